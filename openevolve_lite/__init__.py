@@ -1,0 +1,1 @@
+"""Discover Iterated Prisoner's Dilemma strategies by evolving their code."""

@@ -1,0 +1,3 @@
+from openevolve_lite.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Iterated Prisoner's Dilemma."""

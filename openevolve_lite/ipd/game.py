@@ -1,0 +1,49 @@
+"""Moves, outcomes and the rules of a match."""
+
+import math
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from openevolve_lite.section import Section
+
+# A move is COOPERATE or DEFECT. An outcome is one turn as one player saw it, after noise:
+# 2 * own move + other's move. So outcomes 0 to 3 pay R, S, T and P.
+COOPERATE, DEFECT = 0, 1
+OUTCOMES = ("CC", "CD", "DC", "DD")
+MIRRORED = (0, 2, 1, 3)
+
+MAX_TURNS = 100_000
+
+
+class Payoffs(Section):
+    reward: float = 3
+    sucker: float = 0
+    temptation: float = 5
+    punishment: float = 1
+
+    @property
+    def by_outcome(self) -> tuple[float, float, float, float]:
+        return (self.reward, self.sucker, self.temptation, self.punishment)
+
+
+class Rules(Section):
+    """All that a player may know about a match."""
+
+    turns: int | None = Field(200, ge=1, le=MAX_TURNS)
+    prob_end: float | None = Field(None, ge=10 / MAX_TURNS, le=1)
+    hide_length: bool = False
+    noise: float = Field(0, ge=0, le=1)
+    payoffs: Payoffs = Payoffs()
+
+    @model_validator(mode="after")
+    def _ends(self) -> Self:
+        if self.turns is None and self.prob_end is None:
+            raise ValueError("a match must end: set turns, prob_end or both")
+        return self
+
+    @property
+    def announced_length(self) -> float:
+        """The `length` that players are told."""
+        hidden = self.hide_length or self.prob_end is not None
+        return math.inf if hidden or self.turns is None else self.turns

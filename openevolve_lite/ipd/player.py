@@ -1,0 +1,53 @@
+"""What the referee needs of a player, wherever it came from."""
+
+from collections.abc import Generator
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from openevolve_lite.ipd.game import Rules
+
+Moves = NDArray[np.uint8]
+
+# One player in one match. `next` gives its first move; `send(outcome)` tells it how the last turn
+# went and gives its next move; `close` ends the match. A fault raises CandidateError.
+Play = Generator[int, int, None]
+
+# Sent in place of an outcome for a match that is over.
+ENDED = 4
+
+
+class Player(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def stochastic(self) -> bool:
+        """Whether it takes a seed from the match's generator, as axelrod's players do."""
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether rules, seed and outcomes fix its moves, so that they may be remembered."""
+
+    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+        """Start a match, in seat 0 (player A) or seat 1 (player B)."""
+
+
+class Side(Protocol):
+    """One player in many matches at once, all on the same turn."""
+
+    def first_moves(self) -> Moves: ...
+
+    def next_moves(self, outcomes: Moves) -> Moves:
+        """The next move in each match. The move after ENDED is ignored."""
+
+
+class Candidate(Protocol):
+    """A player that can face a whole field in lockstep."""
+
+    @property
+    def name(self) -> str: ...
+
+    def enter(self, rules: Rules, matches: int, seed: int) -> AbstractContextManager[Side]: ...

@@ -1,0 +1,1 @@
+"""Evolutionary search over source code. It knows no game."""
