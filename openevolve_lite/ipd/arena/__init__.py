@@ -1,0 +1,1 @@
+"""Matches, ratings and tournaments between players from any source."""
