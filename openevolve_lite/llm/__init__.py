@@ -1,0 +1,7 @@
+"""One client for every OpenAI-compatible endpoint."""
+
+from openevolve_lite.llm.client import Client
+from openevolve_lite.llm.reply import Reply
+from openevolve_lite.llm.settings import LLMSettings
+
+__all__ = ["Client", "LLMSettings", "Reply"]

@@ -1,0 +1,83 @@
+"""A model's reply, and how it is read from a chat completion."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+MAX_REPLY_CHARACTERS = 400_000
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reply:
+    model: str
+    served_by: str = ""
+    text: str | None = None
+    finish_reason: str | None = None
+    refusal: str | None = None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def answer(self) -> str:
+        """The text without the model's thoughts, with plain line ends."""
+        parts = _THOUGHT_TAG.split(self.text or "")
+        kept, thinking = [parts[0]], False
+        for closes, following in zip(parts[1::2], parts[2::2], strict=True):
+            # Some chat templates open the thought themselves, so only its end is in the reply.
+            if closes and not thinking:
+                kept.clear()
+            thinking = not closes
+            if closes:
+                kept.append(following)
+        return "".join(kept).replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+
+
+def storable_text(text: str) -> str:
+    """JSON can carry NULs and lone surrogates, which SQLite and UTF-8 files cannot."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def member(value: Any, *path: str | int) -> Any:
+    """What parsed JSON holds at this path, or None: no server's shape is taken on trust."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def read_completion(model: str, body: Any) -> Reply:
+    content = member(body, "choices", 0, "message", "content")
+    if isinstance(content, list):
+        texts = (member(part, "text") for part in content if member(part, "type") == "text")
+        content = "".join(text for text in texts if isinstance(text, str))
+    finish_reason = _text(member(body, "choices", 0, "finish_reason"), 100)
+    if isinstance(content, str) and len(content) > MAX_REPLY_CHARACTERS:
+        finish_reason = "length"
+    prompt_tokens, completion_tokens, total_tokens = (
+        _count(member(body, "usage", f"{part}_tokens"))
+        for part in ("prompt", "completion", "total")
+    )
+    return Reply(
+        model=model,
+        served_by=_text(member(body, "model"), 200) or model,
+        text=_text(content, MAX_REPLY_CHARACTERS),
+        finish_reason=finish_reason,
+        refusal=_text(member(body, "choices", 0, "message", "refusal"), 2000) or None,
+        prompt_tokens=prompt_tokens,
+        # Gemini bills thinking as output, but counts it only in the total.
+        completion_tokens=max(completion_tokens, total_tokens - prompt_tokens),
+    )
+
+
+def _text(value: Any, limit: int) -> str | None:
+    return storable_text(value[:limit]) if isinstance(value, str) else None
+
+
+def _count(value: Any) -> int:
+    return int(value) if isinstance(value, int | float) and 0 <= value < 1e9 else 0
