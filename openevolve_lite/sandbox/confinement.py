@@ -1,0 +1,74 @@
+"""Turns a fresh fork into a confined process, with whatever the operating system offers."""
+
+import os
+import resource
+import sys
+from functools import cache
+
+from openevolve_lite.sandbox import kernel, landlock, paths, seatbelt, seccomp
+from openevolve_lite.sandbox.order import Order
+
+_OPEN_FILES = 256
+
+
+def prepare() -> None:
+    """Do once, in the zygote, what every plain child would otherwise repeat."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform != "linux":
+        return
+    kernel.forbid_new_privileges()
+    kernel.drop_capabilities()
+    if landlock.version():
+        _plain_ruleset()
+    if seccomp.available():
+        _filter(Order())
+
+
+def confine(order: Order) -> None:
+    if sys.platform == "linux":
+        _limit_memory(order)
+        if order.confined:
+            _restrict(order)
+    elif sys.platform == "darwin" and order.confined:
+        seatbelt.restrict(order)
+
+
+def _restrict(order: Order) -> None:
+    if landlock.version():
+        plain = not (order.read or order.write or order.network or order.executes)
+        landlock.restrict(_plain_ruleset() if plain else _ruleset(order))
+    if not order.subprocesses:
+        _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Each pipe holds memory of the kernel's.
+    if seccomp.available():
+        seccomp.install(_filter(order))
+
+
+def _ruleset(order: Order) -> int:
+    return landlock.ruleset(paths.readable(order), paths.writable(order))
+
+
+@cache
+def _plain_ruleset() -> int:
+    return _ruleset(Order())
+
+
+def _filter(order: Order) -> bytes:
+    return seccomp.program(bool(order.write), order.network, order.subprocesses, order.executes)
+
+
+def _limit_memory(order: Order) -> None:
+    statm = os.open("/proc/self/statm", os.O_RDONLY)
+    mapped, _, _, _, _, data, _ = os.read(statm, 256).split()
+    os.close(statm)
+    # Threads and other languages' runtimes reserve far more addresses than they use, so under a
+    # keeper, which watches the memory in use, only writable mappings count.
+    limit, pages = (resource.RLIMIT_DATA, data) if order.kept else (resource.RLIMIT_AS, mapped)
+    held = 0 if order.argv else int(pages) * resource.getpagesize()
+    _lower(limit, held + (order.memory_mb << 20))
+
+
+def _lower(limit: int, value: int) -> None:
+    ceiling = resource.getrlimit(limit)[1]
+    if ceiling != resource.RLIM_INFINITY:
+        value = min(value, ceiling)
+    resource.setrlimit(limit, (value, value))

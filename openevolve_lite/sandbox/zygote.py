@@ -1,0 +1,81 @@
+"""A warm process from which confined children are forked."""
+
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from openevolve_lite.errors import WorkError
+from openevolve_lite.sandbox.child import Child
+from openevolve_lite.sandbox.control import Control
+from openevolve_lite.sandbox.order import write_order
+from openevolve_lite.sandbox.process import Process
+from openevolve_lite.sandbox.settings import Access, SandboxSettings
+from openevolve_lite.sandbox.support import check
+
+_NO_ACCESS = Access()
+_OPEN_FILES = 8192
+
+
+class Zygote:
+    """Imports `module` once, on first use, in a process that never holds a secret."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+        self._control: Control | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def spawn(
+        self, function: str, settings: SandboxSettings, seconds: float, access: Access = _NO_ACCESS
+    ) -> Child:
+        """Call `module.function(channel)` in a child, and wait on it for `seconds` in all."""
+        order = write_order(settings, access, function=function)
+        with self._starting(settings) as control:
+            return Child(control, order, seconds, settings.output_kb)
+
+    def launch(
+        self, argv: Sequence[str | Path], settings: SandboxSettings, access: Access = _NO_ACCESS
+    ) -> Process:
+        """Run an executable, which is granted to itself. A script needs a grant to be read."""
+        program = Path(shutil.which(argv[0]) or argv[0]).absolute()
+        order = write_order(settings, access, argv=tuple(map(str, (program, *argv[1:]))))
+        with self._starting(settings) as control:
+            return Process(control, order, settings.output_kb)
+
+    def close(self) -> None:
+        """End the warm process and all its children. The next use starts another."""
+        if self._control is not None:
+            self._control.close()
+
+    @contextmanager
+    def _starting(self, settings: SandboxSettings) -> Iterator[Control]:
+        check(settings)
+        try:
+            with self._lock:
+                if self._control is None or not self._control.alive:
+                    self.close()
+                    _allow_many_children()
+                    self._control = Control(self._module)
+                control = self._control
+            yield control
+        except OSError as error:
+            raise WorkError(f"The sandbox could not start a process: {error}") from error
+
+
+def _allow_many_children() -> None:
+    """Each child costs the host three descriptors, and macOS starts with 256."""
+    import resource  # Not on Windows, where the package must still import.
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
