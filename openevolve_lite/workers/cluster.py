@@ -1,0 +1,150 @@
+"""A pool on a Dask `distributed` cluster."""
+
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import distributed
+
+from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.workers import node
+from openevolve_lite.workers.pool import Pool
+from openevolve_lite.workers.task import settle
+
+CONNECT_SECONDS = 5.0
+SILENCE_SECONDS = 20.0  # For how long the scheduler may not answer, or have no worker.
+_PULSE_SECONDS = 1.0
+
+
+class ClusterPool(Pool):
+    def __init__(self, address: str, env: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._address = address
+        self._env = tuple(env)
+        self._remote: dict[Future[Any], Any] = {}
+        self._outage: str | None = None
+        self._stopped = threading.Event()
+        self._client = _connect(address)
+        admitted = False
+        try:
+            self.size = self._await_workers()
+            self._check_versions()
+            admitted = True
+        except OSError as error:
+            raise WorkError(self._lost) from error
+        finally:
+            if not admitted:
+                self._stop()
+        threading.Thread(target=self._watch, name="cluster watch", daemon=True).start()
+
+    @property
+    def _lost(self) -> str:
+        return f"The connection to the scheduler at {self._address} was lost."
+
+    def _dispatch(self, task: bytes, future: Future[Any]) -> None:
+        self._remote[future] = None
+        if self._outage is None:
+            try:
+                remote = self._client.submit(
+                    partial(node.relay, task, node.versions(), self._env),
+                    key=f"openevolve_lite-{uuid.uuid4().hex}",
+                )
+            except distributed.client.ClosedClientError:
+                self._outage = self._lost
+            else:
+                self._remote[future] = remote
+                remote.add_done_callback(partial(self._collect, future))
+                future.add_done_callback(lambda _: future.cancelled() and remote.release())
+        if self._outage is not None:
+            self._abandon(self._outage)
+
+    def _collect(self, future: Future[Any], remote: Any) -> None:
+        try:
+            outcome = remote.result()
+        except (CancelledError, OSError):
+            self._abandon(self._lost) if not future.cancelled() else self._claim(future)
+        except Exception as error:  # noqa: BLE001 - a future left open would hang its caller
+            if self._claim(future):
+                failure = WorkError(f"The cluster could not run a task: {error}")
+                future.set_exception(error if isinstance(error, WorkError) else failure)
+        else:
+            if self._claim(future):
+                settle(future, outcome)
+
+    def _claim(self, future: Future[Any]) -> bool:
+        """Whether it falls to this thread to finish the future."""
+        try:
+            del self._remote[future]
+        except KeyError:
+            return False
+        return future.set_running_or_notify_cancel()
+
+    def _abandon(self, reason: str) -> None:
+        self._outage = self._outage or reason
+        for future in self._remote.copy():
+            if self._claim(future):
+                future.set_exception(WorkError(self._outage))
+
+    def _threads(self) -> int:
+        if self._client.status != "running":
+            raise ConnectionError
+        return sum(self._client.nthreads(callback_timeout=SILENCE_SECONDS).values())
+
+    def _await_workers(self) -> int:
+        deadline = time.monotonic() + SILENCE_SECONDS
+        while not (threads := self._threads()):
+            if self._stopped.wait(0.1) or time.monotonic() > deadline:
+                raise WorkError(
+                    f"The scheduler at {self._address} has no workers. "
+                    f"Start some with: dask worker {self._address}"
+                )
+        return threads
+
+    def _check_versions(self) -> None:
+        for package, wanted in node.versions().items():
+            answers = self._client.run(version, package, on_error="return")
+            for worker, answer in sorted(answers.items()):
+                found = answer if isinstance(answer, str) else None
+                # A worker that has just died answers with an OSError, and will get no task.
+                if found != wanted and not isinstance(answer, OSError):
+                    raise UsageError(node.mismatch(worker, package, found, wanted))
+
+    def _watch(self) -> None:
+        """Dask would wait for ever on a silent scheduler, or on one without workers."""
+        reason = self._lost
+        try:
+            while not self._stopped.wait(_PULSE_SECONDS):
+                self.size = self._await_workers()
+        except WorkError as error:
+            reason = str(error)
+        except (OSError, CancelledError, RuntimeError):
+            pass
+        finally:
+            self._abandon(reason)
+
+    def _stop(self) -> None:
+        self._abandon("The pool was closed before the task had finished.")
+        self._stopped.set()
+        with suppress(OSError):
+            self._client.close(timeout=2)
+
+
+def _connect(address: str) -> Any:
+    try:
+        client: Any = distributed.Client  # Dask does not annotate it.
+        return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(
+            f"Cannot use the scheduler {address!r}: {error}. "
+            "An address looks like tcp://host:8786, or tls://host:8786 with certificates set."
+        ) from error
+    except OSError as error:
+        raise WorkError(
+            f"Cannot reach a scheduler at {address}. Check that `dask scheduler` runs there."
+        ) from error
