@@ -1,0 +1,48 @@
+"""What the search and an evaluator file say to each other. See docs/evaluators.md."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class EvaluationResult:
+    """How one program did on one seed. Only `metrics` is required."""
+
+    metrics: dict[str, Any]
+    # Shown to the model.
+    artifacts: dict[str, Any] = field(default_factory=dict)
+    # The score on each case (here, an opponent), and a text that shows how it came about.
+    cases: dict[str, float] = field(default_factory=dict)
+    traces: dict[str, str] = field(default_factory=dict)
+    # How the program acts, as shares scaled to bytes. Near-duplicates are found by it.
+    behaviour: bytes = b""
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A program with its results, by seed."""
+
+    code: str
+    results: Mapping[int, EvaluationResult]
+
+
+@dataclass(frozen=True)
+class Record:
+    """The best that any program has done on a case, where the parent does worse."""
+
+    case: str
+    score: float
+    gap: float
+    trace: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a mutator has to go on."""
+
+    parent: Specimen
+    # Programs that beat the parent on some cases.
+    mates: tuple[Specimen, ...] = ()
+    records: tuple[Record, ...] = ()
+    stagnant: bool = False
