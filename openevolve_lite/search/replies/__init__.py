@@ -9,9 +9,7 @@ from openevolve_lite.search.replies import edits, fences, site, splice, transpla
 
 __all__ = ["apply_reply"]
 
-_DECLINES = re.compile(
-    r"\bI(?: can(?:not|['\u2019]t)| won['\u2019]t| must decline|( am|['\u2019]m) (unable|sorry))"
-)
+_DECLINES = re.compile(r"\bI( cannot| can.t| won.t| must decline|( am|.m) (unable|sorry))")
 
 
 def apply_reply(parent_code: str, reply: Reply, suffix: str = ".py") -> str:
