@@ -1,8 +1,19 @@
-"""The frames that pass between host and child, and the child's end of the line."""
+"""What passes between host, zygote and child, and the child's end of the line."""
 
 import os
 import struct
+from contextlib import suppress
 
+from openevolve_lite.errors import CandidateError
+
+# Between host and zygote.
+REQUEST = struct.Struct("ii")  # An action, with a pid or, for FORK, the signal that ends the child.
+REPLY = struct.Struct("i")
+FORK, POLL, END = range(3)
+RUNNING = -1
+
+# Between host and child.
+INCOMING, OUTGOING = 3, 4  # The child's descriptors.
 HEADER = struct.Struct("<BI")  # The frame's tag, and the length of its body.
 MAX_FRAME_BYTES = 64 << 20
 CHUNK = 1 << 16
@@ -18,9 +29,7 @@ def frame(tag: int, body: bytes) -> bytes:
 class Channel:
     """Whole messages from and to the host."""
 
-    def __init__(self, incoming: int, outgoing: int) -> None:
-        self._incoming = incoming
-        self._outgoing = outgoing
+    def __init__(self) -> None:
         self._unread = bytearray()
 
     def receive(self) -> bytes:
@@ -35,16 +44,26 @@ class Channel:
         return message
 
     def send(self, message: bytes) -> None:
-        write_all(self._outgoing, frame(DATA, message))
+        post(DATA, message)
 
     def _read(self) -> None:
-        chunk = os.read(self._incoming, CHUNK)
+        chunk = os.read(INCOMING, CHUNK)
         if not chunk:
             os._exit(0)  # The host is gone.
         self._unread += chunk
 
 
-def write_all(descriptor: int, data: bytes) -> None:
-    written = os.write(descriptor, data)
+def post(tag: int, body: bytes) -> None:
+    data = frame(tag, body)
+    written = os.write(OUTGOING, data)
     while written < len(data):
-        written += os.write(descriptor, memoryview(data)[written:])
+        written += os.write(OUTGOING, memoryview(data)[written:])
+
+
+def report(failure: CandidateError) -> None:
+    with suppress(OSError):
+        post(FAILED, f"{failure.kind}\n{failure.message}"[:CHUNK].encode(errors="replace"))
+
+
+def out_of_memory(limit_mb: int) -> CandidateError:
+    return CandidateError("memory", f"It needed more than {limit_mb} MB of memory.")

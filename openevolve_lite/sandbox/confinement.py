@@ -24,23 +24,26 @@ def prepare() -> None:
         _filter(Order())
 
 
-def confine(order: Order) -> None:
+def confine(order: Order) -> int | None:
+    """Gives the seccomp listener, if some calls are left to the broker."""
     if sys.platform == "linux":
         _limit_memory(order)
         if order.confined:
-            _restrict(order)
+            return _restrict(order)
     elif sys.platform == "darwin" and order.confined:
         seatbelt.restrict(order)
+    return None
 
 
-def _restrict(order: Order) -> None:
+def _restrict(order: Order) -> int | None:
     if landlock.version():
         plain = not (order.read or order.write or order.network or order.executes)
         landlock.restrict(_plain_ruleset() if plain else _ruleset(order))
     if not order.subprocesses:
         _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Each pipe holds memory of the kernel's.
-    if seccomp.available():
-        seccomp.install(_filter(order))
+    if not seccomp.available():
+        return None
+    return seccomp.install(_filter(order), brokered=bool(order.write) and order.subprocesses)
 
 
 def _ruleset(order: Order) -> int:

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import struct
 import subprocess
 import sys
 import tempfile
@@ -13,11 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from openevolve_lite.errors import WorkError
-
-REQUEST = struct.Struct("ii")  # An action, with a pid or, for FORK, the signal that ends the child.
-REPLY = struct.Struct("i")
-FORK, POLL, END = range(3)
-RUNNING = -1
+from openevolve_lite.sandbox.channel import END, FORK, POLL, REPLY, REQUEST, RUNNING
 
 ONE_THREAD = {
     f"{library}_THREADS": "1"

@@ -7,6 +7,7 @@ import socket
 import struct
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from itertools import groupby
 
@@ -18,6 +19,7 @@ _KNOWN_CALLS = 453
 _INSTRUCTION = struct.Struct("HBBI")
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
 _SET_FILTER, _GET_ACTION = 1, 2
+_NEW_LISTENER = 8
 _KILL_PROCESS = 0x80000000
 
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. Others can alter a file opened to read.
@@ -37,6 +39,7 @@ def _fail(code: int) -> bytes:
 
 _ALLOW = _instruction(_RETURN, 0x7FFF0000)
 _DENY = _fail(errno.EPERM)
+_ASK_BROKER = _instruction(_RETURN, 0x7FC00000)
 _ABSENT = _fail(errno.ENOSYS)  # Makes the C library fall back on an older call.
 
 
@@ -88,6 +91,8 @@ def _verdicts(writes: bool, network: bool, subprocesses: bool, executes: bool) -
         allowed.append(syscalls.NETWORKING)
         inspected["socket"] = _when(0, (socket.AF_INET, socket.AF_INET6), _ALLOW, _DENY)
     verdicts = {number: _ALLOW for calls in allowed for number in calls.values()}
+    if writes and subprocesses:
+        verdicts |= dict.fromkeys(syscalls.BROKERED.values(), _ASK_BROKER)
     return verdicts | {syscalls.INSPECTED[name]: code for name, code in inspected.items()}
 
 
@@ -106,7 +111,14 @@ def program(writes: bool, network: bool, subprocesses: bool, executes: bool) -> 
     return b"".join([*code, _ABSENT])
 
 
-def install(code: bytes) -> None:
+def install(code: bytes, brokered: bool) -> int | None:
+    """Gives the descriptor on which the broker is asked, if there is one."""
     address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
     header = struct.pack("HP", len(code) // _INSTRUCTION.size, address)
-    call("syscall", syscalls.INSPECTED["seccomp"], _SET_FILTER, 0, header)
+    number = syscalls.INSPECTED["seccomp"]
+    if brokered:
+        # Some containers hold the only listener there can be. Brokered calls then just fail.
+        with suppress(OSError):
+            return call("syscall", number, _SET_FILTER, _NEW_LISTENER, header)
+    call("syscall", number, _SET_FILTER, 0, header)
+    return None

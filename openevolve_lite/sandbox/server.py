@@ -8,21 +8,29 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
 from openevolve_lite.sandbox import confinement, inmate
-from openevolve_lite.sandbox.control import END, FORK, REPLY, REQUEST, RUNNING
+from openevolve_lite.sandbox.channel import END, FORK, INCOMING, OUTGOING, REPLY, REQUEST, RUNNING
+
+_SPARE_DESCRIPTORS = 16  # More than a child opens before it is confined.
 
 
 def serve(module_name: str) -> NoReturn:
     """Answer the owner on standard input until it hangs up, or dies."""
-    control = socket.socket(fileno=fcntl.fcntl(0, fcntl.F_DUPFD_CLOEXEC, inmate.OUTGOING + 1))
+    control = socket.socket(fileno=fcntl.fcntl(0, fcntl.F_DUPFD_CLOEXEC, OUTGOING + 1))
     nothing = os.open(os.devnull, os.O_RDWR)
-    for number in (0, inmate.INCOMING, inmate.OUTGOING):
+    for number in (0, INCOMING, OUTGOING):
         os.dup2(nothing, number)
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    # Children must behave alike, whatever signals the owner ignored or blocked.
+    for number in (signal.SIGCHLD, signal.SIGHUP, signal.SIGINT, signal.SIGIO, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     module = _warm_up(module_name, control)
+    # Closing up to the system's limit instead can take seconds where close_range is missing.
+    ceiling = max(int(entry.name) for entry in Path("/dev/fd").iterdir()) + _SPARE_DESCRIPTORS
     stop_signals: dict[int, int] = {}
     try:
         control.sendall(REPLY.pack(0))
@@ -32,7 +40,7 @@ def serve(module_name: str) -> NoReturn:
                 break
             action, value = REQUEST.unpack(request)
             if action == FORK:
-                reply = _fork(module, descriptors)
+                reply = _fork(module, descriptors, ceiling)
                 if reply > 0:
                     stop_signals[reply] = value
             else:
@@ -63,7 +71,7 @@ def _warm_up(module_name: str, control: socket.socket) -> ModuleType:
     return module
 
 
-def _fork(module: ModuleType, descriptors: list[int]) -> int:
+def _fork(module: ModuleType, descriptors: list[int], ceiling: int) -> int:
     """The child's pid, or a negated errno."""
     zygote = os.getpid()
     try:
@@ -71,7 +79,7 @@ def _fork(module: ModuleType, descriptors: list[int]) -> int:
     except OSError as error:
         pid = -(error.errno or 1)
     if pid == 0:
-        inmate.live(module, zygote, descriptors)
+        inmate.live(module, zygote, descriptors, ceiling)
     for descriptor in descriptors:
         os.close(descriptor)
     return pid

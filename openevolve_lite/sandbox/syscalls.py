@@ -71,12 +71,9 @@ SIGNALLING = _numbers("""
     kill:62:129 tkill:200:130 tgkill:234:131 pidfd_send_signal:424:424
 """)
 
-TIME_STAMPING = _numbers("""
-    utime:132: utimes:235: futimesat:261: utimensat:280:88
-""")
-
-MODE_CHANGING = _numbers("""
-    chmod:90: fchmod:91:52 fchmodat:268:53 fchmodat2:452:452
+# Landlock does not guard these, so the broker makes them on the caller's behalf.
+BROKERED = _numbers("""
+    chmod:90: fchmod:91:52 fchmodat:268:53 fchmodat2:452:452 utimensat:280:88
 """)
 
 # The filter decides these one by one, mostly by their arguments.

@@ -10,7 +10,7 @@ from typing import Self
 from openevolve_lite.errors import WorkError
 from openevolve_lite.sandbox.child import Child
 from openevolve_lite.sandbox.control import Control
-from openevolve_lite.sandbox.order import write_order
+from openevolve_lite.sandbox.order import Order
 from openevolve_lite.sandbox.process import Process
 from openevolve_lite.sandbox.settings import Access, SandboxSettings
 from openevolve_lite.sandbox.support import check
@@ -37,7 +37,7 @@ class Zygote:
         self, function: str, settings: SandboxSettings, seconds: float, access: Access = _NO_ACCESS
     ) -> Child:
         """Call `module.function(channel)` in a child, and wait on it for `seconds` in all."""
-        order = write_order(settings, access, function=function)
+        order = _order(settings, access, function=function)
         with self._starting(settings) as control:
             return Child(control, order, seconds, settings.output_kb)
 
@@ -46,7 +46,7 @@ class Zygote:
     ) -> Process:
         """Run an executable, which is granted to itself. A script needs a grant to be read."""
         program = Path(shutil.which(argv[0]) or argv[0]).absolute()
-        order = write_order(settings, access, argv=tuple(map(str, (program, *argv[1:]))))
+        order = _order(settings, access, argv=tuple(map(str, (program, *argv[1:]))))
         with self._starting(settings) as control:
             return Process(control, order, settings.output_kb)
 
@@ -79,3 +79,24 @@ def _allow_many_children() -> None:
     if 0 <= soft < wanted:
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _order(
+    settings: SandboxSettings, access: Access, function: str = "", argv: tuple[str, ...] = ()
+) -> Order:
+    return Order(
+        function=function,
+        argv=argv,
+        confined=settings.enabled,
+        memory_mb=settings.memory_mb,
+        read=tuple(_absolute(path) for path in (*access.read, *argv[:1])),
+        write=tuple(_absolute(path) for path in access.write),
+        env=tuple(access.env.items()),
+        network=access.network,
+        subprocesses=access.subprocesses,
+        cwd=None if access.cwd is None else _absolute(access.cwd),
+    )
+
+
+def _absolute(path: str | Path) -> str:
+    return str(Path(path).expanduser().resolve())

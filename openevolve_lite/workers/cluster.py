@@ -27,7 +27,7 @@ class ClusterPool(Pool):
         super().__init__()
         self._address = address
         self._env = tuple(env)
-        self._remote: dict[Future[Any], Any] = {}
+        self._unclaimed: set[Future[Any]] = set()
         self._outage: str | None = None
         self._stopped = threading.Event()
         self._client = _connect(address)
@@ -48,7 +48,7 @@ class ClusterPool(Pool):
         return f"The connection to the scheduler at {self._address} was lost."
 
     def _dispatch(self, task: bytes, future: Future[Any]) -> None:
-        self._remote[future] = None
+        self._unclaimed.add(future)
         if self._outage is None:
             try:
                 remote = self._client.submit(
@@ -58,9 +58,8 @@ class ClusterPool(Pool):
             except distributed.client.ClosedClientError:
                 self._outage = self._lost
             else:
-                self._remote[future] = remote
                 remote.add_done_callback(partial(self._collect, future))
-                future.add_done_callback(lambda _: future.cancelled() and remote.release())
+                future.add_done_callback(partial(self._forget, remote))
         if self._outage is not None:
             self._abandon(self._outage)
 
@@ -68,7 +67,8 @@ class ClusterPool(Pool):
         try:
             outcome = remote.result()
         except (CancelledError, OSError):
-            self._abandon(self._lost) if not future.cancelled() else self._claim(future)
+            if not future.cancelled():
+                self._abandon(self._lost)
         except Exception as error:  # noqa: BLE001 - a future left open would hang its caller
             if self._claim(future):
                 failure = WorkError(f"The cluster could not run a task: {error}")
@@ -77,17 +77,21 @@ class ClusterPool(Pool):
             if self._claim(future):
                 settle(future, outcome)
 
+    def _forget(self, remote: Any, future: Future[Any]) -> None:
+        self._claim(future)  # Still unclaimed if it was cancelled.
+        remote.release()
+
     def _claim(self, future: Future[Any]) -> bool:
         """Whether it falls to this thread to finish the future."""
         try:
-            del self._remote[future]
+            self._unclaimed.remove(future)
         except KeyError:
             return False
         return future.set_running_or_notify_cancel()
 
     def _abandon(self, reason: str) -> None:
         self._outage = self._outage or reason
-        for future in self._remote.copy():
+        for future in self._unclaimed.copy():
             if self._claim(future):
                 future.set_exception(WorkError(self._outage))
 

@@ -21,6 +21,9 @@ def perform(task: bytes) -> bytes:
     try:
         function, args, kwargs = pickle.loads(task)
         return pickle.dumps((function(*args, **kwargs), None))
+    except SystemExit as error:  # Raised in the caller, it would end the program without a word.
+        failure = WorkError(f"A task called sys.exit({error.code!r}).")
+        return pickle.dumps((failure, traceback.format_exc()))
     except Exception as error:  # noqa: BLE001 - it is raised again in the caller's process
         return pickle.dumps((_portable(error), traceback.format_exc()))
 
