@@ -11,6 +11,7 @@ from importlib.metadata import version
 from typing import Any
 
 import distributed
+from distributed.comm import get_address_host_port
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.workers import node
@@ -141,6 +142,7 @@ class ClusterPool(Pool):
 
 def _connect(address: str) -> Any:
     try:
+        get_address_host_port(address)  # Given no address, Dask starts a cluster.
         client: Any = distributed.Client  # Dask does not annotate it.
         return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:

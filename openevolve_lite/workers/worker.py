@@ -21,17 +21,18 @@ def serve(parent: int) -> None:
     # Registered first, so run last: after zygotes are reaped, and before a slow teardown.
     atexit.register(os._exit, 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, _leave)
-        while True:
-            pickle.dump(perform(pickle.load(tasks)), outcomes)
-            outcomes.flush()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        with suppress(EOFError, BrokenPipeError):
+            while True:
+                pickle.dump(perform(pickle.load(tasks)), outcomes)
+                outcomes.flush()
+        signal.signal(signal.SIGTERM, lambda *_: None)
 
 
 def _leave(*_: object) -> NoReturn:
     """Unwind the running task, so that it ends and reaps its own children."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: None)
     raise KeyboardInterrupt
 
 
