@@ -29,6 +29,7 @@ def live(module: ModuleType, zygote: int, descriptors: list[int], ceiling: int) 
     try:
         for number, descriptor in enumerate(descriptors):
             os.dup2(descriptor, number, inheritable=number < INCOMING)
+            os.close(descriptor)
         channel = Channel()
         order = Order(*marshal.loads(channel.receive()))
         try:

@@ -20,6 +20,7 @@ from openevolve_lite.sandbox.order import Order
 
 _WAKERS = {signal.SIGALRM, signal.SIGCHLD, signal.SIGTERM}
 _PATROL_SECONDS = 0.2
+_PROGRAM_PATROL_SECONDS = 2.0  # Hundreds of programs may be alive at once, each with a keeper.
 _MAX_THREADS = 512
 
 
@@ -39,13 +40,14 @@ def fork_under_keeper(order: Order, zygote: int) -> socket.socket:
     kernel.die_with_parent(zygote, signal.SIGTERM)
     kernel.adopt_orphans()
     inbox, outbox = socket.socketpair()
+    strangers = _pids() - {keeper}
     child = os.fork()
     if child:
         outbox.close()
         # A program's start is signalled by the end of its channel, so that must not be held open.
         os.closerange(0, OUTGOING + 1 if order.argv else OUTGOING)
         _thread.start_new_thread(broker.serve, (inbox, order.write))
-        _keep(child, order)
+        _keep(child, order, strangers)
     inbox.close()
     os.setsid()
     kernel.die_with_parent(keeper, signal.SIGKILL)
@@ -53,16 +55,19 @@ def fork_under_keeper(order: Order, zygote: int) -> socket.socket:
     return outbox
 
 
-def _keep(child: int, order: Order) -> NoReturn:
+def _keep(child: int, order: Order, strangers: set[int]) -> NoReturn:
     status = excess = None
-    signal.setitimer(signal.ITIMER_REAL, _PATROL_SECONDS, _PATROL_SECONDS)
+    interval = _PROGRAM_PATROL_SECONDS if order.argv else _PATROL_SECONDS
+    signal.setitimer(signal.ITIMER_REAL, interval, interval)
     while status is None and excess is None:
         cause = signal.sigwait(_WAKERS)
         if cause == signal.SIGTERM:
             break
         if cause == signal.SIGALRM:
-            excess = _excess(order.memory_mb)
+            excess = _excess(_descendants(strangers), order.memory_mb)
         status = _reap().get(child)
+    if status is None:
+        _end_group(child)
     _end_descendants()
     if excess and not order.argv:
         os.set_blocking(OUTGOING, False)
@@ -76,8 +81,7 @@ def _keep(child: int, order: Order) -> NoReturn:
     os._exit(code)
 
 
-def _excess(memory_mb: int) -> CandidateError | None:
-    family = _descendants()
+def _excess(family: list[_Entry], memory_mb: int) -> CandidateError | None:
     if sum(entry.threads for entry in family) > _MAX_THREADS:
         return CandidateError("memory", f"It ran more than {_MAX_THREADS} processes and threads.")
     limit = memory_mb << 20
@@ -106,13 +110,22 @@ def _reap() -> dict[int, int]:
     return statuses
 
 
+def _end_group(child: int) -> None:
+    """Mostly this ends them all, and saves a search through every process of the machine."""
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.killpg(child, signal.SIGKILL)
+        for _ in range(10):
+            if not os.waitpid(-child, os.WNOHANG)[0]:
+                signal.sigtimedwait({signal.SIGCHLD}, 0.01)
+
+
 def _end_descendants() -> None:
     """Orphans fall to the keeper, so it has no child only once every descendant is gone."""
     keeper = os.getpid()
     with suppress(ChildProcessError):
         while True:
             os.waitpid(-1, os.WNOHANG)
-            family = _descendants()
+            family = _descendants(strangers=set())
             for entry in family:
                 now = _entry(entry.pid)
                 if now and now.born == entry.born:  # Else the pid is another's by now.
@@ -124,10 +137,19 @@ def _end_descendants() -> None:
                 _reap()
 
 
-def _descendants() -> list[_Entry]:
+def _pids() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()}  # noqa: PTH208 - faster
+
+
+def _descendants(strangers: set[int]) -> list[_Entry]:
+    """`strangers` are known to be none, and are not looked at. The set is kept up to date."""
+    pids = _pids() - {os.getpid()}
+    strangers &= pids
     children = defaultdict(list)
-    for folder in Path("/proc").iterdir():
-        if folder.name.isdigit() and (entry := _entry(int(folder.name))):
+    for entry in filter(None, map(_entry, sorted(pids - strangers))):
+        if entry.parent in strangers:
+            strangers.add(entry.pid)
+        else:
             children[entry.parent].append(entry)
     family = children.pop(os.getpid(), [])
     for entry in family:

@@ -1,17 +1,19 @@
 """A pool on a Dask `distributed` cluster."""
 
+import asyncio
+import logging
 import threading
 import time
 import uuid
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import distributed
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.workers import node
@@ -21,6 +23,8 @@ from openevolve_lite.workers.task import settle
 CONNECT_SECONDS = 5.0
 SILENCE_SECONDS = 20.0  # For how long the scheduler may not answer, or have no worker.
 _PULSE_SECONDS = 1.0
+
+_dask: Any = distributed  # Its constructors have no annotations.
 
 
 class ClusterPool(Pool):
@@ -141,10 +145,14 @@ class ClusterPool(Pool):
 
 
 def _connect(address: str) -> Any:
+    # Dask logs tracebacks for the outages that the pool reports in a sentence.
+    for logger in ("distributed.client", "distributed.batched"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
-        get_address_host_port(address)  # Given no address, Dask starts a cluster.
-        client: Any = distributed.Client  # Dask does not annotate it.
-        return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        get_address_host_port(address)  # Rejects what is no host and port.
+        with ThreadPoolExecutor(1) as thread:  # In a notebook, this one has an event loop.
+            thread.submit(asyncio.run, _knock(address)).result()
+        return _dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise UsageError(
             f"Cannot use the scheduler {address!r}: {error}. "
@@ -152,5 +160,13 @@ def _connect(address: str) -> Any:
         ) from error
     except OSError as error:
         raise WorkError(
-            f"Cannot reach a scheduler at {address}. Check that `dask scheduler` runs there."
+            f"Cannot reach a scheduler at {address}. Check that `dask scheduler` runs there, "
+            "and with TLS that it accepts your certificate."
         ) from error
+
+
+async def _knock(address: str) -> None:
+    """A Dask client that fails to connect hangs when it is collected, so try without one."""
+    tls = _dask.Security().get_connection_args("client")
+    line = await _dask.comm.connect(address, CONNECT_SECONDS, **tls)
+    await line.close()

@@ -18,8 +18,9 @@ def said(process):
         return stdout.read()
 
 
-def test_a_program_talks_over_its_pipes_and_ends_with_the_context(zygote):
-    with zygote.launch(["cat"], SETTINGS) as process:
+@pytest.mark.parametrize("subprocesses", [False, True])
+def test_a_program_talks_over_its_pipes_and_ends_with_the_context(zygote, subprocesses):
+    with zygote.launch(["cat"], SETTINGS, Access(subprocesses=subprocesses)) as process:
         os.write(process.stdin, b"\1")
         assert os.read(process.stdout, 1) == b"\1"
     assert not psutil.pid_exists(process.pid)
