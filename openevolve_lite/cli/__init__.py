@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from openevolve_lite.cli import terminal
+from openevolve_lite.cli import check, match, profile, ratings, terminal, tournament
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 
 app = typer.Typer(
@@ -19,7 +19,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in ():
+for command in (
+    match.match,
+    tournament.tournament,
+    check.check,
+    ratings.leaderboard,
+    ratings.matrix,
+    ratings.suggest,
+    profile.profile,
+):
     app.command()(command)
 
 

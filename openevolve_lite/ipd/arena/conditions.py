@@ -1,0 +1,51 @@
+"""How a pair of players meets, and the presets that follow other tools' rules."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import Field
+
+from openevolve_lite.ipd.deadlines import Deadlines
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.section import Section
+
+MAX_GAMES = 100_000
+
+
+class Conditions(Section):
+    games: int = Field(ge=1, le=MAX_GAMES)
+    rules: Rules = Rules()
+    # Rounds that are played before the rules' own length starts to count.
+    opening_rounds: int = 0
+    both_seats: bool = False
+    rank_by_total: bool = False
+    # What a Python strategy may take over one game.
+    seconds: float = Field(default=10, gt=0, le=86_400)
+    deadlines: Deadlines = Deadlines()
+
+    @property
+    def schedule(self) -> str:
+        """All that decides the games of players who keep to the time limits."""
+        return self.model_dump_json(include={"games", "rules", "opening_rounds", "both_seats"})
+
+    def changed(self, settings: Mapping[str, float]) -> Self:
+        """With new values for its own fields, the rules' or the deadlines'."""
+        values = self.model_dump()
+        # A length that is asked for replaces the one here. It is not a second limit.
+        if "turns" in settings or "prob_end" in settings:
+            values["rules"] |= {"turns": None, "prob_end": None}
+        if "turns" in settings:
+            values["opening_rounds"] = 0
+        for section in (values, values["rules"], values["deadlines"]):
+            section |= {name: settings[name] for name in section.keys() & settings}
+        return self.model_validate(values)
+
+
+PRESETS = {
+    "axelrod": Conditions(games=10),
+    "autoevolve": Conditions(games=100, rules=Rules(noise=0.05)),
+    "prison": Conditions(games=1, rank_by_total=True),
+    "bastille": Conditions(
+        games=200, rules=Rules(turns=None, prob_end=0.0003), opening_rounds=100, both_seats=True
+    ),
+}

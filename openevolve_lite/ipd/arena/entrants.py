@@ -1,0 +1,55 @@
+"""From the files, folders and names on a command line to a field of entries."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from os.path import isdir, isfile
+from pathlib import Path
+
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.sources import Entry, is_player_file, read_entry, read_file
+
+
+@dataclass
+class Entrants:
+    entries: dict[str, Entry] = field(default_factory=dict)  # by path or axelrod name
+    unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by path
+    skipped: list[str] = field(default_factory=list)  # other files in the folders
+
+    def named_apart(self) -> list[Entry]:
+        """Files that share a stem go by their file names, or failing that by their paths."""
+        names = {spec: entry.name for spec, entry in self.entries.items()}
+        for longer in (lambda spec: Path(spec).name, str):
+            uses = Counter(names.values())
+            names = {spec: longer(spec) if uses[name] > 1 else name for spec, name in names.items()}
+        return [replace(entry, name=names[spec]) for spec, entry in self.entries.items()]
+
+
+def gather(specs: Sequence[str], files_only: bool = False) -> Entrants:
+    """A folder stands for the players' files directly in it. A repeated player enters once."""
+    found = Entrants()
+    for spec in specs:
+        # Unlike Path's methods, these take a name that is too long for a path.
+        for one in _folder(Path(spec), found.skipped) if isdir(spec) else [spec]:  # noqa: PTH112
+            try:
+                entry = read_file(Path(one)) if files_only else read_entry(one)
+            except UsageError as error:
+                if not isfile(one):  # noqa: PTH113
+                    raise
+                found.unreadable[one] = str(error)
+            else:
+                if entry not in found.entries.values():
+                    found.entries[entry.name if entry.kind == "axelrod" else one] = entry
+    return found
+
+
+def _folder(folder: Path, skipped: list[str]) -> list[str]:
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
+    players = [path for path in paths if is_player_file(path)]
+    if not players:
+        raise UsageError(f"{folder} holds no .py or .asm file, compiled program or #! script.")
+    skipped += [str(path) for path in paths if path not in players]
+    return [str(path) for path in players]

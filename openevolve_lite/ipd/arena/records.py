@@ -1,0 +1,60 @@
+"""Recorded results, read from our database or from autoevolve's matches.json."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from openevolve_lite.errors import UsageError
+from openevolve_lite.files import read_text
+from openevolve_lite.ipd.arena.ratings import Tally
+
+MAX_JSON_BYTES = 64 << 20
+
+_Count = Annotated[int, Field(ge=0, le=10**9)]
+_Mean = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+
+@dataclass(frozen=True)
+class Records:
+    tallies: list[Tally]
+    # Each player's versions, oldest first, under the names that the tallies use.
+    versions: dict[str, list[str]]
+    # How many different sets of rules the games were played under, where that is known.
+    rule_sets: int = 1
+
+    @property
+    def names(self) -> list[str]:
+        return [name for versions in self.versions.values() for name in versions]
+
+
+class _Match(BaseModel):
+    a: str
+    b: str
+    wins_a: _Count
+    wins_b: _Count
+    draws: _Count = 0
+    mean_a: _Mean | None = None
+    mean_b: _Mean | None = None
+
+
+class _Matches(BaseModel):
+    matches: list[_Match]
+    versions: dict[str, object] = {}
+
+
+def read_matches_json(path: Path) -> Records:
+    try:
+        stored = _Matches.model_validate_json(read_text(path, MAX_JSON_BYTES))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(
+            f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]
+        )
+        raise UsageError(
+            f"{path} is not a matches.json: {place.lstrip('.') or 'the file'}: {fault['msg']}."
+        ) from error
+    tallies = [Tally(**match.model_dump()) for match in stored.matches]
+    names = [*stored.versions, *(name for tally in tallies for name in (tally.a, tally.b))]
+    return Records(tallies, {name: [name] for name in names})
