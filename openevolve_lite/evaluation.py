@@ -34,6 +34,7 @@ class Record:
     case: str
     score: float
     gap: float
+    # Given for a sample of the records, and empty for the rest.
     trace: str
 
 
@@ -46,3 +47,10 @@ class Brief:
     mates: tuple[Specimen, ...] = ()
     records: tuple[Record, ...] = ()
     stagnant: bool = False
+
+
+@dataclass(frozen=True)
+class Mutation:
+    code: str
+    # What was done, in a word or two, for the lineage.
+    operator: str

@@ -7,7 +7,17 @@ import sys
 
 import typer
 
-from openevolve_lite.cli import check, match, profile, ratings, terminal, tournament
+from openevolve_lite.cli import (
+    check,
+    evolve,
+    match,
+    profile,
+    ratings,
+    runs,
+    scoring,
+    terminal,
+    tournament,
+)
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 
 app = typer.Typer(
@@ -20,6 +30,13 @@ app = typer.Typer(
 )
 
 for command in (
+    evolve.init,
+    evolve.evolve,
+    evolve.resume,
+    runs.status,
+    runs.export,
+    scoring.evaluate,
+    scoring.validate,
     match.match,
     tournament.tournament,
     check.check,

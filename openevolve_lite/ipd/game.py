@@ -30,10 +30,10 @@ class Payoffs(Section):
 class Rules(Section):
     """All that a player may know about a match."""
 
-    turns: int | None = Field(200, ge=1, le=MAX_TURNS)
-    prob_end: float | None = Field(None, ge=10 / MAX_TURNS, le=1)
+    turns: int | None = Field(default=200, ge=1, le=MAX_TURNS)
+    prob_end: float | None = Field(default=None, ge=10 / MAX_TURNS, le=1)
     hide_length: bool = False
-    noise: float = Field(0, ge=0, le=1)
+    noise: float = Field(default=0, ge=0, le=1)
     payoffs: Payoffs = Payoffs()
 
     @model_validator(mode="after")

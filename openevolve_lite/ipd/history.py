@@ -79,10 +79,13 @@ class History(list[Any]):
     def _refuse(self, *_: object) -> NoReturn:
         raise TypeError("a History does not support this operation; history[:] gives a list")
 
+    __lt__ = __le__ = __gt__ = __ge__ = _refuse
 
-for _name in "append clear count extend index insert pop remove reverse sort".split():
-    setattr(History, _name, _Absent(_name))
-for _name in "add radd iadd mul rmul imul lt le gt ge setitem delitem".split():
+
+for _name in set(vars(list)) - set(vars(History)) - set(vars(object)):
+    if not _name.startswith("_"):
+        setattr(History, _name, _Absent(_name))
+for _name in ("add", "radd", "iadd", "mul", "rmul", "imul", "setitem", "delitem"):
     setattr(History, f"__{_name}__", History._refuse)
 
 

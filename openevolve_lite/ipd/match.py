@@ -41,11 +41,11 @@ class Lockstep:
     def enter(self, rules: Rules, matches: int, seed: int) -> Iterator[Side]:
         with ExitStack() as stack:
             plays = (self.player.play(rules, derive_seed(seed, at), 0) for at in range(matches))
-            yield _Plays([stack.enter_context(closing(play)) for play in plays])
+            yield Plays([stack.enter_context(closing(play)) for play in plays])
 
 
 @dataclass(frozen=True)
-class _Plays:
+class Plays:
     plays: list[Play]
 
     def first_moves(self) -> Moves:

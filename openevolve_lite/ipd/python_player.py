@@ -107,7 +107,9 @@ class _Guest:
                 raise
             return self._ask(None)
         if len(answer) != len(self._members) or answer.strip(b"\0\1"):
-            raise CandidateError("protocol", "the strategy's process sent something else than moves")
+            raise CandidateError(
+                "protocol", "the strategy's process sent something else than moves"
+            )
         return np.frombuffer(answer, np.uint8).take(self._instance_of)
 
     def _start(self) -> bytes:

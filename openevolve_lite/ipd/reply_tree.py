@@ -32,7 +32,7 @@ class ReplyTree:
             self._clear()
 
     def add(self, root: Hashable, parent: int, moves: Moves, replies: Moves) -> None:
-        """Hang a line under `parent`, or as a root: `moves[i]` leads to the node of `replies[i]`."""
+        """Hang a line under `parent`, or as a root. `moves[i]` leads to `replies[i]`."""
         first, end = self._size, self._size + len(replies)
         if end > self._capacity:
             return

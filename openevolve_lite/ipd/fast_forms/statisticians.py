@@ -30,7 +30,8 @@ def majority(player: Any) -> Form:
 
 
 def q_learner(player: Any) -> Form:
-    rewards = [player.payoff_matrix[own][other] for own, other in zip(OWN, OTHER, strict=True)]
+    pairs = zip(OWN, OTHER, strict=True)
+    rewards = [float(player.payoff_matrix[own][other]) for own, other in pairs]
     rate, discount = player.learning_rate, player.discount_rate
     greedy = 1.0 - player.action_selection_parameter
     recent_moves = (1 << player.memory_length) - 1

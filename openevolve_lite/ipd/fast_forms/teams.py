@@ -77,7 +77,9 @@ def nice_ensemble(stream: Stream, points: Sequence[float], size: int) -> Ballots
     proposals, _ = yield COOPERATE
     while True:
         place = stream.randint(0, max(1, int(size * 0.08)))
-        move = provoked and proposals[sorted(last_first, key=scores.__getitem__, reverse=True)[place]]
+        move = (
+            provoked and proposals[sorted(last_first, key=scores.__getitem__, reverse=True)[place]]
+        )
         following, other = yield move
         scores, proposals = _credited(scores, proposals, other, points), following
         provoked = provoked or bool(other)

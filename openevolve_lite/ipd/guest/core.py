@@ -89,7 +89,7 @@ def serve(channel: Channel) -> None:
             instances.advance(channel.receive())
     except CandidateError:
         raise
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - whatever the strategy raises is its failure
         if not _misses:
             past = instances.past(len(instances.moves)) if instances else None
             if past is not None and isinstance(error, NotAMoveError):

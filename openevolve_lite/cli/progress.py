@@ -1,0 +1,64 @@
+"""A run as it goes: a live panel on a terminal, plain lines when piped."""
+
+import sys
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from openevolve_lite.cli import terminal
+from openevolve_lite.search.history import island_scores
+from openevolve_lite.search.population import Population
+from openevolve_lite.search.run import Observer
+from openevolve_lite.search.steps import Outcome, Plan
+
+_LIVE_SECONDS = 0.25
+
+
+class Progress(Observer):
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+        self._failures = 0
+        self._first: tuple[float, int] | None = None
+        self._due = 0.0
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live.is_started:
+            self._live.stop()
+
+    def notice(self, text: str) -> None:
+        terminal.note(text)
+
+    def began(self, failures: int) -> None:
+        self._failures = failures
+
+    def committed(self, plan: Plan, outcome: Outcome, population: Population) -> None:
+        now, done = time.monotonic(), plan.iteration
+        self._failures += outcome.error_kind is not None
+        began, before = self._first = self._first or (now, done)
+        if not plan.is_iteration or (now < self._due and done < self._total):
+            return
+        rate = (done - before) / (now - began) if now > began else 0
+        left = timedelta(seconds=round((self._total - done) / rate)) if rate else "?"
+        scores = ["-" if each is None else f"{each:.4f}" for each in island_scores(population)]
+        lines = [
+            f"iteration {done:,}/{self._total:,}, {rate:.3g}/s, {left} left",
+            f"best per island {' '.join(scores)}",
+            f"{self._failures:,} failures, {population.state.tokens:,} tokens",
+        ]
+        if self._live.is_started:
+            bar = ProgressBar(self._total, done, width=50)
+            self._live.update(Group(bar, Text(), *map(Text, lines)), refresh=True)
+        else:
+            terminal.note(" | ".join(lines))
+        self._due = now + (_LIVE_SECONDS if self._live.is_started else terminal.PLAIN_LINE_SECONDS)

@@ -1,0 +1,69 @@
+"""The game as a model is told it."""
+
+from openevolve_lite.ipd import traces
+from openevolve_lite.ipd.field import field_of
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.settings import GameSettings, Setup
+
+_INTERFACE = """\
+If the program is an axelrod.Player, a fresh instance plays each match. `strategy(self, opponent)` \
+is called once a turn and must return Action.C or Action.D. It may use:
+- `self.history` and `opponent.history`: the moves so far, oldest first. They can be indexed, \
+sliced and iterated, but are not lists (use `history[:].count(D)`), and cannot be changed.
+- `self.defections`, `self.cooperations`, and the same of `opponent`.
+- `self.match_attributes["length"]` (infinite if hidden) and `self.match_attributes["noise"]`.
+- `self._random.random()`, for chance. A deterministic strategy is easier to improve.
+- Attributes of its own, set in `__init__` after `super().__init__()`, and further methods.
+It cannot see the opponent's name or class, other matches, files or the network. \
+An opponent can be told from others only by how it moves, and probing it may provoke it."""
+
+
+def describe(setup: Setup, self_play: bool) -> str:
+    game = setup.game
+    reward, sucker, temptation, punishment = (f"{each:g}" for each in game.payoffs.by_outcome)
+    return "\n\n".join(
+        [
+            "Write a strategy for the Iterated Prisoner's Dilemma. Each turn, both players choose "
+            f"to cooperate (C) or defect (D) at once. If both cooperate, each gets {reward}. If "
+            f"both defect, each gets {punishment}. Otherwise the defector gets {temptation} and "
+            f"the cooperator {sucker}. {_match(game.rules)}",
+            _SELF_PLAY if self_play else _objective(game, len(field_of(setup).searched)),
+            _INTERFACE,
+            f"Matches are shown as traces. {traces.LEGEND}",
+        ]
+    )
+
+
+_SELF_PLAY = (
+    "The score is a rating from games against the earlier champions of this search. "
+    "A game is won by getting more points than the other player."
+)
+
+
+def _objective(game: GameSettings, opponents: int) -> str:
+    library = " of the axelrod library" if game.opponents is None else ""
+    text = (
+        f"The score is the mean payoff per turn over {opponents} opponents{library}, each a case. "
+        "Only our own points count, not whether we win a match."
+    )
+    if game.objective == "robust":
+        others = list(game.conditions.values())[1:]
+        text += " It is averaged with two more settings."
+        text += "".join(f" Setting {at}: {_match(each)}" for at, each in enumerate(others, 2))
+    return text
+
+
+def _match(rules: Rules) -> str:
+    if rules.prob_end:
+        length = f"After each turn the match ends with probability {rules.prob_end:g}"
+        length += f", and at the latest after {rules.turns} turns." if rules.turns else "."
+    elif rules.hide_length:
+        length = "The players are not told how long a match is."
+    else:
+        length = f"A match has {rules.turns} turns, and both players know it."
+    if not rules.noise:
+        return f"{length} There is no noise."
+    return (
+        f"{length} Noise flips each move with probability {rules.noise:g}; "
+        "the histories hold the moves after noise."
+    )

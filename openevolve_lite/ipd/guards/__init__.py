@@ -1,0 +1,1 @@
+"""Guard rules: the built-in mutator's knowledge of the game."""

@@ -1,0 +1,68 @@
+"""A guard rule: on certain turns, if its conditions hold, play a script and follow a plan."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from openevolve_lite.ipd.guards.conditions import test_of
+from openevolve_lite.ipd.guards.matches import Indices, Mask, Matches
+
+NEVER = 1 << 30
+_WHEN = re.compile(
+    r"turn == (\d+)|turn == length - (\d+)|turn >= (\d+)(?: and turn % ([1-9]\d*) == 0)?"
+)
+
+
+class When(NamedTuple):
+    """Turns count from 0, or back from the match's length if negative."""
+
+    turn: int
+    # 0: on that turn alone. Else on every multiple of this from then on.
+    every: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        if not (found := _WHEN.fullmatch(text)) or found[2] == "0":
+            return None
+        if found[3]:
+            return cls(int(found[3]), int(found[4] or 1))
+        return cls(int(found[1]) if found[1] else -int(found[2]))
+
+    def __str__(self) -> str:
+        if self.every:
+            return f"turn >= {self.turn}" + f" and turn % {self.every} == 0" * (self.every > 1)
+        return f"turn == {self.turn}" if self.turn >= 0 else f"turn == length - {-self.turn}"
+
+    @property
+    def order(self) -> tuple[bool, bool, int, int]:
+        """Later rules overrule earlier ones, so the more particular come later."""
+        return (not self.every, self.turn < 0, self.turn, self.every)
+
+    def turns(self, length: int) -> Indices:
+        if self.every:
+            return np.arange(self.turn + -self.turn % self.every, length, self.every)
+        return np.arange(length)[self.turn :][:1]
+
+
+@dataclass(frozen=True)
+class Rule:
+    when: When
+    conditions: tuple[str, ...] = ()
+    plan: str | None = None
+    # Moves to make first, such as "DCC".
+    script: str = ""
+
+    def holds(self, matches: Matches) -> Mask:
+        """By match and by each of its turns. A condition that we cannot follow counts as true."""
+        turns = self.when.turns(matches.outcomes.shape[1])[None, :]
+        holds: Mask = turns < matches.lengths[:, None]
+        for test in filter(None, map(test_of, self.conditions)):
+            holds = holds & test(matches, matches.everyone[:, None], turns)
+        return holds
+
+    def first_turns(self, matches: Matches) -> Indices:
+        """For each match, the turn on which the rule first fires, or NEVER."""
+        turns = self.when.turns(matches.outcomes.shape[1])
+        return np.where(self.holds(matches), turns, NEVER).min(1, initial=NEVER)

@@ -1,0 +1,167 @@
+"""Makes a winner worth reading: drops what never changes a move, and says whom each rule is for."""
+
+import ast
+import dataclasses
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from openevolve_lite.errors import CandidateError
+from openevolve_lite.ipd import scoring
+from openevolve_lite.ipd.guards import rulebook
+from openevolve_lite.ipd.guards.conditions import test_of
+from openevolve_lite.ipd.guards.matches import Matches
+from openevolve_lite.ipd.guards.rule import Rule
+from openevolve_lite.ipd.python_player import PythonPlayer
+from openevolve_lite.ipd.settings import Setup
+
+MAX_CUTS = 200
+NAMES_SHOWN = 4
+_MARKER = re.compile(r"EVOLVE.BLOCK.(START|BEGIN|END)", re.IGNORECASE)
+
+
+class _Trial:
+    """Plays variants of the winner on the search's seeds."""
+
+    def __init__(self, code: str, seeds: Sequence[int], setup: Setup) -> None:
+        self._seeds, self._setup = seeds, setup
+        self._results = [scoring.score(self._player(code), setup, seed) for seed in seeds]
+        self.matches = Matches(each for result in self._results for each in result.traces.items())
+
+    def _player(self, code: str) -> PythonPlayer:
+        return PythonPlayer("variant", code, self._setup.sandbox, self._setup.evaluator.timeout)
+
+    def plays_alike(self, code: str) -> bool:
+        return self.losses(code, first_only=True) == {}
+
+    def losses(self, code: str, first_only: bool = False) -> dict[str, float] | None:
+        """What the variant loses against each opponent whose matches change. None if it fails."""
+        losses: dict[str, float] = {}
+        played = 0
+        for seed, before in zip(self._seeds, self._results, strict=True):
+            try:
+                after = scoring.score(self._player(code), self._setup, seed)
+            except CandidateError:
+                return None
+            played += 1
+            for case, trace in before.traces.items():
+                if after.traces[case] != trace:
+                    losses[case] = losses.get(case, 0) + before.cases[case] - after.cases[case]
+            if losses and (first_only or played >= 2):
+                break
+        return {case: loss / played for case, loss in losses.items()}
+
+
+def simplify(code: str, seeds: Sequence[int], setup: Setup) -> str:
+    try:
+        trial = _Trial(code, seeds, setup)
+    except CandidateError:
+        return code
+    book = rulebook.read(code)
+    simpler = _without_idle_rules(book, trial) if book and book.rules else code
+    simpler = _without_idle_statements(simpler, trial, ruled=bool(book and book.rules))
+    return simpler if simpler == code or trial.plays_alike(simpler) else code
+
+
+def _without_idle_rules(book: rulebook.Rulebook, trial: _Trial) -> str:
+    rules: list[Rule] = []
+    comments: dict[Rule, str] = {}
+    waiting = [_plainest(rule, trial.matches) for rule in book.rules]
+    while waiting:
+        rule = waiting.pop(0)
+        losses = trial.losses(book.code(rules + waiting))
+        if losses != {}:
+            rules.append(rule)
+            comments[rule] = _purpose(losses or {})
+    return book.code(rules, comments)
+
+
+def _plainest(rule: Rule, matches: Matches) -> Rule:
+    holds = rule.holds(matches)
+    for condition in reversed(rule.conditions):
+        fewer = dataclasses.replace(
+            rule, conditions=tuple(each for each in rule.conditions if each != condition)
+        )
+        if test_of(condition) and np.array_equal(fewer.holds(matches), holds):
+            rule = fewer
+    return rule
+
+
+def _purpose(losses: dict[str, float]) -> str:
+    helped = sorted((case for case in losses if losses[case] > 0), key=lambda case: -losses[case])
+    if not helped:
+        return "Changes some moves, without a gain that we could measure."
+    # A name is the user's text, and must stay a comment.
+    named = [
+        f"{ascii(case.partition(':')[0])[1:-1]} ({losses[case]:+.2f})"
+        for case in helped[:NAMES_SHOWN]
+    ]
+    more = f" and {len(helped) - NAMES_SHOWN} more" if len(helped) > NAMES_SHOWN else ""
+    return f"For {', '.join(named)}{more}."
+
+
+def _without_idle_statements(code: str, trial: _Trial, ruled: bool) -> str:
+    """From the last line up, so that the numbers of the lines still to come stay right."""
+    lines = code.split("\n")
+    for _ in range(2):
+        cut = len(lines) + 1
+        for _node, first, last in list(_statements("\n".join(lines), ruled))[:MAX_CUTS]:
+            if last >= cut:
+                continue
+            shorter = lines[: first - 1] + lines[last:]
+            if not lines[first - 2].strip() and not "".join(lines[last : last + 1]).strip():
+                del shorter[first - 2]
+            if trial.plays_alike("\n".join(shorter)):
+                lines, cut = shorter, first - 1
+        if cut > len(lines):
+            break
+    return "\n".join(lines) if ruled else _with_purposes(lines, trial)
+
+
+def _with_purposes(lines: list[str], trial: _Trial) -> str:
+    code = "\n".join(lines)
+    for node, first, last in list(_statements(code, ruled=False))[:MAX_CUTS]:
+        if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return) and not node.orelse:
+            plain = code.split("\n")
+            if losses := trial.losses("\n".join(plain[: first - 1] + plain[last:])):
+                indent = plain[node.lineno - 1][: node.col_offset] + "# "
+                comment = textwrap.fill(
+                    _purpose(losses),
+                    rulebook.WIDTH,
+                    initial_indent=indent,
+                    subsequent_indent=indent,
+                )
+                lines[node.lineno - 1] = f"{comment}\n{lines[node.lineno - 1]}"
+    return "\n".join(lines)
+
+
+def _statements(code: str, ruled: bool) -> Iterator[tuple[ast.stmt, int, int]]:
+    """What may be cut, with its first and last line: the latest first, and outer before inner."""
+    lines = code.split("\n")
+    marks = [number for number, line in enumerate(lines, 1) if _MARKER.search(line)]
+    blocks = list(zip(marks[::2], marks[1::2], strict=False)) or [(0, len(lines) + 1)]
+
+    def walk(node: ast.AST, in_function: bool) -> Iterator[tuple[ast.stmt, int, int]]:
+        for child in reversed(list(ast.iter_child_nodes(node))):
+            if not isinstance(child, ast.stmt):
+                continue
+            is_function = isinstance(child, ast.FunctionDef)
+            if ruled and getattr(child, "name", "") == "strategy":
+                continue
+            first = min(
+                [child.lineno, *(each.lineno for each in getattr(child, "decorator_list", []))]
+            )
+            while first > 1 and lines[first - 2].strip().startswith("#") and first - 1 not in marks:
+                first -= 1
+            last = child.end_lineno or first
+            # A class's own assignments, such as `classifier`, matter to axelrod if not to us.
+            can_idle = is_function or (
+                in_function and isinstance(child, ast.If | ast.Assign | ast.AugAssign | ast.For)
+            )
+            if can_idle and any(start < first and last < end for start, end in blocks):
+                yield child, first, last
+            yield from walk(child, in_function or is_function)
+
+    return walk(ast.parse(code), in_function=False)

@@ -1,0 +1,80 @@
+"""The parts of the config that the search reads. docs/config.md explains each key."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from openevolve_lite.llm import LLMSettings
+from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.section import Section
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+Amount = Annotated[float, Field(gt=0)]
+
+
+class PromptSettings(Section):
+    system_message: str | None = None
+    num_top_programs: Count = 3
+    num_diverse_programs: Count = 2
+    include_artifacts: bool = True
+    max_characters: Annotated[int, Field(ge=1000)] = 48_000
+
+
+class DatabaseSettings(Section):
+    population_size: Positive = 50
+    archive_size: Count = 20
+    num_islands: Annotated[int, Field(ge=1, le=1000)] = 4
+    elite_selection_ratio: Share = 0.2
+    exploitation_ratio: Share = 0.7
+    similarity_threshold: Share = 0.99
+    migration_interval: Count = 25
+    migration_rate: Share = 0.1
+    feature_dimensions: tuple[str, ...] = ()
+    feature_bins: Positive | dict[str, Positive] | tuple[Positive, ...] = 10
+
+
+class EvaluatorSettings(Section):
+    file: str | None = None
+    timeout: Amount = 60
+    parallel_evaluations: Positive = 3
+    enable_artifacts: bool = True
+    cascade_evaluation: bool = True
+    seeds: Annotated[int, Field(ge=1, le=100)] = 8
+    seed_interval: Count = 100
+    fresh_seeds: Annotated[int, Field(ge=0, le=1000)] = 10
+
+
+class TechniqueSettings(Section):
+    window: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    specialists: bool = True
+    records: bool = True
+    tuning: bool = True
+    stagnation: Count = 25
+    simplify: bool = True
+    hall_of_fame: Count = 0
+
+
+class SearchConfig(Section):
+    initial_programs: tuple[str, ...] = ()
+    random_seed: int = 42
+    mutator: Literal["auto", "llm", "builtin"] = "auto"
+    diff_based_evolution: bool = True
+    max_code_length: Annotated[int, Field(ge=1, le=1 << 20)] = 20_000
+    checkpoint_interval: Positive = 10
+
+    max_iterations: Count = 1000
+    max_minutes: Amount | None = None
+    max_tokens: Positive | None = None
+    max_cost: Amount | None = None
+    target_score: float | None = None
+    early_stopping_patience: Positive | None = None
+    convergence_threshold: Annotated[float, Field(ge=0)] = 0.001
+
+    llm: LLMSettings = LLMSettings()
+    prompt: PromptSettings = PromptSettings()
+    database: DatabaseSettings = DatabaseSettings()
+    evaluator: EvaluatorSettings = EvaluatorSettings()
+    search: TechniqueSettings = TechniqueSettings()
+    sandbox: SandboxSettings = SandboxSettings()
