@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from openevolve_lite.cli import terminal
+from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import UsageError
 
 if TYPE_CHECKING:
@@ -37,10 +37,6 @@ FirstMoveMs = Annotated[
 MoveMs = Annotated[
     float | None, typer.Option(help="Milliseconds for an executable's later moves (50).")
 ]
-SandboxConfig = Annotated[
-    Path | None, typer.Option("-c", "--config", help="The config whose sandbox section applies.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 _FLAGS = {"turns": "rounds", "seconds": "timeout"}
 
@@ -78,13 +74,10 @@ def sandbox_for(entries: Collection[Entry], config: Path | None) -> SandboxSetti
 
     if config is None and not any(entry.kind in ("python", "bastille") for entry in entries):
         return sandbox.SandboxSettings()
-
-    from openevolve_lite.config import load_config
-
-    loaded, warnings = load_config(config)
-    for line in (*warnings, *sandbox.check(loaded.sandbox)):
-        terminal.note(f"Warning: {line}")
-    return loaded.sandbox
+    settings = options.read_config(config).sandbox
+    for gap in sandbox.check(settings):
+        terminal.note(gap)
+    return settings
 
 
 def draw_seed() -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from openevolve_lite.cli import arena, terminal
+from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.errors import CandidateError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def check(
     paths: Annotated[list[str], typer.Argument(help="Players' files, or folders of them.")],
-    config: arena.SandboxConfig = None,
+    config: options.ConfigFile = None,
 ) -> None:
     """Run the `Expect` lines in players' comments."""
     from openevolve_lite.ipd.arena.entrants import gather

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from openevolve_lite.cli import arena, terminal
+from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.cli.arena import counted, figure
 from openevolve_lite.errors import UsageError, WorkError
 
@@ -36,13 +36,13 @@ def match(
     timeout: arena.Timeout = None,
     first_move_ms: arena.FirstMoveMs = None,
     move_ms: arena.MoveMs = None,
-    config: arena.SandboxConfig = None,
-    as_json: arena.Json = False,
+    config: options.ConfigFile = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play two players against each other.
 
-    The default is 100 games of 200 rounds with 5% noise. Two .asm files play by prison's rules,
-    and two executables by Bastille's.
+    The default is 100 games of 200 rounds with 5% noise.
+    Two .asm files play by prison's rules, and two executables by Bastille's.
     """
     from openevolve_lite.ipd.arena.database import Fixture, Version, open_database
     from openevolve_lite.ipd.arena.matches import Transcript, play_series

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from openevolve_lite.cli import arena, terminal
+from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.cli.arena import figure
 from openevolve_lite.errors import UsageError
 
@@ -23,7 +23,7 @@ Database = Annotated[
 _SUGGESTIONS_SHOWN = 5
 
 
-def leaderboard(db: Database = None, as_json: arena.Json = False) -> None:
+def leaderboard(db: Database = None, as_json: options.Json = False) -> None:
     """Rate the recorded players."""
     from openevolve_lite.ipd.arena import standings
 
@@ -56,7 +56,7 @@ def leaderboard(db: Database = None, as_json: arena.Json = False) -> None:
     terminal.say_table([*headings[first:], "Pareto front"], [line[first:] for line in table])
 
 
-def matrix(db: Database = None, as_json: arena.Json = False) -> None:
+def matrix(db: Database = None, as_json: options.Json = False) -> None:
     """Show the recorded players' results against each other."""
     from openevolve_lite.ipd.arena import standings
 
@@ -85,7 +85,7 @@ def matrix(db: Database = None, as_json: arena.Json = False) -> None:
 def suggest(
     name: Annotated[str, typer.Argument(help="A recorded player; NAME@2 is its second version.")],
     db: Database = None,
-    as_json: arena.Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Name the opponent that would teach most about a player's rating."""
     from openevolve_lite.ipd.arena import standings

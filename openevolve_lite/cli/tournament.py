@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from openevolve_lite.cli import arena, terminal
+from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.cli.arena import counted, figure
 from openevolve_lite.errors import UsageError, WorkError
 
@@ -31,18 +31,18 @@ def tournament(
     db: Annotated[Path | None, typer.Option(help="Store results here, and resume.")] = None,
     csv: Annotated[Path | None, typer.Option(help="Write the standings as CSV.")] = None,
     pairs_csv: Annotated[Path | None, typer.Option(help="Write each pair's result as CSV.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes (one a core).")] = None,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     timeout: arena.Timeout = None,
     first_move_ms: arena.FirstMoveMs = None,
     move_ms: arena.MoveMs = None,
-    config: arena.SandboxConfig = None,
-    as_json: arena.Json = False,
+    config: options.ConfigFile = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play a round robin, without self-play.
 
-    The default is 10 games of 200 rounds a pair, with no noise. A field of .asm files plays by
-    prison's rules, and a field of executables by Bastille's.
+    The default is 10 games of 200 rounds a pair, with no noise.
+    A field of .asm files plays by prison's rules; executables, by Bastille's.
     """
     from openevolve_lite.ipd.arena.database import open_database
     from openevolve_lite.ipd.arena.entrants import gather

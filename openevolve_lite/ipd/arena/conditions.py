@@ -28,6 +28,11 @@ class Conditions(Section):
         """All that decides the games of players who keep to the time limits."""
         return self.model_dump_json(include={"games", "rules", "opening_rounds", "both_seats"})
 
+    @property
+    def terms(self) -> str:
+        """All that decides the games: the schedule and the time limits."""
+        return self.model_dump_json(exclude={"rank_by_total"})
+
     def changed(self, settings: Mapping[str, float]) -> Self:
         """With new values for its own fields, the rules' or the deadlines'."""
         values = self.model_dump()

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.ratings import Tally
 from openevolve_lite.ipd.arena.records import Records, read_matches_json
-from openevolve_lite.ipd.arena.results import Game, Series
+from openevolve_lite.ipd.arena.results import Game, Series, Tally
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"IPDa")
@@ -74,7 +73,7 @@ class MatchDatabase:
             WHERE a = (SELECT id FROM players WHERE name = ? AND digest = ?)
               AND b = (SELECT id FROM players WHERE name = ? AND digest = ?)
               AND conditions = ? AND seed = ?""",
-            (*fixture.a, *fixture.b, fixture.conditions.model_dump_json(), str(fixture.seed)),
+            (*fixture.a, *fixture.b, fixture.conditions.terms, str(fixture.seed)),
         ).fetchone()
         if row is None:
             return None
@@ -117,7 +116,7 @@ class MatchDatabase:
 
     def _key(self, fixture: Fixture) -> tuple[int, int, str, str]:
         a, b = self._player(fixture.a), self._player(fixture.b)
-        return a, b, fixture.conditions.model_dump_json(), str(fixture.seed)
+        return a, b, fixture.conditions.terms, str(fixture.seed)
 
     def _player(self, version: Version) -> int:
         self._connection.execute("INSERT OR IGNORE INTO players VALUES (NULL, ?, ?)", version)

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.results import Tally
 
 MEAN_ELO = 1500
 MAX_PLAYERS = 2000
@@ -17,26 +18,6 @@ _ELO_PER_LOGIT = 400 / math.log(10)
 _Z_95 = 1.96
 
 _Array = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Games between two players. The means are points per game, where known."""
-
-    a: str
-    b: str
-    wins_a: float
-    wins_b: float
-    draws: float = 0
-    mean_a: float | None = None
-    mean_b: float | None = None
-
-    @property
-    def games(self) -> float:
-        return self.wins_a + self.wins_b + self.draws
-
-    def mirrored(self) -> "Tally":
-        return Tally(self.b, self.a, self.wins_b, self.wins_a, self.draws, self.mean_b, self.mean_a)
 
 
 @dataclass(frozen=True)
@@ -81,16 +62,17 @@ def win_chance(player: Rating, opponent: Rating) -> float:
 
 
 def _bounded(wins: _Array) -> _Array:
-    """Where one set of players has never lost to another, give the losers half a win in all.
+    """Where one set of players has never lost to another, lend the losers part of a win.
 
-    Without it their gap has no finite estimate. Records that need no help are left exact.
+    Without it their gap has no finite estimate. No set lends or borrows over half a win in all,
+    which keeps an unbeaten player above those it beat. Records that need no help are left exact.
     """
-    count, tier = connected_components(wins > 0, connection="strong")
-    between = np.zeros((count, count))
-    np.add.at(between, np.ix_(tier, tier), wins)
-    one_sided = (tier[:, None] != tier) & (wins > 0)
-    share = np.divide(wins, between[np.ix_(tier, tier)], out=np.zeros_like(wins), where=one_sided)
-    return np.asarray(wins + share.T / 2)
+    _, tier = connected_components(wins > 0, connection="strong")
+    one_sided: _Array = wins * (tier[:, None] != tier)
+    won = np.bincount(tier, one_sided.sum(axis=1))[tier]
+    lost = np.bincount(tier, one_sided.sum(axis=0))[tier]
+    share: _Array = one_sided / np.maximum(won[:, None], lost).clip(1)
+    return wins + share.T / 2
 
 
 def _fit(wins: _Array) -> tuple[_Array, _Array]:

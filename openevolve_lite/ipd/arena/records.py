@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
-from openevolve_lite.ipd.arena.ratings import Tally
+from openevolve_lite.ipd.arena.results import Tally
 
 MAX_JSON_BYTES = 64 << 20
 
 _Count = Annotated[int, Field(ge=0, le=10**9)]
-_Mean = Annotated[float, Field(ge=-1e15, le=1e15)]
+_Mean = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from openevolve_lite.ipd.arena.ratings import Tally
-
 FORFEITS_TO_DISQUALIFY = 3
 
 
@@ -35,6 +33,26 @@ class Estimate(NamedTuple):
 def estimate(values: Sequence[float]) -> Estimate:
     error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
     return Estimate(statistics.fmean(values), error)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Games between two players. The means are points per game, where known."""
+
+    a: str
+    b: str
+    wins_a: float
+    wins_b: float
+    draws: float = 0
+    mean_a: float | None = None
+    mean_b: float | None = None
+
+    @property
+    def games(self) -> float:
+        return self.wins_a + self.wins_b + self.draws
+
+    def mirrored(self) -> "Tally":
+        return Tally(self.b, self.a, self.wins_b, self.wins_a, self.draws, self.mean_b, self.mean_a)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from openevolve_lite.ipd.arena.ratings import Tally, rate, win_chance
+from openevolve_lite.ipd.arena.ratings import rate, win_chance
+from openevolve_lite.ipd.arena.results import Tally
 
 
 @dataclass(frozen=True)
