@@ -49,8 +49,8 @@ class Entry:
 def read_entry(spec: str) -> Entry:
     """From the path of a file, or the name of an axelrod strategy."""
     path = Path(spec)
-    # Unlike Path.is_file, this takes a name that is too long for a path.
-    if os.path.isfile(spec) or path.name != spec or path.suffix[1:].isalpha():  # noqa: PTH113
+    # Unlike Path.exists, this takes a name that is too long for a path.
+    if os.path.exists(spec) or path.name != spec or path.suffix[1:].isalpha():  # noqa: PTH110
         return read_file(path)
     return Entry(library.find(spec).name, "axelrod", metadata.version("axelrod").encode())
 

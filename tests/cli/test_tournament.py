@@ -127,6 +127,6 @@ def test_csv_exports_keep_names_as_text_and_equal_stems_stay_apart(capsys, field
     assert len((tmp_path / "p.csv").read_text().splitlines()) == 1 + 10
 
 
-@pytest.mark.parametrize("players", [["field/c.asm"], ["field", "gone.asm"], ["."]])
-def test_too_few_or_missing_players_are_bad_usage(capsys, players):
-    assert run(capsys, "tournament", *players).status == 2
+@pytest.mark.parametrize("line", ["field/c.asm", "field gone.asm", ".", "field --csv ."])
+def test_too_few_players_and_wrong_paths_are_bad_usage(capsys, line):
+    assert run(capsys, "tournament", *line.split()).status == 2

@@ -1,25 +1,22 @@
 """Results as CSV that a spreadsheet shows and does not run."""
 
 import csv
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import write_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     """A line for each row, under the first row's keys."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerows(list(row) for row in rows[:1])
-    writer.writerows([_as_text(cell) for cell in row.values()] for row in rows)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, text.getvalue())
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerows(list(row) for row in rows[:1])
+            writer.writerows([_as_text(cell) for cell in row.values()] for row in rows)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 
