@@ -8,6 +8,7 @@ import sys
 import typer
 
 from openevolve_lite.cli import (
+    agents,
     check,
     evolve,
     match,
@@ -33,6 +34,8 @@ for command in (
     evolve.init,
     evolve.evolve,
     evolve.resume,
+    agents.ask,
+    agents.tell,
     runs.status,
     runs.export,
     scoring.evaluate,

@@ -19,7 +19,12 @@ from openevolve_lite.search.steps import Outcome, Plan
 _LIVE_SECONDS = 0.25
 
 
-class Progress(Observer):
+class Notices(Observer):
+    def notice(self, text: str) -> None:
+        terminal.note(text)
+
+
+class Progress(Notices):
     def __init__(self, total: int) -> None:
         self._total = total
         self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
@@ -35,9 +40,6 @@ class Progress(Observer):
     def __exit__(self, *_: object) -> None:
         if self._live.is_started:
             self._live.stop()
-
-    def notice(self, text: str) -> None:
-        terminal.note(text)
 
     def began(self, failures: int) -> None:
         self._failures = failures

@@ -6,16 +6,24 @@ from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.settings import GameSettings, Setup
 
 _INTERFACE = """\
-If the program is an axelrod.Player, a fresh instance plays each match. `strategy(self, opponent)` \
-is called once a turn and must return Action.C or Action.D. It may use:
-- `self.history` and `opponent.history`: the moves so far, oldest first. They can be indexed, \
-sliced and iterated, but are not lists (use `history[:].count(D)`), and cannot be changed.
+A fresh instance of the axelrod.Player plays each match. Its `strategy(self, opponent)` is called \
+once a turn and must return C or D (of axelrod.Action, not strings). It may use:
+- `self.history` and `opponent.history`: the moves so far, oldest first, and empty on turn 1. They \
+can be indexed and iterated, and a slice is a list. They have no list methods (use \
+`history[:].count(D)`) and cannot be changed or assigned.
 - `self.defections`, `self.cooperations`, and the same of `opponent`.
-- `self.match_attributes["length"]` (infinite if hidden) and `self.match_attributes["noise"]`.
+- `self.match_attributes["length"]` (infinite if hidden) and `self.match_attributes["noise"]`. \
+It is the last turn when `len(self.history)` is the length less 1.
 - `self._random.random()`, for chance. A deterministic strategy is easier to improve.
-- Attributes of its own, set in `__init__` after `super().__init__()`, and further methods.
-It cannot see the opponent's name or class, other matches, files or the network. \
-An opponent can be told from others only by how it moves, and probing it may provoke it."""
+- Attributes of its own, set in `__init__` after `super().__init__()`, further methods, and \
+Python's standard library.
+(A program without a class has a function `strategy(my_history, opp_history)` instead, which gets \
+two lists of booleans and returns True to cooperate.)
+
+It cannot see the opponent's name or class, other matches, files or the network. An opponent can \
+be told from others only by the moves so far, so a rule meant for one also meets every other that \
+has played the same up to then. Many opponents react to us: after a changed move the rest of a \
+trace may differ, and some never forgive a probe."""
 
 
 def describe(setup: Setup, self_play: bool) -> str:
@@ -29,7 +37,8 @@ def describe(setup: Setup, self_play: bool) -> str:
             f"the cooperator {sucker}. {_match(game.rules)}",
             _SELF_PLAY if self_play else _objective(game, len(field_of(setup).searched)),
             _INTERFACE,
-            f"Matches are shown as traces. {traces.LEGEND}",
+            f"Matches are shown as traces, from turn 1. {traces.LEGEND} So the opponent cooperated "
+            "on R and T, and defected on S and P. `...` stands for turns left out.",
         ]
     )
 
@@ -44,7 +53,8 @@ def _objective(game: GameSettings, opponents: int) -> str:
     library = " of the axelrod library" if game.opponents is None else ""
     text = (
         f"The score is the mean payoff per turn over {opponents} opponents{library}, each a case. "
-        "Only our own points count, not whether we win a match."
+        "Only our own points count, not whether we win a match. So one more point per turn against "
+        f"one opponent adds {1 / opponents:.2g}."
     )
     if game.objective == "robust":
         others = list(game.conditions.values())[1:]

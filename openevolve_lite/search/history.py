@@ -37,13 +37,6 @@ def status(store: Store) -> Status:
     population = load_population(store, SearchConfig.model_validate(store.fact("config")))
     state, best = population.state, population.best
 
-    def tally(column: str) -> dict[str, int]:
-        sql = (
-            f"SELECT {column}, count(*) FROM steps WHERE {column} NOT NULL AND id <= ? "
-            "GROUP BY 1 ORDER BY 2 DESC, 1"
-        )
-        return dict(store.query(sql, state.committed).fetchall())
-
     [[evaluations]] = store.query(
         "SELECT total(attempts) FROM steps WHERE id <= ?", state.committed
     )
@@ -56,11 +49,17 @@ def status(store: Store) -> Status:
         best_score=best.mean if best else None,
         best_program=best.id if best else None,
         island_scores=island_scores(population),
-        failures=tally("error_kind"),
+        failures=tally(store, "error_kind"),
         tokens=int(tokens),
         cost=cost,
-        mutators=tally("mutator"),
+        mutators=tally(store, "mutator"),
     )
+
+
+def tally(store: Store, column: str) -> dict[str, int]:
+    """How many steps have each value of a column, the commonest first."""
+    sql = f"SELECT {column}, count(*) FROM steps WHERE {column} NOT NULL GROUP BY 1"
+    return dict(store.query(f"{sql} ORDER BY 2 DESC, 1").fetchall())
 
 
 def island_scores(population: Population) -> list[float | None]:

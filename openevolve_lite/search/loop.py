@@ -56,8 +56,8 @@ def _commit(
 ) -> None:
     state, store = population.state, performer.store
     plan = state.pending[0]
-    if outcome.mutator == "llm":
-        tokens, cost = store.usage(plan.step)
+    if outcome.mutator in ("llm", "external"):
+        tokens, cost = store.usage(plan.step, plan.step)
         state.tokens += tokens
         state.cost += cost
     planner.tell(outcome)

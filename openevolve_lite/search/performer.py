@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import functools
+import math
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -16,17 +17,18 @@ from openevolve_lite.search.replies import apply_reply
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.state import State
 from openevolve_lite.search.steps import Outcome, Plan
-from openevolve_lite.search.store import Store
-from openevolve_lite.seeding import derive_rng, derive_seed
+from openevolve_lite.search.store import Question, Store
+from openevolve_lite.seeding import derive_seed
 from openevolve_lite.workers import Pool
 
-# Takes a uniform draw for the choice of model, the system message and the prompt.
-Model = Callable[[float, str, str], Awaitable[Reply]]
+Model = Callable[[Question], Awaitable[Reply]]
 Result = TypeVar("Result")
 
 RECENT_EDITS = 4
-# Failures that showing the error can mend.
-_REPAIRABLE = frozenset({"syntax", "exception", "bad_move", "crash", "exit", "no_strategy"})
+# Sums of the same prices in another order differ by less than this.
+_ROUNDING = 1e-9
+# A repair of these would take long, or is no small mending.
+_BEYOND_REPAIR = frozenset({"timeout", "too_long"})
 
 
 @dataclasses.dataclass
@@ -43,6 +45,7 @@ class Performer:
     def __post_init__(self) -> None:
         self._seeds: list[dict[str, str]] = self.store.fact("seeds")
         self._traces = functools.lru_cache(maxsize=1024)(self._trace)
+        self._turns = asyncio.Semaphore(self.config.llm.concurrency)
 
     async def on_worker(self, job: Callable[..., Result], *args: object, **named: object) -> Result:
         return await asyncio.wrap_future(self.pool.submit(job, self.evaluator, *args, **named))
@@ -83,35 +86,54 @@ class Performer:
     async def _consult(
         self, plan: Plan, material: prompts.Material, rounds: list[Round]
     ) -> Outcome:
-        prompt = prompts.mutation_prompt(material, self.config)
-        first = await self._attempt(plan, 0, material.parent.code, prompt, rounds)
-        if first.code is None or first.error_kind not in _REPAIRABLE:
+        system = prompts.system_message(self.config)
+        question = Question(plan.step, 0, system, prompts.mutation_prompt(material, self.config))
+        first = await self._attempt(question, material.parent.code, rounds)
+        error = failure = f"{first.error_kind}: {first.error}"
+        if first.code is None and first.error_kind == "syntax":
+            # The code could not even be put in its place, so it is quoted beside the parent.
+            reply = self.store.reply(plan.step, 0)
+            failure = f"{error}\nThis reply was not applied:\n{reply.answer if reply else ''}"
+        elif first.code is None or not first.error_kind or first.error_kind in _BEYOND_REPAIR:
             return first
-        if not (self.model or self.store.reply(plan.step, 1)):
+        code = first.code or material.parent.code
+        prompt = prompts.repair_prompt(code, failure, material, self.config)
+        if not (self.store.reply(plan.step, 1) or (self.model and prompt)):
             return first
-        error = f"{first.error_kind}: {first.error}"
-        prompt = prompts.repair_prompt(first.code, error, material, self.config)
-        second = await self._attempt(plan, 1, first.code, prompt, rounds)
+        question = Question(plan.step, 1, system, prompt, error)
+        second = await self._attempt(question, code, rounds)
         if second.code is None:
             return first
         return dataclasses.replace(second, attempts=first.attempts + second.attempts)
 
-    async def _attempt(
-        self, plan: Plan, attempt: int, code: str, prompt: str, rounds: list[Round]
-    ) -> Outcome:
-        reply = self.store.reply(plan.step, attempt)
-        if reply is None:
-            assert self.model
-            system = prompts.system_message(self.config)
-            draw = derive_rng(self.config.random_seed, "model", plan.step).random()
-            reply = await self.model(draw, system, prompt)
-            cost = self.config.llm.cost(reply.model, reply.prompt_tokens, reply.completion_tokens)
-            self.store.add_call(plan.step, attempt, system, prompt, reply, cost)
+    async def _attempt(self, question: Question, code: str, rounds: list[Round]) -> Outcome:
+        reply = self.store.reply(question.step, question.attempt) or await self._call(question)
+        # A reply that `tell` brought was served by no endpoint.
+        outcome = Outcome("llm" if reply.served_by else "external", reply.model)
         try:
             child = apply_reply(code, reply, self.evaluator.suffix)
         except CandidateError as error:
-            return Outcome("llm", reply.model).failed(error.kind, error.message)
-        return await self.on_worker(jobs.score, Outcome("llm", reply.model, child), rounds)
+            return outcome.failed(error.kind, error.message)
+        return await self.on_worker(jobs.score, dataclasses.replace(outcome, code=child), rounds)
+
+    async def _call(self, question: Question) -> Reply:
+        assert self.model
+        async with self._turns:
+            if self._affordable(question.step):
+                reply = await self.model(question)
+                tokens = reply.prompt_tokens, reply.completion_tokens
+                self.store.add_call(question, reply, self.config.llm.cost(reply.model, *tokens))
+                return reply
+        # The run will stop before this step, and cancel it.
+        return await asyncio.Future[Reply]()
+
+    def _affordable(self, step: int) -> bool:
+        """False once the calls of earlier steps, committed or not, have surely spent a budget."""
+        config, state = self.config, self.state
+        tokens, cost = self.store.usage(state.committed + 1, step - 1)
+        return state.tokens + tokens < (config.max_tokens or math.inf) and (
+            state.cost + cost < (config.max_cost or math.inf) + _ROUNDING
+        )
 
     def _packed(self, program: int, plan: Plan) -> Packed:
         evaluations = self.store.evaluations(program, plan.horizon, self.config.evaluator.seeds)
@@ -134,7 +156,7 @@ class Performer:
     def _material(self, plan: Plan, parent: int) -> prompts.Material:
         children = self.store.query(
             "SELECT id, code, error_kind || ': ' || error AS error FROM steps "
-            "WHERE parent = ? AND id <= ? AND mutator IN ('llm', 'builtin') "
+            "WHERE parent = ? AND id <= ? AND mutator IN ('llm', 'external', 'builtin') "
             "ORDER BY id DESC LIMIT ?",
             *(parent, plan.horizon, RECENT_EDITS),
         )
@@ -142,10 +164,9 @@ class Performer:
             self.description,
             self.evaluator.suffix,
             self._packed(parent, plan),
-            *(
-                [self._packed(each, plan) for each in group]
-                for group in (plan.mates, plan.top, plan.diverse)
-            ),
+            mates=[self._packed(each, plan) for each in plan.mates],
+            top=[self._packed(each, plan) for each in plan.top],
+            diverse=[self._packed(each, plan) for each in plan.diverse],
             edits=[
                 prompts.Edit(Packed(code or "", ()) if error else self._packed(child, plan), error)
                 for child, code, error in children.fetchall()

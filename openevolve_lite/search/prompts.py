@@ -2,14 +2,17 @@
 
 import difflib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.evaluation import Record
+from openevolve_lite.evaluation import EvaluationResult, Record
 from openevolve_lite.folding import fold
+from openevolve_lite.search.blocks import markers
+from openevolve_lite.search.comparison import compare
 from openevolve_lite.search.jobs import Packed
 from openevolve_lite.search.settings import SearchConfig
 
@@ -20,7 +23,7 @@ SYSTEM = (
 _EDITS = """Say briefly what you will change and why. Then give one or more edits in this form:
 
 <<<<<<< SEARCH
-lines copied from the current program, enough to be found only once
+whole lines copied from the current program, enough to be found only once
 =======
 the lines that replace them
 >>>>>>> REPLACE
@@ -34,6 +37,9 @@ _NEW_TACTICS = (
     "that no program above uses, and build the most promising one."
 )
 _CASES_SHOWN = 8
+_LOSSES_TRACED = 2
+_TRACE_WIDTH = 70
+_SHORT_ARTIFACT = 2500
 
 
 @dataclass(frozen=True)
@@ -76,54 +82,70 @@ def mutation_prompt(material: Material, config: SearchConfig) -> str:
             "Raise prompt.max_characters or lower max_code_length."
         )
     room = budget - needed
-    for section in _sections(material, config):
-        if len(section) + 2 <= room:
+    for forms in _sections(material, config):
+        if section := next((each for each in forms if len(each) + 2 <= room), ""):
             opening.append(section)
             room -= len(section) + 2
     return "\n\n".join(filter(None, [*opening, closing]))
 
 
-def repair_prompt(code: str, error: str, material: Material, config: SearchConfig) -> str:
-    """Edits in the reply apply to the failed program, which is the only one that it shows."""
-    failure = f"# It failed\n{_fenced(error, '')}\nMend the fault, and keep the idea."
-    sections = [f"# Current program\n{_fenced(code, material.suffix)}", failure, _format(config)]
-    task = f"# Task\n{material.description}"
-    size = len(system_message(config)) + sum(len(each) + 2 for each in (task, *sections))
-    fits = material.description and size <= config.prompt.max_characters
-    return "\n\n".join([task, *sections] if fits else sections)
+def repair_prompt(code: str, failure: str, material: Material, config: SearchConfig) -> str:
+    """Edits in the reply apply to the failed program, which is the only one that it shows.
+
+    Empty if that program does not fit the size budget.
+    """
+    sections = [
+        f"# Current program\n{_fenced(code, material.suffix)}",
+        f"# It failed\n{_fenced(failure, '')}",
+        f"# Your step\nMend the fault, and keep the idea.\n\n{_format(material, config)}",
+    ]
+    task = [f"# Task\n{material.description}"] if material.description else []
+    choices = ("\n\n".join(each) for each in (task + sections, sections))
+    budget = config.prompt.max_characters - len(system_message(config))
+    return next((each for each in choices if len(each) <= budget), "")
 
 
 def _request(material: Material, config: SearchConfig) -> str:
-    aim = _NEW_TACTICS if material.stagnant else "Change the current program to raise its score."
+    aim = "Change the current program, the first one above, to raise its score."
+    aim += f" {_NEW_TACTICS}" * material.stagnant
     tuned = " Its numbers are tuned automatically, so work on its logic." * config.search.tuning
-    return f"# Your step\n{aim}{tuned}\n\n{_format(config)}"
+    return f"# Your step\n{aim}{tuned}\n\n{_format(material, config)}"
 
 
-def _format(config: SearchConfig) -> str:
+def _format(material: Material, config: SearchConfig) -> str:
+    marked = any(markers(material.parent.code))
     return (
-        f"{_EDITS if config.diff_based_evolution else _REWRITE} If the program has "
-        "EVOLVE-BLOCK markers, only the lines between them can change. "
-        f"It may be {config.max_code_length:,} characters long."
+        f"{_EDITS if config.diff_based_evolution else _REWRITE} "
+        + "Only the lines between the EVOLVE-BLOCK markers can change. " * marked
+        + f"The program may be up to {config.max_code_length:,} characters long."
     )
 
 
-def _sections(material: Material, config: SearchConfig) -> Iterator[str]:
-    parent, suffix = material.parent, material.suffix
+def _sections(material: Material, config: SearchConfig) -> Iterator[Sequence[str]]:
+    """Each section in its forms, from the fullest to the shortest."""
+    parent = material.parent
     result = parent.evaluations[-1].result
     shown = config.prompt.include_artifacts and config.evaluator.enable_artifacts
     facts = result.metrics | (result.artifacts if shown else {})
-    brief = {name: value for name, value in facts.items() if len(_text(value)) < 80}
-    yield "# How it did in its latest evaluation\n" + "\n".join(
-        f"{name}: {_text(value)}" for name, value in brief.items()
-    )
-    long = [f"## {name}\n{_text(value)}" for name, value in facts.items() if name not in brief]
-    yield from (each for each in long if len(each) < 2500)
-    if shown and material.records:
-        yield _records(material.records, result.traces)
+    # The cases have a section of their own.
+    texts = {name: _text(value) for name, value in facts.items() if value != result.cases}
+    brief = {name: text for name, text in texts.items() if len(text) < 80 and "\n" not in text}
+    listed = "".join(f"\n{name}: {text}" for name, text in brief.items())
+    yield [f"# How it did in its latest evaluation{listed}"]
+    long = {name: text for name, text in texts.items() if name not in brief}
+    for name, text in long.items():
+        if len(text) <= _SHORT_ARTIFACT:
+            yield [f"## {name}\n{_fenced(text, '')}"]
+    if shown and (traced := [each for each in material.records if each.trace]):
+        yield [_records(traced, result.traces)]
     for edit in material.edits:
-        verdict = f"failed with {edit.error}" if edit.error else _comparison(edit.child, parent)
-        yield f"# An earlier edit of this program: {verdict}\n{_diff(parent, edit.child)}"
-    yield from (each for each in long if len(each) >= 2500)
+        yield _edit(edit, parent, shown)
+    if shown and result.cases:
+        yield [_cases(result, material.records, width) for width in (_TRACE_WIDTH, 0)]
+    for name, text in long.items():
+        if len(text) > _SHORT_ARTIFACT:
+            cut = f"{text[: _SHORT_ARTIFACT // 2]}\n...\n{text[-_SHORT_ARTIFACT // 2 :]}"
+            yield [f"# Its {name}\n{_fenced(each, '')}" for each in (text, cut)]
     seen = {parent.code, *(edit.child.code for edit in material.edits)}
     for title, programs in (
         ("A specialist, whose strengths you could combine with ours", material.mates[-2:]),
@@ -133,42 +155,68 @@ def _sections(material: Material, config: SearchConfig) -> Iterator[str]:
         for program in programs:
             if program.code not in seen:
                 seen.add(program.code)
-                text = min(_fenced(program.code, suffix), _diff(parent, program), key=len)
-                yield f"# {title}: {_comparison(program, parent)}\n{text}"
+                text = min(_fenced(program.code, material.suffix), _diff(parent, program), key=len)
+                yield [f"# {title}: {_comparison(program, parent)}\n{text}"]
 
 
 def _records(records: Sequence[Record], traces: dict[str, str]) -> str:
     lines = [
         "# Where points remain",
-        "The best that any program has scored on each case, and how far we are below it. "
+        "A sample of the cases on which some other program has scored more, and how it did so. "
         "Where a case is random, its record is partly luck.",
     ]
-    for record in sorted(records, key=lambda each: (not each.trace, -each.gap)):
-        lines.append(f"{record.case}: best {record.score:.2f}, gap {record.gap:.2f}")
-        if record.trace:
-            lines.append(
-                f"  ours: {fold(traces.get(record.case, ''))}\n  best: {fold(record.trace)}"
-            )
+    for record in sorted(records, key=lambda each: -each.gap):
+        lines += [
+            f"{record.case}: best {record.score:.2f}, gap {record.gap:.2f}",
+            f"  ours: {fold(traces.get(record.case, ''))}",
+            f"  best: {fold(record.trace)}",
+        ]
     return "\n".join(lines)
 
 
-def _comparison(program: Packed, parent: Packed) -> str:
-    theirs = {each.round: each for each in parent.evaluations}
-    pairs = [(each, theirs[each.round]) for each in program.evaluations if each.round in theirs]
-    pairs = pairs or [(program.evaluations[-1], parent.evaluations[-1])]
-    changes = {
-        case: fmean(
-            new.result.cases.get(case, 0) - old.result.cases.get(case, 0) for new, old in pairs
-        )
-        for case in pairs[-1][0].result.cases
+def _cases(result: EvaluationResult, records: Sequence[Record], width: int) -> str:
+    """Sorted by trace, so that cases which look alike at first stand together."""
+    best = {
+        each.case: f" [best {each.score:.2f}]"
+        for each in records
+        if each.score - result.cases.get(each.case, each.score) >= 0.005
     }
-    text = (
-        f"score {fmean(new.score - old.score for new, old in pairs):+.4f} against the current one"
-    )
+    groups = defaultdict(list)
+    for case, score in result.cases.items():
+        trace = result.traces.get(case, "").partition("\n")[0] if width else ""
+        groups[trace, round(score, 3)].append(case + best.get(case, ""))
+    traced = any(trace for trace, _ in groups)
+    lines = [
+        "# Every case",
+        f"A line has a score, {'its trace, ' * traced}and the cases that ended so. "
+        + "Neighbours began alike. " * traced
+        + "In brackets is the best that any program has scored on a case." * bool(best),
+    ]
+    for (trace, score), cases in sorted(groups.items()):
+        count = f"{len(cases)} cases: " * (len(cases) > 3)
+        parts = [f"{score:g}", fold(trace, width), count + "; ".join(cases)]
+        lines.append(" | ".join(filter(None, parts)))
+    return "\n".join(lines)
+
+
+def _edit(edit: Edit, parent: Packed, with_traces: bool) -> list[str]:
+    if edit.error:
+        heading = f"# An earlier edit of this program failed\n{edit.error}"
+    else:
+        heading = f"# An earlier edit of this program: {_comparison(edit.child, parent)}"
+        traces = edit.child.evaluations[-1].result.traces if with_traces else {}
+        for loss in compare(edit.child, parent).changes[::-1][:_LOSSES_TRACED]:
+            if loss.by < 0 and loss.case in traces:
+                heading += f"\nIts trace on {loss.case}: {fold(traces[loss.case])}"
+    return [f"{heading}\n{_diff(parent, edit.child)}".rstrip(), heading]
+
+
+def _comparison(program: Packed, parent: Packed) -> str:
+    found = compare(program, parent)
+    text = f"score {found.after - found.before:+.4f} against the current one"
     for word, sign in (("Better", 1), ("Worse", -1)):
-        moved = sorted((-sign * by, case) for case, by in changes.items() if sign * by >= 0.005)
-        if moved:
-            listed = "; ".join(f"{case} {changes[case]:+.2f}" for _, case in moved[:_CASES_SHOWN])
+        if moved := [each for each in found.changes[::sign] if sign * each.by > 0]:
+            listed = "; ".join(f"{each.case} {each.by:+.3g}" for each in moved[:_CASES_SHOWN])
             text += f"\n{word} on {len(moved)}: {listed}"
     return text
 

@@ -1,8 +1,6 @@
 """A run folder: start one, branch one, and carry one on."""
 
-import asyncio
-import dataclasses
-import os
+import importlib
 import platform
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -11,29 +9,17 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from openevolve_lite import sandbox
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text, write_text
 from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search import closing, history, jobs, loop, planner, store
+from openevolve_lite.search import closing, engine, history, planner, store
 from openevolve_lite.search.blocks import Source
-from openevolve_lite.search.evaluator import Evaluator
-from openevolve_lite.search.performer import Model, Performer
-from openevolve_lite.search.population import Population
+from openevolve_lite.search.engine import Engine
+from openevolve_lite.search.engine import Observer as Observer
+from openevolve_lite.search.performer import Model
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Outcome, Plan
-from openevolve_lite.workers import open_pool
-
-
-class Observer:
-    """Hears how a run goes. This one ignores it all."""
-
-    def notice(self, text: str) -> None: ...
-
-    def began(self, failures: int) -> None:
-        """With the number of failed steps that the run already has."""
-
-    def committed(self, plan: Plan, outcome: Outcome, population: Population) -> None: ...
+from openevolve_lite.search.store import Question
+from openevolve_lite.seeding import derive_rng
 
 
 @dataclass(frozen=True)
@@ -45,7 +31,12 @@ class Ending:
 
 
 def create(folder: Path, config: SearchConfig) -> None:
+    """Refuses a mutator that cannot be used, before there is a folder."""
     uses_llm(config)
+    begin(folder, config)
+
+
+def begin(folder: Path, config: SearchConfig) -> None:
     if not config.initial_programs or not config.evaluator.file:
         raise UsageError("Give PROGRAM and EVALUATOR, or set initial_programs and evaluator.file.")
     paths = [Path(each) for each in config.initial_programs]
@@ -91,7 +82,7 @@ async def carry_on(
         database = stack.enter_context(store.opened(folder))
         stack.enter_context(store.exclusive(folder))
         with_llm = uses_llm(config)
-        for text in (*sandbox.check(config.sandbox), *_version_changes(database.fact("versions"))):
+        for text in _version_changes(database.fact("versions")):
             observer.notice(text)
         if not with_llm:
             how = config.llm.how_to_enable or "Pass --mutator llm to use the LLM."
@@ -100,70 +91,43 @@ async def carry_on(
         config = config.model_copy(update={"mutator": "llm" if with_llm else "builtin"})
         database.set_facts(config=_storable(config))
 
-        size = workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
-        variables = [each for each in config.sandbox.env if each not in config.llm.key_variables]
-        pool = stack.enter_context(open_pool(size, scheduler, variables))
-        evaluator = _evaluator(database, config)
-        surveyed = pool.submit(jobs.survey, evaluator)
         model = None
         if with_llm:
             client = Client(config.llm, notify=observer.notice)
             model = _as_model(await stack.enter_async_context(client), config)
-        survey = await asyncio.wrap_future(surveyed)
 
-        population = history.load_population(database, config)
-        pace = planner.BUILTIN
-        if with_llm:
-            pace = dataclasses.replace(planner.MODEL, window=3 * config.llm.concurrency)
-        plans = planner.Planner(config, population, pace, survey.seeded, evaluator.suffix)
-        performer = Performer(
-            config, database, population.state, evaluator, survey.description, pool, model
+        def prepare() -> None:
+            # It takes a second, which would otherwise delay the first call.
+            if with_llm:
+                importlib.import_module("openai.resources.chat")
+
+        running = await stack.enter_async_context(
+            engine.started(folder, database, config, observer, model, workers, scheduler, prepare)
         )
-        best_program = folder / f"best_program{evaluator.suffix}"
-        written = None
-
-        def committed(plan: Plan, outcome: Outcome) -> None:
-            nonlocal written
-            if (best := population.best) and best is not written:
-                write_text(best_program, best.code)
-                written = best
-            if plan.kind == "seed" and outcome.error:
-                observer.notice(f"The initial program {outcome.detail} failed: {outcome.error}")
-            observer.committed(plan, outcome, population)
-
-        observer.began(sum(history.status(database).failures.values()))
-        reason = await loop.evolve(performer, plans, population, committed)
-        summary = await _summary(performer, population, survey.seeded, observer)
-        write_text(best_program, summary.code)
-        return Ending(reason, history.status(database), summary, best_program)
+        reason = await running.evolve()
+        summary = await _summary(running)
+        write_text(running.best_program, summary.code)
+        return Ending(reason, history.status(database), summary, running.best_program)
 
 
-async def _summary(
-    performer: Performer, population: Population, seeded: bool, observer: Observer
-) -> closing.Summary:
-    stored = performer.store.fact("summary")
+async def _summary(running: Engine) -> closing.Summary:
+    database, population = running.performer.store, running.population
+    stored = database.fact("summary")
     if stored and stored["step"] == population.state.committed:
         return closing.Summary.model_validate(stored)
-    observer.notice("The search is over. Finishing the winner.")
+    running.observer.notice("The search is over. Finishing the winner.")
     assert population.best
-    summary = await closing.summarise(performer, population.best, seeded)
-    performer.store.set_facts(summary=summary.model_dump(mode="json"))
+    summary = await closing.summarise(running.performer, population.best, running.seeded)
+    database.set_facts(summary=summary.model_dump(mode="json"))
     return summary
 
 
 def _as_model(client: Client, config: SearchConfig) -> Model:
-    async def ask(draw: float, system: str, prompt: str) -> Reply:
-        return await client.complete(config.llm.pick(draw), system, prompt)
+    async def ask(question: Question) -> Reply:
+        draw = derive_rng(config.random_seed, "model", question.step).random()
+        return await client.complete(config.llm.pick(draw), question.system, question.prompt)
 
     return ask
-
-
-def _evaluator(database: store.Store, config: SearchConfig) -> Evaluator:
-    """The file as it is now, so that it can be mended; the stored copy if the run has moved."""
-    stored, path = database.fact("evaluator"), Path(config.evaluator.file or "")
-    source = read_text(path) if path.is_file() else stored["source"]
-    database.set_facts(evaluator=stored | {"source": source})
-    return Evaluator(str(path), source, config.model_dump_json(exclude={"llm"}), stored["suffix"])
 
 
 def _read_program(path: Path) -> str:

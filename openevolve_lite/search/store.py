@@ -40,6 +40,17 @@ CREATE TABLE checkpoints (iteration INTEGER PRIMARY KEY, state BLOB NOT NULL);
 """
 
 
+@dataclasses.dataclass(frozen=True)
+class Question:
+    """What a step asks a model. Its attempt 1 asks for the repair of `error`."""
+
+    step: int
+    attempt: int
+    system: str
+    prompt: str
+    error: str | None = None
+
+
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """One writer at a time. The lock is SQLite's, so it ends with its process on every system."""
@@ -123,6 +134,10 @@ class Store:
         [[code]] = self.query("SELECT code FROM steps WHERE id = ?", program)
         return str(code)
 
+    def error(self, step: int) -> str | None:
+        [[error]] = self.query("SELECT error_kind || ': ' || error FROM steps WHERE id = ?", step)
+        return str(error) if error else None
+
     def evaluations(self, program: int, horizon: int, latest: int) -> tuple[Evaluation, ...]:
         """A program's latest rounds, as they were known at step `horizon`."""
         rows = self.query(
@@ -142,18 +157,18 @@ class Store:
         row = self.query(sql, step, attempt).fetchone()
         return Reply(*row) if row else None
 
-    def add_call(
-        self, step: int, attempt: int, system: str, prompt: str, reply: Reply, cost: float | None
-    ) -> None:
-        call = {"step": step, "attempt": attempt, "system": system, "prompt": prompt, "cost": cost}
+    def add_call(self, question: Question, reply: Reply, cost: float | None) -> None:
+        call = {name: getattr(question, name) for name in ("step", "attempt", "system", "prompt")}
         with self._database:
-            self._insert("calls", call | vars(reply))
+            self._insert("calls", call | vars(reply) | {"cost": cost})
 
-    def usage(self, step: int) -> tuple[int, float]:
-        sql = (
-            "SELECT total(prompt_tokens + completion_tokens), total(cost) FROM calls WHERE step = ?"
+    def usage(self, first: int, last: int) -> tuple[int, float]:
+        """The tokens and the cost of these steps' calls."""
+        [[tokens, cost]] = self.query(
+            "SELECT total(prompt_tokens + completion_tokens), total(cost) FROM calls "
+            "WHERE step BETWEEN ? AND ?",
+            *(first, last),
         )
-        [[tokens, cost]] = self.query(sql, step)
         return int(tokens), cost
 
     def commit(

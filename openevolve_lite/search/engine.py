@@ -1,0 +1,105 @@
+"""A run that is open for work: its workers, its population and its planner, wired together."""
+
+import asyncio
+import dataclasses
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from openevolve_lite import sandbox
+from openevolve_lite.files import read_text, write_text
+from openevolve_lite.search import history, jobs, loop, planner
+from openevolve_lite.search.evaluator import Evaluator
+from openevolve_lite.search.performer import Model, Performer
+from openevolve_lite.search.population import Population
+from openevolve_lite.search.settings import SearchConfig
+from openevolve_lite.search.steps import Outcome, Plan
+from openevolve_lite.search.store import Store
+from openevolve_lite.workers import open_pool
+
+
+class Observer:
+    """Hears how a run goes. This one ignores it all."""
+
+    def notice(self, text: str) -> None: ...
+
+    def began(self, failures: int) -> None:
+        """With the number of failed steps that the run already has."""
+
+    def committed(self, plan: Plan, outcome: Outcome, population: Population) -> None: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Engine:
+    performer: Performer
+    planner: planner.Planner
+    population: Population
+    observer: Observer
+    # Whether the evaluator takes a seed.
+    seeded: bool
+    best_program: Path
+
+    async def evolve(self) -> str:
+        """Run until a budget is spent, and say which."""
+        written = None
+
+        def committed(plan: Plan, outcome: Outcome) -> None:
+            nonlocal written
+            if (best := self.population.best) and best is not written:
+                write_text(self.best_program, best.code)
+                written = best
+            if plan.kind == "seed" and outcome.error:
+                self.observer.notice(
+                    f"The initial program {outcome.detail} failed: {outcome.error}"
+                )
+            self.observer.committed(plan, outcome, self.population)
+
+        self.observer.began(sum(history.tally(self.performer.store, "error_kind").values()))
+        return await loop.evolve(self.performer, self.planner, self.population, committed)
+
+
+@asynccontextmanager
+async def started(
+    folder: Path,
+    database: Store,
+    config: SearchConfig,
+    observer: Observer,
+    model: Model | None,
+    workers: int | None,
+    scheduler: str | None,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> AsyncIterator[Engine]:
+    """`meanwhile` is called while the workers load the evaluator."""
+    for text in sandbox.check(config.sandbox):
+        observer.notice(text)
+    size = workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
+    variables = [each for each in config.sandbox.env if each not in config.llm.key_variables]
+    with open_pool(size, scheduler, variables) as pool:
+        evaluator = _evaluator(database, config)
+        # One for each worker, or the others would begin to load only when the first is done.
+        surveys = [pool.submit(jobs.survey, evaluator) for _ in range(pool.size)]
+        meanwhile()
+        population = history.load_population(database, config)
+        survey = await asyncio.wrap_future(surveys[0])
+        pace = planner.BUILTIN
+        if model:
+            pace = dataclasses.replace(planner.MODEL, window=3 * config.llm.concurrency)
+        yield Engine(
+            Performer(
+                config, database, population.state, evaluator, survey.description, pool, model
+            ),
+            planner.Planner(config, population, pace, survey.seeded, evaluator.suffix),
+            population,
+            observer,
+            survey.seeded,
+            folder / f"best_program{evaluator.suffix}",
+        )
+
+
+def _evaluator(database: Store, config: SearchConfig) -> Evaluator:
+    """The file as it is now, so that it can be mended; the stored copy if the run has moved."""
+    stored, path = database.fact("evaluator"), Path(config.evaluator.file or "")
+    source = read_text(path) if path.is_file() else stored["source"]
+    database.set_facts(evaluator=stored | {"source": source})
+    return Evaluator(str(path), source, config.model_dump_json(exclude={"llm"}), stored["suffix"])
