@@ -110,7 +110,8 @@ with candidate.enter(Rules(), 224, 0) as side:
 """
     done = subprocess.run(
         [sys.executable, "-c", program],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1024)),
+        # The soft limit that macOS starts with, and the hard limit that Linux starts with.
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 4096)),
         capture_output=True,
         text=True,
     )
