@@ -10,7 +10,7 @@ def status(folder: options.Run, as_json: options.Json = False) -> None:
     from openevolve_lite.cli import summary
     from openevolve_lite.search import history, store
 
-    with store.opened(folder) as database:
+    with store.opened(folder) as database, database.snapshot():
         found = history.status(database)
     if as_json:
         terminal.say_json(dataclasses.asdict(found))

@@ -17,16 +17,14 @@ It is the last turn when `len(self.history)` is the length less 1.
 - `self._random.random()`, for chance. A deterministic strategy is easier to improve.
 - Attributes of its own, set in `__init__` after `super().__init__()`, further methods, and \
 Python's standard library.
-(A program without a class has a function `strategy(my_history, opp_history)` instead, which gets \
-two lists of booleans and returns True to cooperate.)
-
-It cannot see the opponent's name or class, other matches, files or the network. An opponent can \
-be told from others only by the moves so far, so a rule meant for one also meets every other that \
-has played the same up to then. Many opponents react to us: after a changed move the rest of a \
-trace may differ, and some never forgive a probe."""
+It cannot see the opponent's name or class, other matches, files or the network."""
+_LOOKALIKES = """\
+An opponent can be told from others only by the moves so far, so a rule meant for one also meets \
+every other that has played the same up to then. Many opponents react to us: after a changed move \
+the rest of a trace may differ, and some never forgive a probe."""
 
 
-def describe(setup: Setup, self_play: bool) -> str:
+def describe(setup: Setup, self_play: bool, interface: str = _INTERFACE) -> str:
     game = setup.game
     reward, sucker, temptation, punishment = (f"{each:g}" for each in game.payoffs.by_outcome)
     return "\n\n".join(
@@ -36,7 +34,8 @@ def describe(setup: Setup, self_play: bool) -> str:
             f"both defect, each gets {punishment}. Otherwise the defector gets {temptation} and "
             f"the cooperator {sucker}. {_match(game.rules)}",
             _SELF_PLAY if self_play else _objective(game, len(field_of(setup).searched)),
-            _INTERFACE,
+            interface,
+            _LOOKALIKES,
             f"Matches are shown as traces, from turn 1. {traces.LEGEND} So the opponent cooperated "
             "on R and T, and defected on S and P. `...` stands for turns left out.",
         ]
@@ -44,8 +43,10 @@ def describe(setup: Setup, self_play: bool) -> str:
 
 
 _SELF_PLAY = (
-    "The score is a rating from games against the earlier champions of this search. "
-    "A game is won by getting more points than the other player."
+    "The score is a Bradley-Terry rating on the Elo scale, from games against the initial programs "
+    "and the earlier champions of this search, each a case. A game is won by getting more points "
+    "than the other player; a draw is half a win. A case's score is our points per turn minus the "
+    "rival's."
 )
 
 

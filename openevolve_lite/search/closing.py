@@ -3,10 +3,12 @@
 import asyncio
 import dataclasses
 import math
+from contextlib import suppress
 from statistics import fmean, stdev
 
 from pydantic import BaseModel
 
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.search import jobs
 from openevolve_lite.search.performer import Performer
 from openevolve_lite.search.programs import Program
@@ -68,7 +70,9 @@ async def summarise(performer: Performer, best: Program, seeded: bool) -> Summar
             simpler = performer.on_worker(
                 jobs.optional, "simplify", code, seeds, suffix=suffix, rivals=rivals
             )
-            code = await simpler or code
+            # The program may fail on what the simplifier tries. It is still the winner.
+            with suppress(CandidateError):
+                code = await simpler or code
         return code, await estimate("winner", code) if fresh else None
 
     async def others() -> tuple[list[Estimate], list[Estimate]]:

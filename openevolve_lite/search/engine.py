@@ -9,7 +9,7 @@ from pathlib import Path
 
 from openevolve_lite import sandbox
 from openevolve_lite.files import read_text, write_text
-from openevolve_lite.search import history, jobs, loop, planner
+from openevolve_lite.search import history, jobs, loop, planner, templates
 from openevolve_lite.search.evaluator import Evaluator
 from openevolve_lite.search.performer import Model, Performer
 from openevolve_lite.search.population import Population
@@ -73,12 +73,14 @@ async def started(
     """`meanwhile` is called while the workers load the evaluator."""
     for text in sandbox.check(config.sandbox):
         observer.notice(text)
+    _refresh_templates(database, config, observer)
     size = workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
     variables = [each for each in config.sandbox.env if each not in config.llm.key_variables]
     with open_pool(size, scheduler, variables) as pool:
         evaluator = _evaluator(database, config)
+        programs = [seed["code"] for seed in database.fact("seeds")]
         # One for each worker, or the others would begin to load only when the first is done.
-        surveys = [pool.submit(jobs.survey, evaluator) for _ in range(pool.size)]
+        surveys = [pool.submit(jobs.survey, evaluator, programs) for _ in range(pool.size)]
         meanwhile()
         population = history.load_population(database, config)
         survey = await asyncio.wrap_future(surveys[0])
@@ -94,6 +96,16 @@ async def started(
             observer,
             survey.seeded,
             folder / f"best_program{evaluator.suffix}",
+        )
+
+
+def _refresh_templates(database: Store, config: SearchConfig, observer: Observer) -> None:
+    if (found := templates.read(config.prompt)) is not None:
+        database.set_facts(templates=found)
+    else:
+        instead = "stored templates" if database.fact("templates") else "default prompt"
+        observer.notice(
+            f"prompt.template_dir {config.prompt.template_dir} is no folder. Using the {instead}."
         )
 
 

@@ -1,11 +1,12 @@
 """What runs on a worker. Each job is a pure function of its arguments."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.evaluation import Brief, Record, Specimen
+from openevolve_lite.evaluation import Brief, Record, Relative, Specimen
 from openevolve_lite.search import builtin, tuner
 from openevolve_lite.search.evaluator import Evaluator
 from openevolve_lite.search.steps import Evaluation, Outcome, Plan
@@ -28,6 +29,10 @@ class Packed:
     def unpack(self) -> Specimen:
         return Specimen(self.code, {each.round: each.result for each in self.evaluations})
 
+    def as_relative(self, round: int) -> Relative:
+        closest = max(self.evaluations, key=lambda each: (each.round == round, each.round))
+        return Relative(self.code, closest.result, closest.round == round)
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -35,8 +40,8 @@ class Survey:
     description: str
 
 
-def survey(evaluator: Evaluator) -> Survey:
-    description = evaluator.call("describe") if evaluator.offers("describe") else ""
+def survey(evaluator: Evaluator, programs: Sequence[str]) -> Survey:
+    description = optional(evaluator, "describe", suffix=evaluator.suffix, programs=programs) or ""
     return Survey(evaluator.takes("seed"), str(description))
 
 
@@ -44,17 +49,19 @@ def optional(evaluator: Evaluator, hook: str, *arguments: object, **named: objec
     return evaluator.call(hook, *arguments, **named) if evaluator.offers(hook) else None
 
 
-def score(evaluator: Evaluator, outcome: Outcome, rounds: list[Round]) -> Outcome:
+def score(
+    evaluator: Evaluator, outcome: Outcome, rounds: list[Round], kin: Sequence[Packed] = ()
+) -> Outcome:
     code, limit = outcome.code or "", evaluator.config.max_code_length
     if len(code) > limit and outcome.mutator not in ("seed", "rescore"):
         return outcome.failed("too_long", f"{len(code):,} characters; the limit is {limit:,}")
     evaluations = []
     for each in rounds:
         outcome = dataclasses.replace(outcome, attempts=outcome.attempts + 1)
+        relatives = [program.as_relative(each.number) for program in kin]
         try:
-            evaluations.append(
-                Evaluation.of(each.number, *evaluator.evaluate(code, each.seed, each.rivals))
-            )
+            result = evaluator.evaluate(code, each.seed, each.rivals, relatives)
+            evaluations.append(Evaluation.of(each.number, *result))
         except CandidateError as error:
             return outcome.failed(error.kind, error.message)
     return dataclasses.replace(outcome, evaluations=tuple(evaluations))
@@ -73,7 +80,9 @@ def mutate(
         mutation = builtin.mutate(evaluator, Brief(parent, tuple(mates), records, stagnant), seed)
     except CandidateError as error:
         return Outcome("builtin").failed(error.kind, error.message)
-    return score(evaluator, Outcome("builtin", mutation.operator, mutation.code), rounds)
+    return score(
+        evaluator, Outcome("builtin", mutation.operator, mutation.code), rounds, family[:1]
+    )
 
 
 def tune(evaluator: Evaluator, code: str, plan: Plan, seed: int, rounds: list[Round]) -> Outcome:

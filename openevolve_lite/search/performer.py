@@ -10,9 +10,11 @@ from typing import TypeVar
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Record
 from openevolve_lite.llm import Reply
-from openevolve_lite.search import jobs, prompts
+from openevolve_lite.search import jobs
 from openevolve_lite.search.evaluator import Evaluator
+from openevolve_lite.search.evidence import Edit, Material
 from openevolve_lite.search.jobs import Packed, Round
+from openevolve_lite.search.prompts import Prompter
 from openevolve_lite.search.replies import apply_reply
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.state import State
@@ -45,6 +47,7 @@ class Performer:
     def __post_init__(self) -> None:
         self._seeds: list[dict[str, str]] = self.store.fact("seeds")
         self._traces = functools.lru_cache(maxsize=1024)(self._trace)
+        self._prompter = Prompter(self.config, self.store.fact("templates") or {})
         self._turns = asyncio.Semaphore(self.config.llm.concurrency)
 
     async def on_worker(self, job: Callable[..., Result], *args: object, **named: object) -> Result:
@@ -59,7 +62,8 @@ class Performer:
             )
         if plan.kind == "rescore":
             again = Outcome("rescore", code=self.store.code(plan.parent))
-            return await self.on_worker(jobs.score, again, rounds)
+            kin = [self._packed(each, plan) for each in (plan.parent, *plan.mates)]
+            return await self.on_worker(jobs.score, again, rounds, kin)
         if plan.kind == "tune":
             chance = derive_seed(self.config.random_seed, "tune", plan.tuning)
             return await self.on_worker(
@@ -83,11 +87,9 @@ class Performer:
             rivals |= {f"champion {each}": self.store.code(each) for each in hall}
         return Round(number, derive_seed(self.config.random_seed, purpose, number), rivals)
 
-    async def _consult(
-        self, plan: Plan, material: prompts.Material, rounds: list[Round]
-    ) -> Outcome:
-        system = prompts.system_message(self.config)
-        question = Question(plan.step, 0, system, prompts.mutation_prompt(material, self.config))
+    async def _consult(self, plan: Plan, material: Material, rounds: list[Round]) -> Outcome:
+        system = self._prompter.system
+        question = Question(plan.step, 0, system, self._prompter.mutation(material))
         first = await self._attempt(question, material.parent.code, rounds)
         error = failure = f"{first.error_kind}: {first.error}"
         if first.code is None and first.error_kind == "syntax":
@@ -97,7 +99,7 @@ class Performer:
         elif first.code is None or not first.error_kind or first.error_kind in _BEYOND_REPAIR:
             return first
         code = first.code or material.parent.code
-        prompt = prompts.repair_prompt(code, failure, material, self.config)
+        prompt = self._prompter.repair(code, failure, material)
         if not (self.store.reply(plan.step, 1) or (self.model and prompt)):
             return first
         question = Question(plan.step, 1, system, prompt, error)
@@ -153,14 +155,14 @@ class Performer:
             for gap in plan.gaps
         )
 
-    def _material(self, plan: Plan, parent: int) -> prompts.Material:
+    def _material(self, plan: Plan, parent: int) -> Material:
         children = self.store.query(
             "SELECT id, code, error_kind || ': ' || error AS error FROM steps "
             "WHERE parent = ? AND id <= ? AND mutator IN ('llm', 'external', 'builtin') "
             "ORDER BY id DESC LIMIT ?",
             *(parent, plan.horizon, RECENT_EDITS),
         )
-        return prompts.Material(
+        return Material(
             self.description,
             self.evaluator.suffix,
             self._packed(parent, plan),
@@ -168,7 +170,7 @@ class Performer:
             top=[self._packed(each, plan) for each in plan.top],
             diverse=[self._packed(each, plan) for each in plan.diverse],
             edits=[
-                prompts.Edit(Packed(code or "", ()) if error else self._packed(child, plan), error)
+                Edit(Packed(code or "", ()) if error else self._packed(child, plan), error)
                 for child, code, error in children.fetchall()
             ],
             records=self._records(plan),

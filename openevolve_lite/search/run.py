@@ -12,7 +12,7 @@ from typing import Any
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text, write_text
 from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search import closing, engine, history, planner, store
+from openevolve_lite.search import closing, engine, history, planner, store, templates
 from openevolve_lite.search.blocks import Source
 from openevolve_lite.search.engine import Engine
 from openevolve_lite.search.engine import Observer as Observer
@@ -44,8 +44,10 @@ def begin(folder: Path, config: SearchConfig) -> None:
         raise UsageError("The initial programs must all have the same file ending.")
     seeds = [{"name": path.stem, "code": _read_program(path)} for path in paths]
     source = read_text(Path(config.evaluator.file))
+    prompts = templates.read(config.prompt)
     with store.creating(folder) as new:
         new.set_facts(
+            templates=prompts,
             config=_storable(config),
             evaluator={"source": source, "suffix": paths[0].suffix.lower()},
             seeds=seeds,
@@ -55,8 +57,10 @@ def begin(folder: Path, config: SearchConfig) -> None:
 
 
 def branch(folder: Path, iteration: int, new_folder: Path) -> None:
-    with store.opened(folder) as old, store.creating(new_folder) as new:
-        old.branch_into(new, iteration)
+    with store.opened(folder) as old:
+        state = old.checkpoint(iteration)
+        with store.creating(new_folder) as new:
+            old.branch_into(new, state)
 
 
 def uses_llm(config: SearchConfig) -> bool:

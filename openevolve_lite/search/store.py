@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
@@ -54,6 +55,8 @@ class Question:
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """One writer at a time. The lock is SQLite's, so it ends with its process on every system."""
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"Cannot write to {folder}. Change its permissions, or work on a copy.")
     with closing(sqlite3.connect(folder / "run.lock", timeout=0, isolation_level=None)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
@@ -88,9 +91,16 @@ def opened(folder: Path) -> Iterator["Store"]:
     path = folder / FILE
     if not path.is_file():
         raise UsageError(f"{folder} is not a run: it has no {FILE}. `evolve` starts one.")
+    # A reader must write beside the file too, unless it promises that nothing changes it.
+    frozen = not os.access(folder, os.W_OK) and not (folder / f"{FILE}-wal").exists()
+    uri = f"{path.absolute().as_uri()}?immutable={frozen:d}"
     try:
-        with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as database:
+        with closing(
+            sqlite3.connect(uri, timeout=60, check_same_thread=False, uri=True)
+        ) as database:
             [[version]] = database.execute("PRAGMA user_version")
+            if not version:
+                raise UsageError(f"{path} is empty, or was written by another program.")
             if version != FORMAT_VERSION:
                 raise UsageError(
                     f"{path} has format {version}, and this release reads format "
@@ -110,6 +120,15 @@ class Store:
 
     def query(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self._database.execute(sql, parameters)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every query within sees the same steps, although another process may commit more."""
+        self.query("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self.query("RELEASE snapshot")
 
     def _insert(self, table: str, row: Mapping[str, object], clash: str = "ABORT") -> None:
         marks = ", ".join("?" * len(row))
@@ -208,23 +227,26 @@ class Store:
                 packed = zlib.compress(text.encode(), 1)
                 self._insert("checkpoints", {"iteration": plan.iteration, "state": packed})
 
-    def branch_into(self, branch: "Store", iteration: int) -> None:
-        """Copy the run as it was at a checkpoint."""
-        saved = dict(
-            self.query("SELECT iteration, state FROM checkpoints WHERE iteration = ?", iteration)
-        )
+    def checkpoint(self, iteration: int) -> dict[str, Any]:
+        """The state that was saved at this iteration."""
+        saved = self.query(
+            "SELECT state FROM checkpoints WHERE iteration = ?", iteration
+        ).fetchone()
         if not saved:
             sql = "SELECT iteration FROM checkpoints ORDER BY abs(iteration - ?) LIMIT 3"
             near = ", ".join(map(str, sorted(row[0] for row in self.query(sql, iteration))))
             raise UsageError(f"There is no checkpoint {iteration}. The nearest: {near or 'none'}.")
-        state = json.loads(zlib.decompress(saved[iteration]))
+        return dict(json.loads(zlib.decompress(saved["state"])))
+
+    def branch_into(self, branch: "Store", state: dict[str, Any]) -> None:
+        """Copy the run as it was at a checkpoint."""
         for table, column, last in (
             ("steps", "id", state["committed"]),
             ("evaluations", "step", state["committed"]),
             ("calls", "step", state["committed"]),
-            ("checkpoints", "iteration", iteration),
+            ("checkpoints", "iteration", state["iterations"]),
         ):
             for row in self.query(f"SELECT * FROM {table} WHERE {column} <= ?", last):
                 branch._insert(table, dict(row))
-        kept = ("config", "evaluator", "seeds", "versions")
+        kept = ("config", "evaluator", "seeds", "templates", "versions")
         branch.set_facts(state=state, **{name: self.fact(name) for name in kept})

@@ -1,0 +1,85 @@
+"""`ask` and `tell`."""
+
+import json
+
+import pytest
+from projects import calls, cli, edit, export, guessing, status
+
+from openevolve_lite.search import store
+
+GREEDY = {"num_islands": 1, "exploitation_ratio": 1, "elite_selection_ratio": 0}
+
+
+@pytest.fixture
+def run(tmp_path):
+    return tmp_path / "run"
+
+
+def answer(run, line, *options):
+    """Reply with a file as Notepad saves it."""
+    reply = run.with_name("reply.txt")
+    reply.write_text(edit(cli("ask", run).out, line), encoding="utf-8-sig", newline="\r\n")
+    return cli("tell", run, reply, *options).out
+
+
+def test_a_reply_is_scored_case_by_case_and_becomes_the_next_parent(tmp_path, run):
+    config = guessing(tmp_path, seeds=["1, 1, 1, 1"], database=GREEDY, search={"window": 9})
+    prompt = cli("ask", run, "-c", config).out
+    assert cli("ask", run).out == prompt
+    assert status(run)["iterations"] == 0
+
+    said = answer(run, "return [0, 14, 1, 1]", "--author", "ada")
+    rows = [line.split() for line in said.splitlines()]
+    assert ["east", "-13.000", "0.000", "+13.000"] in rows
+    assert ["north", "-2.000", "-3.000", "-1.000"] in rows
+    assert "+12.0000" in said and "Better on 1, worse on 1, the same on 2." in said
+
+    [child] = [step for step in export(run) if step["mutator"] == "external"]
+    assert (child["iteration"], child["parent"], child["detail"]) == (1, 1, "ada")
+    assert calls(run)[0]["prompt"] in prompt
+    assert "[0, 14, 1, 1]" in cli("ask", run).out.partition("# How it did")[0]
+    assert (run / "best_program.py").read_text(encoding="utf-8") == child["code"]
+    with store.opened(run) as database:
+        assert database.fact("summary") is None
+        assert database.fact("config")["search"]["window"] == 9
+
+
+def test_a_failed_program_gets_one_repair(tmp_path, run):
+    cli("ask", run, "-c", guessing(tmp_path))
+    verdict = json.loads(answer(run, "return oops", "--json"))
+    assert verdict["repair"] and "NameError" in verdict["error"]
+    assert "NameError: name 'oops'" in cli("ask", run).out
+    assert json.loads(answer(run, "return [3, 14, 15, 9]", "--json"))["comparison"]["after"] >= 0
+    assert "mend" in answer(run, "return oops")
+    assert "mend" not in answer(run, "return still_wrong")
+    found = status(run)
+    assert (found["iterations"], found["failures"]) == (2, {"exception": 1})
+
+
+def test_a_reply_must_answer_the_open_prompt(tmp_path, run):
+    reply = tmp_path / "reply.txt"
+    reply.write_text("\n")
+    assert "not a run" in cli("tell", run, reply, expect=2).err
+    cli("ask", run, "-c", guessing(tmp_path))
+    assert "empty" in cli("tell", run, reply, expect=2).err
+    reply.write_text("I would rather not.")
+    assert "no_code" in cli("tell", run, reply).out
+    assert "`ask`" in cli("tell", run, reply, expect=2).err
+    cli("ask", run)
+    cli("resume", run, "-i", 5)
+    assert "moved on" in cli("tell", run, reply, expect=2).err
+    assert len(calls(run)) == 1
+
+
+def test_an_agent_alternates_with_the_built_in_mutator(tmp_path, run):
+    cli("evolve", "-c", guessing(tmp_path, database=GREEDY), "-o", run, "-i", 10)
+    answer(run, "return [3, 14, 15, 9]")
+    assert "[3, 14, 15, 9]" in cli("ask", run).out.partition("# How it did")[0]
+    cli("resume", run, "-i", 20)
+    answer(run, "return [3, 14, 15, 10]")
+    steps = export(run)
+    assert [step["id"] for step in steps] == list(range(1, len(steps) + 1))
+    assert sorted({step["iteration"] for step in steps}) == list(range(steps[-1]["iteration"] + 1))
+    assert status(run)["mutators"]["external"] == 2
+    assert "Winner" in cli("resume", run, "-i", 0).out
+    assert export(run) == steps

@@ -1,0 +1,174 @@
+"""Keyless runs, and what their folders allow."""
+
+import json
+import os
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from projects import EVALUATOR, calls, cli, export, guessing, started, status
+
+from openevolve_lite.search import store
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    cli("evolve", "-c", guessing(folder), "-o", folder / "run", "-i", 20)
+    return folder / "run"
+
+
+@pytest.fixture
+def run(tmp_path):
+    return tmp_path / "run"
+
+
+def test_ten_steps_and_ten_more_equal_twenty_on_any_workers(tmp_path, run, whole):
+    result = cli("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 10, "--workers", 3)
+    assert status(run)["iterations"] == 10
+    assert "iteration 10/10" in result.err and "\x1b" not in result.err
+    cli("resume", run, "-i", 20, "--workers", 2)
+    assert export(run) == export(whole)
+    assert status(run) == status(whole)
+    assert status(run)["mutators"]["seed"] == 2
+
+
+def test_another_seed_gives_another_run(tmp_path, run, whole):
+    cli("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 20, "--seed", 7)
+    assert [step["code"] for step in export(run)] != [step["code"] for step in export(whole)]
+
+
+def test_the_export_has_its_fields_in_step_order(whole):
+    steps = export(whole)
+    assert [step["id"] for step in steps] == list(range(1, 23))
+    assert [step["iteration"] for step in steps] == [0, 0, *range(1, 21)]
+    assert steps[0] | {"score": 0, "code": ""} == {
+        "iteration": 0,
+        "id": 1,
+        "parent": None,
+        "island": 0,
+        "mutator": "seed",
+        "score": 0,
+        "error": None,
+        "code": "",
+        "detail": "seed0",
+    }
+
+
+@pytest.mark.parametrize("checkpoint", [0, 10])
+def test_a_branch_repeats_the_run_and_leaves_it_alone(run, whole, checkpoint):
+    before = export(whole)
+    cli("resume", whole, "--from", checkpoint, "-o", run, "-i", checkpoint)
+    assert export(run) == before[: 2 + checkpoint]
+    cli("resume", run, "-i", 20)
+    assert export(run) == before == export(whole)
+
+
+def test_a_missing_checkpoint_names_the_nearest_and_makes_no_folder(run, whole):
+    assert "0, 10, 20" in cli("resume", whole, "--from", 7, "-o", run, expect=2).err
+    assert not run.exists()
+
+
+def test_a_run_is_never_overwritten(tmp_path, whole):
+    before = export(whole)
+    assert "already holds" in cli("evolve", "-c", guessing(tmp_path), "-o", whole, expect=2).err
+    assert "already holds" in cli("resume", whole, "--from", 0, "-o", whole, expect=2).err
+    assert export(whole) == before
+
+
+def test_islands_without_migration_grow_evenly_and_apart(tmp_path, run):
+    seeds = [f"{at}, 1, 1, 1" for at in range(4)]
+    config = guessing(tmp_path, None, seeds, database={"num_islands": 4, "migration_interval": 0})
+    cli("evolve", "-c", config, "-o", run, "-i", 120)
+    steps = {step["id"]: step for step in export(run)}
+    assert Counter(step["island"] for step in steps.values()) == dict.fromkeys(range(4), 31)
+    for step in steps.values():
+        assert not step["parent"] or steps[step["parent"]]["island"] == step["island"]
+
+
+def test_a_population_of_one_keeps_the_best(tmp_path, run):
+    settings = {"database": {"population_size": 1}, "evaluator": {"seeds": 1, "seed_interval": 0}}
+    cli("evolve", "-c", guessing(tmp_path, **settings), "-o", run, "-i", 40)
+    with store.opened(run) as database:
+        assert sum(len(island.members) for island in database.state().islands) == 1
+    scores = [step["score"] for step in export(run) if step["score"] is not None]
+    assert status(run)["best_score"] == max(scores) > max(scores[:2])
+
+
+def test_a_broken_evaluator_stops_the_run_until_it_is_mended(tmp_path, run, whole):
+    config = guessing(tmp_path)
+    cli("evolve", "-c", config, "-o", run, "-i", 5)
+    (tmp_path / "evaluator.py").write_text(EVALUATOR.replace("scope = {}", "1 / 0"))
+    assert "ZeroDivisionError" in cli("resume", run, "-i", 20, expect=1).err
+    assert status(run)["iterations"] == 5
+    (tmp_path / "evaluator.py").write_text(EVALUATOR)
+    cli("resume", run)
+    assert export(run) == export(whole)
+
+
+def test_a_failed_seed_is_named_and_a_run_needs_one_that_works(tmp_path, run):
+    result = cli("evolve", "-c", guessing(tmp_path, seeds=["oops", "1, 2, 3, 4"]), "-o", run)
+    assert "seed0 failed" in result.err
+    assert 1 not in {step["parent"] for step in export(run)}
+    config = guessing(tmp_path, seeds=["oops"])
+    assert "'oops'" in cli("evolve", "-c", config, "-o", tmp_path / "none", expect=1).err
+
+
+def test_a_winner_that_cannot_be_simplified_is_kept_as_it_is(tmp_path, run):
+    config = guessing(tmp_path, seeds=["1, 2, 3, 4"])
+    failing = EVALUATOR.replace('hold("closing")', 'raise CandidateError("timeout", "too slow")')
+    (tmp_path / "evaluator.py").write_text(failing)
+    cli("evolve", "-c", config, "-o", run, "-i", 0)
+    assert (run / "best_program.py").read_bytes() == (tmp_path / "seed0.py").read_bytes()
+
+
+def test_code_is_stored_and_exported_intact_under_any_locale(tmp_path, run):
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    with started("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 2, env=env) as process:
+        assert process.wait(60) == 0
+    with started("export", run, env=env) as process:
+        assert all("größe" in json.loads(line)["code"] for line in list(process.stdout)[0:2])
+    assert "größe" in (run / "best_program.py").read_text(encoding="utf-8")
+
+
+def test_a_read_only_folder_can_be_read_and_branched(tmp_path, run, whole):
+    shutil.copytree(whole, run)
+    for path in (*run.iterdir(), run):
+        path.chmod(0o555)
+    try:
+        if os.access(run, os.W_OK):
+            pytest.skip("permissions do not bind this user")
+        assert (status(run), export(run)) == (status(whole), export(whole))
+        assert "Cannot write" in cli("resume", run, expect=2).err
+        cli("resume", run, "--from", 20, "-o", tmp_path / "branch")
+    finally:
+        run.chmod(0o755)
+
+
+def test_a_newer_or_damaged_file_is_refused(run, whole):
+    shutil.copytree(whole, run)
+    with closing(sqlite3.connect(run / store.FILE)) as database:
+        database.execute("PRAGMA user_version = 99")
+    assert "Upgrade" in cli("status", run, expect=2).err
+    (run / store.FILE).write_bytes(b"")
+    assert "Upgrade" not in cli("status", run, expect=2).err
+    (run / store.FILE).write_text("no database " * 100)
+    assert "Cannot use" in cli("status", run, expect=1).err
+
+
+def test_a_run_of_format_1_still_opens_resumes_and_branches(tmp_path, run):
+    """Its project is gone, and it has replies whose steps were never committed."""
+    run.mkdir()
+    with closing(sqlite3.connect(run / store.FILE)) as database:
+        database.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
+    before, paid = export(run), {call["step"] for call in calls(run)}
+    assert status(run)["iterations"] == 3 and max(paid) > len(before)
+    cli("resume", run, "-i", 12, "--mutator", "builtin")
+    after = export(run)
+    assert after[: len(before)] == before and after[-1]["iteration"] == 12
+    assert {step["id"] for step in after if step["mutator"] == "llm"} == paid
+    cli("resume", run, "--from", 2, "-o", tmp_path / "branch", "-i", 4)
+    assert status(tmp_path / "branch")["iterations"] == 4
