@@ -71,7 +71,7 @@ class Performer:
             )
         # A reply that is paid for is used, even if the run goes on with another mutator.
         if self.model or self.store.reply(plan.step, 0):
-            return await self._consult(plan, self._material(plan, plan.parent), rounds)
+            return await self._consult(plan.step, self._material(plan, plan.parent), rounds)
         family = [self._packed(each, plan) for each in (plan.parent, *plan.mates)]
         chance = derive_seed(self.config.random_seed, "mutate", plan.step)
         return await self.on_worker(
@@ -87,36 +87,48 @@ class Performer:
             rivals |= {f"champion {each}": self.store.code(each) for each in hall}
         return Round(number, derive_seed(self.config.random_seed, purpose, number), rivals)
 
-    async def _consult(self, plan: Plan, material: Material, rounds: list[Round]) -> Outcome:
-        system = self._prompter.system
-        question = Question(plan.step, 0, system, self._prompter.mutation(material))
-        first = await self._attempt(question, material.parent.code, rounds)
+    async def _consult(self, step: int, material: Material, rounds: list[Round]) -> Outcome:
+        system, code = self._prompter.system, material.parent.code
+        reply = self.store.reply(step, 0)
+        if not reply:
+            if self.state.committed <= len(self._seeds):
+                # Before the first call, rather than when that island's turn comes.
+                for seed in self._seeds:
+                    self._prompter.check_room(material, seed["code"])
+            reply = await self._call(Question(step, 0, system, self._prompter.mutation(material)))
+        room = self._prompter.room(material)
+        first = await self._score_reply(reply, code, room, rounds)
+
         error = failure = f"{first.error_kind}: {first.error}"
         if first.code is None and first.error_kind == "syntax":
             # The code could not even be put in its place, so it is quoted beside the parent.
-            reply = self.store.reply(plan.step, 0)
-            failure = f"{error}\nThis reply was not applied:\n{reply.answer if reply else ''}"
+            failure = f"{error}\nThis reply was not applied:\n{reply.answer}"
         elif first.code is None or not first.error_kind or first.error_kind in _BEYOND_REPAIR:
             return first
-        code = first.code or material.parent.code
-        prompt = self._prompter.repair(code, failure, material)
-        if not (self.store.reply(plan.step, 1) or (self.model and prompt)):
-            return first
-        question = Question(plan.step, 1, system, prompt, error)
-        second = await self._attempt(question, code, rounds)
-        if second.code is None:
+        code = first.code or code
+        reply = self.store.reply(step, 1)
+        if not reply and self.model and (prompt := self._prompter.repair(code, failure, material)):
+            reply = await self._call(Question(step, 1, system, prompt, error))
+        second = await self._score_reply(reply, code, room, rounds) if reply else None
+        if second is None or second.code is None:
             return first
         return dataclasses.replace(second, attempts=first.attempts + second.attempts)
 
-    async def _attempt(self, question: Question, code: str, rounds: list[Round]) -> Outcome:
-        reply = self.store.reply(question.step, question.attempt) or await self._call(question)
+    async def _score_reply(
+        self, reply: Reply, code: str, room: int, rounds: list[Round]
+    ) -> Outcome:
         # A reply that `tell` brought was served by no endpoint.
         outcome = Outcome("llm" if reply.served_by else "external", reply.model)
         try:
             child = apply_reply(code, reply, self.evaluator.suffix)
         except CandidateError as error:
             return outcome.failed(error.kind, error.message)
-        return await self.on_worker(jobs.score, dataclasses.replace(outcome, code=child), rounds)
+        outcome = dataclasses.replace(outcome, code=child)
+        # As a parent it would stop the run.
+        if room < len(child) <= self.config.max_code_length:
+            reason = f"{len(child):,} characters; prompt.max_characters leaves room for {room:,}"
+            return outcome.failed("too_long", reason)
+        return await self.on_worker(jobs.score, outcome, rounds)
 
     async def _call(self, question: Question) -> Reply:
         assert self.model

@@ -1,7 +1,7 @@
 """What a model is told. Sections are added in order of worth until the size budget is spent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search import evidence
@@ -26,6 +26,8 @@ Or give the whole new program in one fenced code block."""
 _REWRITE = (
     "Say briefly what you will change and why. Then give the whole new program in one code fence."
 )
+# For a score with more digits, or a longer fence.
+_MARGIN = 20
 _NEW_TACTICS = (
     "The score has not risen for a long time, so small adjustments are used up. Name three tactics "
     "that no program here uses, and build the most promising one."
@@ -47,21 +49,32 @@ class Prompter:
     def _budget(self) -> int:
         return self.config.prompt.max_characters - len(self.system)
 
-    def mutation(self, material: Material) -> str:
-        chosen: list[tuple[str, str]] = []
-        prompt = self._laid_out(material, chosen)
-        if len(prompt) > self._budget:
+    def room(self, material: Material) -> int:
+        """The length of the longest program that a prompt can show."""
+        bare = replace(material, stagnant=True)
+        prompt = self._laid_out(bare, [], self.config.max_code_length)
+        return self._budget - (len(prompt) - len(material.parent.code)) - _MARGIN
+
+    def check_room(self, material: Material, code: str) -> None:
+        if (missing := len(code) - self.room(material)) > 0:
             raise UsageError(
-                f"The task and the program alone need {len(self.system + prompt):,} characters of "
-                "prompt. Raise prompt.max_characters or lower max_code_length."
+                "The task and the program do not fit in a prompt. Raise prompt.max_characters to "
+                f"well over {self.config.prompt.max_characters + missing:,}. "
+                "`resume RUN -c CONFIG` goes on with that."
             )
+
+    def mutation(self, material: Material) -> str:
+        self.check_room(material, material.parent.code)
+        chosen: list[tuple[str, str]] = []
+        limit = self._limit(material)
+        prompt = self._laid_out(material, chosen, limit)
         shown = self.config.prompt.include_artifacts and self.config.evaluator.enable_artifacts
         for section in evidence.sections(material, shown):
             forms = section.forms
             if section.values and section.kind in self.templates:
                 forms = [self.templates[section.kind].format_map(section.values)]
             for form in forms:
-                longer = self._laid_out(material, [*chosen, (section.kind, form)])
+                longer = self._laid_out(material, [*chosen, (section.kind, form)], limit)
                 if len(longer) <= self._budget:
                     prompt = longer
                     chosen.append((section.kind, form))
@@ -76,12 +89,16 @@ class Prompter:
         needed = _joined(
             f"# Current program\n{fenced(code, material.suffix)}",
             f"# It failed\n{fenced(failure, '')}",
-            f"# Your step\nMend the fault, and keep the idea.\n\n{self._format(material)}",
+            "# Your step\nMend the fault, and keep the idea.",
+            self._format(material, self._limit(material)),
         )
         forms = (_joined(_titled("Task", material.description), needed), needed)
         return next((each for each in forms if len(each) <= self._budget), "")
 
-    def _laid_out(self, material: Material, chosen: Sequence[tuple[str, str]]) -> str:
+    def _limit(self, material: Material) -> int:
+        return min(self.config.max_code_length, self.room(material))
+
+    def _laid_out(self, material: Material, chosen: Sequence[tuple[str, str]], limit: int) -> str:
         def part(kind: str) -> str:
             return _joined(*(text for its_kind, text in chosen if its_kind == kind))
 
@@ -103,7 +120,7 @@ class Prompter:
                 _titled("How it did in its latest evaluation", part("metrics")),
                 part("artifacts"),
                 history,
-                f"# Your step\n{self._aim(material)}\n\n{self._format(material)}",
+                f"# Your step\n{self._aim(material)}\n\n{self._format(material, limit)}",
             )
         result, axes = parent.evaluations[-1].result, self.config.database.feature_dimensions
         facts = result.artifacts | result.metrics
@@ -133,12 +150,12 @@ class Prompter:
             + " Numbers are tuned automatically, so work on the logic." * self.config.search.tuning
         )
 
-    def _format(self, material: Material) -> str:
+    def _format(self, material: Material, limit: int) -> str:
         marked = any(markers(material.parent.code))
         return (
             f"{_EDITS if self.config.diff_based_evolution else _REWRITE} "
             + "Only the lines between the EVOLVE-BLOCK markers can change. " * marked
-            + f"The program may be up to {self.config.max_code_length:,} characters long."
+            + f"The program may be up to {limit:,} characters long."
         )
 
 

@@ -141,19 +141,26 @@ def test_the_prompt_shows_the_parent_its_edits_its_gaps_and_other_programs(tmp_p
     assert "tactics" not in first and "tactics" in last
 
 
-def test_prompts_stay_inside_their_budget(tmp_path, run):
-    with Endpoint(guesser) as endpoint:
-        config = guessing(tmp_path, endpoint, prompt={"max_characters": 1200})
+def test_prompts_stay_inside_their_budget_and_so_must_children(tmp_path, run):
+    def script(request):
+        perfect_but_long = edit(request.user, "return [3, 14, 15, 9]  #" + "!" * 1000)
+        return guesser(request) if request.number else perfect_but_long
+
+    with Endpoint(script) as endpoint:
+        config = guessing(tmp_path, endpoint, prompt={"max_characters": 1400})
         cli("evolve", "-c", config, "-o", run, "-i", 20)
-    assert 1000 < max(len(each.system + each.user) for each in endpoint.requests) <= 1200
+    assert 1200 < max(len(each.system + each.user) for each in endpoint.requests) <= 1400
+    assert status(run)["failures"]["too_long"] == 1
 
 
-def test_a_budget_too_small_for_the_program_is_an_error_before_any_call(tmp_path, run):
+def test_a_budget_too_small_for_any_seed_is_an_error_before_any_call(tmp_path, run):
+    seeds = ["1, 1, 1, 1", "1, 1, 1, 1" + " " * 1000]
     with Endpoint(guesser) as endpoint:
-        seeds = ["1, 1, 1, 1" + " " * 1000]
-        config = guessing(tmp_path, endpoint, seeds, prompt={"max_characters": 1000})
+        config = guessing(tmp_path, endpoint, seeds, prompt={"max_characters": 1400})
         assert "prompt.max_characters" in cli("evolve", "-c", config, "-o", run, expect=2).err
-    assert not endpoint.requests
+        assert not endpoint.requests
+        cli("resume", run, "-c", guessing(tmp_path, endpoint), "-i", 2)
+    assert status(run)["iterations"] == 2
 
 
 @pytest.mark.parametrize(
