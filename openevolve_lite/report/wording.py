@@ -1,0 +1,46 @@
+"""Numbers and untrusted text, as a page shows them."""
+
+import re
+
+# Control characters, those that reorder text on screen, and those that UTF-8 cannot hold.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+NOTHING = "\N{EN DASH}"
+
+
+def visible(text: str) -> str:
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def first_line(text: str) -> str:
+    return text.partition("\n")[0]
+
+
+def figure(value: float | None, places: int = 4, sign: str = "") -> str:
+    if value is None:
+        return NOTHING
+    plain = value == 0 or 10**-places <= abs(value) < 1e5
+    text = format(value, (sign if value else "") + (f".{places}f" if plain else ".3g"))
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+def signed(value: float | None, places: int = 4) -> str:
+    return figure(value, places, "+")
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def percent(share: float | None) -> str:
+    """A share is called 0% or 100% only if it is."""
+    if share is None:
+        return NOTHING
+    return f"{share if share in (0, 1) else min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{whole(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
