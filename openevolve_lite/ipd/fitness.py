@@ -20,6 +20,12 @@ def per_turn(counts: Counts, payoffs: Payoffs) -> Scores:
     return scores
 
 
+def margins(payoffs: Payoffs) -> Payoffs:
+    """The payoffs of a player who counts only its lead over the other."""
+    lead = payoffs.temptation - payoffs.sucker
+    return Payoffs(reward=0, sucker=-lead, temptation=lead, punishment=0)
+
+
 def median_score(scores: Scores) -> float:
     """`Median_score`: over repetitions, the median of the mean over opponents (the first axis)."""
     return float(np.median(scores.mean(0)))

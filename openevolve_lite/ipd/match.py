@@ -32,6 +32,7 @@ class Lockstep:
     """Makes a `Player` a `Candidate`, by starting all of its matches at once."""
 
     player: Player
+    seat: int = 0
 
     @property
     def name(self) -> str:
@@ -40,7 +41,8 @@ class Lockstep:
     @contextmanager
     def enter(self, rules: Rules, matches: int, seed: int) -> Iterator[Side]:
         with ExitStack() as stack:
-            plays = (self.player.play(rules, derive_seed(seed, at), 0) for at in range(matches))
+            seeds = (derive_seed(seed, at) for at in range(matches))
+            plays = (self.player.play(rules, each, self.seat) for each in seeds)
             yield Plays([stack.enter_context(closing(play)) for play in plays])
 
 

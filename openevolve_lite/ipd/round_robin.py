@@ -5,8 +5,10 @@ These results do not depend on the newcomer, so they are kept in the user's cach
 
 import contextlib
 import hashlib
+import io
+import math
 import tempfile
-import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from importlib import metadata
 from pathlib import Path
@@ -62,10 +64,8 @@ class RoundRobin:
     def scores(self, map_rows: Map = map) -> Scores:
         """Score per turn by player, opponent and repetition; zero against oneself."""
         path = self._cache_file()
-        try:
-            with np.load(path) as stored:
-                counts = stored["counts"]
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        counts = _load(path)
+        if counts is None or counts.shape != (math.comb(self.size, 2), self.repetitions, 4):
             counts = np.concatenate(list(map_rows(self.row, range(self.size))))
             _save(path, counts)
         scores = np.zeros((self.size, self.size, self.repetitions))
@@ -80,14 +80,25 @@ class RoundRobin:
         )
         versions = [metadata.version(name) for name in ("axelrod", "openevolve-lite")]
         key = repr((versions, field, self.rules.model_dump_json(), self.seed, self.repetitions))
-        name = f"round-robin-{CACHE_VERSION}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+        name = f"round-robin-{CACHE_VERSION}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.z"
         return user_cache_path("openevolve-lite") / name
 
 
+def _load(path: Path) -> Counts | None:
+    """None if it is missing or damaged, which zlib's checksum shows."""
+    try:
+        counts: Counts = np.load(io.BytesIO(zlib.decompress(path.read_bytes())))
+    except (OSError, ValueError, zlib.error):
+        return None
+    return counts
+
+
 def _save(path: Path, counts: Counts) -> None:
+    data = io.BytesIO()
+    np.save(data, counts)
     # Without a cache the results are the same, only slower the next time.
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            np.savez_compressed(draft, counts=counts)
+            draft.write(zlib.compress(data.getvalue()))
         Path(draft.name).replace(path)

@@ -1,30 +1,47 @@
 """Scores a candidate as the config asks."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.folding import fold
-from openevolve_lite.ipd import fitness, traces
+from openevolve_lite.ipd import fitness
 from openevolve_lite.ipd.field import field_of
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.luck import pair_seeds
 from openevolve_lite.ipd.player import Candidate, Player
 from openevolve_lite.ipd.referee import play_field
+from openevolve_lite.ipd.result import result_of
 from openevolve_lite.ipd.settings import Setup
 
-WORST_MATCHES = 8
 
+def score(
+    candidate: Candidate, setup: Setup, seed: int, known: Mapping[str, str] | None = None
+) -> EvaluationResult:
+    """`known` holds, by case, the traces of matches that need not be played."""
+    game = setup.game
 
-def score(candidate: Candidate, setup: Setup, seed: int) -> EvaluationResult:
-    game, opponents = setup.game, field_of(setup).searched
-    result = score_against(candidate, opponents, game.rules, seed, game.repetitions)
+    def under(rules: Rules, ending: str = "") -> EvaluationResult:
+        if not setup.rivals:
+            its = {
+                name.removesuffix(ending): each
+                for name, each in (known or {}).items()
+                if name.endswith(ending)
+            }
+            return score_against(
+                candidate, field_of(setup).searched, rules, seed, game.repetitions, its
+            )
+        # Only ratings need SciPy, which is slow to import.
+        from openevolve_lite.ipd import self_play
+
+        return self_play.score(candidate, setup, rules, seed)
+
+    result = under(game.rules)
     if game.objective != "robust":
         return result
     parts = {"configured": result.metrics["combined_score"]}
     for condition, rules in list(game.conditions.items())[1:]:
-        other = score_against(candidate, opponents, rules, seed, game.repetitions)
+        other = under(rules, f" [{condition}]")
+        if "Stochastic" in result.artifacts:
+            result.artifacts["Stochastic"] |= other.artifacts["Stochastic"]
         parts[condition] = other.metrics["combined_score"]
         result.cases |= {f"{name} [{condition}]": each for name, each in other.cases.items()}
         result.traces |= {f"{name} [{condition}]": each for name, each in other.traces.items()}
@@ -35,26 +52,19 @@ def score(candidate: Candidate, setup: Setup, seed: int) -> EvaluationResult:
 
 
 def score_against(
-    candidate: Candidate, opponents: Sequence[Player], rules: Rules, seed: int, repetitions: int
+    candidate: Candidate,
+    opponents: Sequence[Player],
+    rules: Rules,
+    seed: int,
+    repetitions: int,
+    known: Mapping[str, str] | None = None,
 ) -> EvaluationResult:
     seeds = pair_seeds(seed, len(opponents))
-    outcomes = play_field(candidate, opponents, rules, seeds, repetitions)
+    names = [opponent.name for opponent in opponents]
+    settled = {at: known[name] for at, name in enumerate(names) if known and name in known}
+    outcomes, stochastic = play_field(candidate, opponents, rules, seeds, repetitions, settled)
     counts = fitness.count_outcomes(outcomes)
     scores = fitness.per_turn(counts, rules.payoffs)
-    names = [opponent.name for opponent in opponents]
-    cases = dict(zip(names, scores.mean(1).tolist(), strict=True))
-    played = dict(zip(names, traces.encode(outcomes), strict=True))
-    worst = sorted(names, key=cases.__getitem__)[:WORST_MATCHES]
-    return EvaluationResult(
-        metrics={"combined_score": fitness.median_score(scores)},
-        artifacts={
-            **fitness.summary(outcomes, counts, rules.payoffs),
-            "worst_matches": "\n".join(
-                f"{name} ({cases[name]:.2f}): {fold(played[name])}" for name in worst
-            ),
-            "opponent_scores": dict(cases),
-        },
-        cases=cases,
-        traces=played,
-        behaviour=np.rint(255 * fitness.shares(counts)).astype(np.uint8).tobytes(),
-    )
+    result = result_of(outcomes, counts, names, scores, rules.payoffs)
+    result.artifacts["Stochastic"] = stochastic
+    return result

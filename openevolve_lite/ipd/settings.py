@@ -61,12 +61,20 @@ class _Limits(Section):
     timeout: float = 60
 
 
+class _Search(Section):
+    hall_of_fame: int = 0
+
+
 class Setup(Section):
     """The parts of the whole config that a game depends on."""
 
+    max_code_length: int = 20_000
     game: GameSettings = GameSettings()
     sandbox: SandboxSettings = SandboxSettings()
     evaluator: _Limits = _Limits()
+    search: _Search = _Search()
+    # Not from the config: in self-play, those who take the field's place for one round.
+    rivals: tuple[Entry, ...] = ()
 
     @classmethod
     def of(cls, config: Mapping[str, Any] | None) -> "Setup":

@@ -108,5 +108,5 @@ def _newcomer(entry: Entry, table: RoundRobin) -> Counts:
     setup = table.setup
     candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout * table.repetitions)
     players = field_of(setup).players
-    outcomes = play_field(candidate, players, table.rules, table.seeds(-1), table.repetitions)
-    return fitness.count_outcomes(outcomes)
+    played = play_field(candidate, players, table.rules, table.seeds(-1), table.repetitions)
+    return fitness.count_outcomes(played.outcomes)

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+import yaml
+from arena_support import EXAMPLES, run
+from reference import ARTIFACTS, SEEDS, evaluate, player_file
+
+GAME = {"opponents": ["Tit For Tat", "Defector", "Cooperator", "Random"], "turns": 20}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump({"game": GAME}))
+
+
+def strict(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_evaluate_prints_json_and_flags_beat_the_config(capsys):
+    flags = ["--seed", 3, "--noise", 0.1, "--turns", 30, "--repetitions", 2]
+    ran = run(capsys, "evaluate", SEEDS / "seed3.py", "--json", *flags)
+    result = evaluate(SEEDS / "seed3.py", 3, **GAME | {"turns": 30, "noise": 0.1, "repetitions": 2})
+    assert ran.status == 0
+    assert strict(ran.out) == {
+        "score": result.metrics["combined_score"],
+        "error": None,
+        "metrics": result.metrics,
+        "artifacts": result.artifacts,
+    }
+
+
+def test_evaluate_shows_the_score_the_artifacts_and_the_worst_matches(capsys):
+    ran = run(capsys, "evaluate", SEEDS / "seed1.py")
+    assert "per turn against 4 opponents" in ran.out
+    assert all(name in ran.out for name in ARTIFACTS)
+    assert "Defector (0.95): S (P)x19" in ran.out
+
+
+def test_evaluate_takes_a_name_or_any_format(capsys):
+    players = ["tit for tat", SEEDS / "seed1.py", EXAMPLES / "prison/mirror.asm"]
+    assert len({run(capsys, "evaluate", each, "--json").json["score"] for each in players}) == 1
+
+
+def test_a_failed_candidate_is_exit_1_with_a_null_score(capsys, tmp_path):
+    path = player_file(tmp_path, "return 'C'")
+    ran = run(capsys, "evaluate", path, "--json")
+    assert (ran.status, strict(ran.out)["score"]) == (1, None)
+    assert "must return Action.C" in ran.json["error"]
+    for command in ("evaluate", "validate"):
+        ran = run(capsys, command, path)
+        assert (ran.status, ran.out) == (1, "")
+        assert "must return Action.C" in ran.err
+
+
+@pytest.mark.parametrize("command", ["evaluate", "validate"])
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.py"], "missing.py"),
+        (["Defector", "--noise", 2], "noise"),
+        (["Defector", "--noise", "nan"], "noise"),
+        (["Defector", "--turns", 0], "turns"),
+        (["Defector", "--repetitions", 0], "repetitions"),
+        (["Defector", "--seed", -1], "seed"),
+        (["Defector", "-c", "absent.yaml"], "absent.yaml"),
+    ],
+)
+def test_bad_usage_is_exit_2_and_names_the_cause(command, arguments, cause, capsys):
+    ran = run(capsys, command, *arguments, "--json")
+    assert (ran.status, ran.out) == (2, "")
+    assert cause in ran.err
+
+
+def test_validate_ranks_a_file_and_a_runs_winner(capsys):
+    quick = ["--workers", 1, "--repetitions", 2]
+    found = strict(run(capsys, "validate", SEEDS / "seed3.py", "--json", *quick).out)
+    assert found["standings"][found["rank"] - 1] == {"name": "seed3", "score": found["score"]}
+    scores = [each["score"] for each in found["standings"]]
+    assert len(scores) == 5
+    assert scores == sorted(scores, reverse=True)
+
+    assert run(capsys, "evolve", SEEDS / "seed3.py", "-i", 0, "-o", "run", *quick[:2]).status == 0
+    shown = run(capsys, "validate", "run", *quick).out
+    assert f"best_program ranks {found['rank']} of 5 with {found['score']:.4f}" in shown
+    assert "unknown length" in shown
