@@ -29,6 +29,11 @@ class Scale:
         room = max(abs(low), 1) / 20 if level else padding * high - padding * low
         return cls(max(low - room, -1e307), min(high + room, 1e307))
 
+    @classmethod
+    def around_intervals(cls, values: Iterable[float], margins: Iterable[float | None]) -> "Scale":
+        pairs = zip(values, margins, strict=True)
+        return cls.around(value + way * (margin or 0) for value, margin in pairs for way in (-1, 1))
+
     def across(self, value: float) -> float:
         share = (value - self.low) / (self.high - self.low or 1)
         return round(100 * min(max(share, 0), 1), 2)
@@ -44,8 +49,9 @@ class Scale:
         power = math.floor(math.log10(rough))
         step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= rough)
         steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        places = max(0, -math.floor(math.log10(step)))
-        spec = f",.{places}f" if places <= 6 and max(-self.low, self.high) < 1e6 else ".3g"
+        places, size = -math.floor(math.log10(step)), max(-self.low, self.high)
+        digits = max(1, math.floor(math.log10(size)) + 1 + places)
+        spec = f",.{max(0, places)}f" if places <= 6 and size < 1e6 else f".{digits}g"
         return [(at * step, format(at * step, spec)) for at in steps]
 
 

@@ -25,6 +25,7 @@ def run_page(run: Run) -> str:
         winner=run.winner,
         game=run.winner and run.winner.game,
         checks=list(trust.checks(run.winner, run.sandboxed)) if run.winner else [],
+        levels=[score for points in run.islands.values() for _, score in points],
         grid=charts.Grid.of(run.archive, run.winner.step if run.winner else 0),
     )
 

@@ -22,21 +22,22 @@ class Score:
 
 @dataclass(frozen=True)
 class Maker:
-    # seed, llm, builtin, tuner or simplifier.
+    # seed, llm, external (a reply given to `tell`), builtin or tuner.
     mutator: str
-    # The seed's name, the model's, or the operator.
+    # The seed's name, the model's, the author's, or the operator.
     detail: str = ""
 
     @property
     def family(self) -> str:
-        names = {"llm": "LLM", "builtin": "built-in", "tuner": "tuner"}
-        return names.get(self.mutator, self.mutator)
+        return {"llm": "LLM", "builtin": "built-in"}.get(self.mutator, self.mutator)
 
     @property
     def credit(self) -> str:
         """Only a step that a model made carries a model's name."""
         if self.mutator == "llm":
             return f"the model {self.detail}"
+        if self.mutator == "external":
+            return self.detail or "an outside author"
         return "the built-in mutator" if self.mutator == "builtin" else f"the {self.family}"
 
 
@@ -46,7 +47,6 @@ class Call:
     system: str
     prompt: str
     reply: str
-    tokens: int
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Ancestor:
     # Over its parent, on the seeds that both played. None if there are none.
     gain: float | None
     shared_seeds: int
-    mates: tuple[int, ...]
+    # By step, the other programs that it could take from.
+    mates: dict[int, Maker]
     # None for a seed.
     parent_code: str | None
     code: str
@@ -136,6 +137,8 @@ class Validation:
 class Game:
     rules: str
     holdout: float
+    # Then a score is a rating against the run's own champions, and there is no field.
+    self_play: bool
     profile: Profile
     validation: Validation | None
 
@@ -235,6 +238,10 @@ class Run:
     work: list[Work]
     failures: list[Failure]
     settings: dict[str, str]
+
+    @property
+    def mutators(self) -> set[str]:
+        return {each.maker.mutator for each in self.work}
 
     @property
     def bills(self) -> list[Bill]:

@@ -15,7 +15,7 @@ from markupsafe import escape
 from openevolve_lite.report.wording import visible
 
 PLAIN_BYTES = 1_000_000
-PACKED_BYTES = 5_000_000
+PACKED_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)

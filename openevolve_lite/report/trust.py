@@ -63,12 +63,12 @@ def _freshness(winner: Winner) -> Check:
 
 
 def _lead(score: Score, rival: Score) -> Check:
-    who = "the library's best" if rival.role == "library" else "the best seed"
+    who = "the field's best" if rival.role == "library" else "the best seed program"
     lead, noise = (score.mean or 0) - (rival.mean or 0), _noise(score, rival)
     text = f"{figure(abs(lead))} {'ahead of' if lead >= 0 else 'behind'} {rival.name}"
     if noise is None:
-        return Check("open", f"One seed cannot tell it from {who}", f"{text}.")
-    text += f", where luck explains up to {figure(noise)}."
+        return Check("open", f"Not told apart from {who}", f"{text}, on one random seed.")
+    text += f", with a 95% margin of {figure(noise)}."
     if abs(lead) <= noise:
         return Check("caution", f"No clear lead over {who}", text)
     if lead < 0:
@@ -101,6 +101,9 @@ def _ranks(validation: Validation | None) -> Iterator[Check]:
 
 
 def _field(game: Game) -> Check:
+    if game.self_play:
+        text = "It is earned against this run's own seeds and champions, who change as it goes."
+        return Check("open", "The rating is relative", text)
     if not game.holdout:
         text = "The search met every opponent that it is scored on. Set game.holdout to test that."
         return Check("open", "It may be fitted to this field", text)

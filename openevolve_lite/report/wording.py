@@ -18,8 +18,8 @@ def first_line(text: str) -> str:
 def figure(value: float | None, places: int = 4, sign: str = "") -> str:
     if value is None:
         return NOTHING
-    plain = value == 0 or 10**-places <= abs(value) < 1e5
-    text = format(value, (sign if value else "") + (f".{places}f" if plain else ".3g"))
+    spec = ".7g" if abs(value) >= 1e3 else ".2g" if 0 < abs(value) < 10**-places else f".{places}f"
+    text = format(value, (sign if value else "") + spec)
     return text.replace("-", "\N{MINUS SIGN}")
 
 

@@ -57,12 +57,13 @@ class Ancestry:
         [row] = store.query("SELECT iteration, island, mates, code FROM steps WHERE id = ?", step)
         [[score]] = store.query("SELECT avg(score) FROM evaluations WHERE program = ?", step)
         calls = store.query(
-            "SELECT served_by, system, prompt, coalesce(text, refusal, ''), "
-            "prompt_tokens + completion_tokens FROM calls WHERE step = ? ORDER BY attempt",
+            "SELECT served_by, system, prompt, coalesce(text, refusal, '') "
+            "FROM calls WHERE step = ? ORDER BY attempt",
             step,
         )
         # Every built-in step is offered mates, but only a cross takes anything from them.
-        mated = birth.maker.mutator == "llm" or birth.maker.detail == "cross"
+        mated = birth.maker.mutator in ("llm", "external") or birth.maker.detail == "cross"
+        mates = json.loads(row["mates"]) if mated else []
         return Ancestor(
             step=step,
             iteration=row["iteration"],
@@ -71,7 +72,7 @@ class Ancestry:
             score=score,
             gain=birth.gain,
             shared_seeds=birth.shared_rounds,
-            mates=tuple(json.loads(row["mates"])) if mated else (),
+            mates={mate: self._births[mate].maker for mate in mates},
             parent_code=store.code(birth.parent) if birth.parent else None,
             code=row["code"],
             calls=tuple(Call(*call) for call in calls),
@@ -79,10 +80,11 @@ class Ancestry:
 
     def work(self, line: Collection[int]) -> list[Work]:
         """By model and operator, the one that gave the winner most first."""
+        # A reply given to `tell` was served by no endpoint, and has no bill.
         rows = self._store.query("""
             SELECT model, count(*), sum(prompt_tokens), sum(completion_tokens), sum(cost),
                    sum(cost IS NULL)
-            FROM calls GROUP BY model
+            FROM calls WHERE served_by != '' GROUP BY model
         """)
         bills = {Maker("llm", model): Bill(*figures) for model, *figures in rows}
         leaders = {leader for [leader] in self._store.query("SELECT DISTINCT leader FROM steps")}

@@ -21,10 +21,10 @@ SECONDS_PER_GAME = 5
 _MATCHES = re.compile(f"[{traces.LETTERS}\n]+")
 _MEANINGS = {
     "cooperation": "Moves that cooperate",
-    "niceness": "Games in which it is not the first to defect",
+    "niceness": "Never the first to defect",
     "retaliation": "Defects after the opponent did",
-    "forgiveness": "Cooperates once the opponent makes amends",
-    "exploitability": "Rounds as the sucker of All Defect and Detective",
+    "forgiveness": "Cooperates after amends",
+    "exploitability": "Duped by All Defect or Detective",
     "consistency": "Same moves in repeated games",
     "lag_one_agreement": "Copies the opponent's last move",
     "payoff": "Points per round",
@@ -41,6 +41,7 @@ def gather_game(code: str, suffix: str, config: Config, validated: dict[str, Any
     return Game(
         rules=_rules(config.game),
         holdout=config.game.holdout,
+        self_play=bool(config.search.hall_of_fame),
         profile=_profile(code, suffix, config),
         validation=_validation(validated, code) if validated else None,
     )

@@ -31,7 +31,7 @@ def gather_run(folder: Path) -> Run:
             evaluations=int(evaluations),
             sandboxed=config.sandbox.enabled,
             winner=gather_winner(store, config, best, ancestry.lineage(line)) if best else None,
-            islands=_islands(store),
+            islands=_islands(store, population),
             archive=_archive(population, config.database),
             work=ancestry.work(line),
             failures=_failures(store),
@@ -39,12 +39,16 @@ def gather_run(folder: Path) -> Run:
         )
 
 
-def _islands(store: Store) -> dict[int, list[tuple[int, float]]]:
+def _islands(store: Store, population: Population) -> dict[int, list[tuple[int, float]]]:
     islands = defaultdict(list)
     for island, iteration, score in store.query(
         "SELECT island, iteration, leader_score FROM steps WHERE leader NOT NULL ORDER BY id"
     ):
         islands[island].append((iteration, score))
+    # A migrant may have taken the lead since the island's last step.
+    for island, score in enumerate(history.island_scores(population)):
+        if score is not None:
+            islands[island].append((population.state.iterations, score))
     return dict(sorted(islands.items()))
 
 
@@ -79,7 +83,7 @@ def _settings(store: Store, config: Config) -> dict[str, str]:
         "Islands": str(len(store.state().islands)),
         "Evaluator": Path(config.evaluator.file or "").name,
     }
-    if store.query("SELECT 1 FROM calls").fetchone():
+    if store.query("SELECT 1 FROM calls WHERE served_by != ''").fetchone():
         # The host alone: the rest of an address may hold a secret.
         settings["Latest endpoint"] = urlsplit(config.llm.api_base or "").hostname or "default"
     return settings | dict(store.fact("versions"))

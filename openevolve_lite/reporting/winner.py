@@ -25,6 +25,8 @@ def gather_winner(store: Store, config: Config, best: Program, lineage: Lineage)
     if is_game(store.evaluation(best.id, max(best.scores)).result):
         suffix = store.fact("evaluator")["suffix"]
         game = gather_game(code, suffix, config, store.fact("validation"))
+    # In self-play the opponents change, so an old summary's ratings are on another scale.
+    comparable = final if config.search.hall_of_fame else summary
     fresh = None
     if final and final.winner:
         fresh = _score(final.winner, "winner", final.fresh_seeds, fresh=True)
@@ -34,7 +36,7 @@ def gather_winner(store: Store, config: Config, best: Program, lineage: Lineage)
         final=final is not None,
         search_score=_searched("winner", "winner", list(best.scores.values())),
         fresh_score=fresh,
-        rivals=_rivals(store, summary, final is not None),
+        rivals=_rivals(store, comparable, final is not None),
         lineage=lineage,
         cases=_cases(store, best, lineage.ancestors[0].step),
         metrics=_texts(best.latest.metrics),

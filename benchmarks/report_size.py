@@ -1,0 +1,54 @@
+"""The size of a 10,000-step run's report, and the time to write and to open it.
+
+The runs are synthetic. Opening needs the `test` extra, and chromium and chromedriver on PATH.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from browsers import open_browser
+from synthetic_runs import long_run
+
+from openevolve_lite.reporting import write_run_report
+
+STEPS = 10_000
+RUNS = {
+    "50 ancestors": {"ancestors": 50},
+    "250 ancestors": {"ancestors": 250},
+    "500 ancestors": {"ancestors": 500},
+    "2,000 ancestors, random letters": {"ancestors": 2000, "noise": True},
+}
+OPEN = """
+const done = arguments[0];
+requestAnimationFrame(() => setTimeout(() => {
+  done(performance.getEntriesByType("navigation")[0].duration);
+}));
+"""
+UNPACK = """
+const done = arguments[0], start = performance.now();
+unpack(0).then(() => done(performance.now() - start));
+"""
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, open_browser() as browser:
+        for number, (name, shape) in enumerate(RUNS.items()):
+            run = long_run(Path(folder, str(number)), STEPS, **shape)
+            start = time.process_time()
+            page = write_run_report(run)
+            seconds = time.process_time() - start
+            browser.get(page.as_uri())
+            opened, unpacked = (browser.execute_async_script(each) for each in (OPEN, UNPACK))
+            cut = "texts cut" if browser.find_elements("id", "cut") else "texts whole"
+            print(
+                f"{name}: {page.stat().st_size / 1e6:.1f} MB, {cut}, {seconds:.1f} s of CPU; "
+                f"opens in {opened:.0f} ms, and its first packed text in {unpacked:.0f} ms"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+import json
+
+import browsers
+import pytest
+from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+from synthetic_runs import TIT_FOR_TAT, played, writing
+
+from openevolve_lite.report import shelf
+from openevolve_lite.reporting import write_arena_report, write_run_report
+
+pytestmark = pytest.mark.skipif(
+    not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium and chromedriver on PATH"
+)
+
+MARKUP = "\"'></pre></title></script><img src=x onerror=window.hit=1><!--{{7*7}}"
+PROMPT = f"\nfirst\n{MARKUP}\n\ngröße 🙂\nfirst\n{'long' * 200}\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with browsers.open_browser() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report") / "<img src=x>"
+    result = played({"Defector": "SPPP", "Naive": "TTTT", MARKUP: "RRRR"})
+    result.artifacts |= {MARKUP: MARKUP, "short": "<img src=x>"}
+    with writing(folder, database={"feature_dimensions": [MARKUP]}) as run:
+        code = f"{TIT_FOR_TAT}# {MARKUP}\n"
+        run.step("seed", MARKUP, code=TIT_FOR_TAT, scores={0: 1})
+        run.step("llm", MARKUP, code=code, scores={0: 1.5}, parent=1)
+        run.call(2, MARKUP, PROMPT, f"{MARKUP}\u202e\x1b", system=MARKUP, served_by=MARKUP * 2)
+        run.step("llm", MARKUP, parent=2, error_kind=MARKUP, error=MARKUP)
+        made = {"code": code, "scores": {0: 3}, "parent": 2, "mates": "[1]", "result": result}
+        run.finish(run.step("external", MARKUP, **made))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def pages(run):
+    matches = [{"a": MARKUP, "b": f"v{at}", "wins_a": at, "wins_b": 4} for at in range(12)]
+    (run / "matches.json").write_text(json.dumps({"matches": matches}))
+    return {"run": write_run_report(run), "arena": write_arena_report(run / "matches.json")}
+
+
+def find(browser, selector):
+    return browser.find_elements("css selector", selector)
+
+
+def texts(browser, selector):
+    return [each.get_property("textContent") for each in find(browser, selector)]
+
+
+def open_everything(browser):
+    browser.execute_script("for (const d of document.querySelectorAll('details')) d.open = true")
+    waiting = "return [...document.querySelectorAll('pre')].every((pre) => pre.dataset.shown)"
+    WebDriverWait(browser, 30, 0.05).until(
+        lambda _: browser.execute_script(waiting) and "Packed:" not in str(texts(browser, "pre"))
+    )
+
+
+@pytest.mark.parametrize("page", ["run", "arena"])
+@pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (360, "dark")])
+def test_a_page_fits_and_its_text_stays_text(browser, pages, page, width, theme):
+    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    colours = [{"name": "prefers-color-scheme", "value": theme}]
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": colours})
+    browser.get(pages[page].as_uri())
+    open_everything(browser)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    paper = find(browser, "body")[0].value_of_css_property("background-color")
+    assert paper.startswith("rgba(20," if theme == "dark" else "rgba(252,")
+    assert not find(browser, "img") and MARKUP[:40] in texts(browser, "main")[0]
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    assert browser.get_log("browser") == []
+
+
+def test_the_policy_would_stop_a_script_that_got_in(browser, pages, tmp_path):
+    page = pages["run"].read_text("utf-8").replace("<main>", "<main><script>window.hit=1</script>")
+    (tmp_path / "page.html").write_text(page, "utf-8")
+    browser.get((tmp_path / "page.html").as_uri())
+    assert browser.execute_script("return window.hit") is None
+    assert "Content Security Policy" in str(browser.get_log("browser"))
+
+
+@pytest.mark.parametrize("room", [shelf.PLAIN_BYTES, 0])
+def test_texts_arrive_whole_whether_plain_or_packed(browser, run, tmp_path, monkeypatch, room):
+    monkeypatch.setattr(shelf, "PLAIN_BYTES", room)
+    browser.get(write_run_report(run, tmp_path / "page.html").as_uri())
+    assert bool(find(browser, "#shelf")) == (room == 0)
+    open_everything(browser)
+    assert texts(browser, "#step-2 .prose") == [MARKUP, PROMPT, f"{MARKUP}\\u202e\\x1b"]
+    assert texts(browser, "#step-2 .added") == [f"+# {MARKUP}"]
+    assert not find(browser, "img")
+
+
+def test_the_keyboard_sorts_finds_and_opens(browser, pages):
+    browser.get(pages["run"].as_uri())
+
+    def opponents():
+        return texts(browser, "#cases tbody tr:not([hidden]) th")
+
+    assert opponents() == ["Defector", MARKUP, "Naive"]
+    find(browser, "#cases th button")[1].send_keys(Keys.ENTER)
+    assert opponents() == ["Naive", MARKUP, "Defector"]
+    find(browser, "#find")[0].send_keys("DEF")
+    assert opponents() == ["Defector"]
+    for expected in (["4", "2", "1"], ["1", "2", "4"]):
+        find(browser, "#by-gain")[0].send_keys(Keys.SPACE)
+        assert texts(browser, ".step > summary > :first-child") == expected
+    find(browser, "#step-2 > summary")[0].send_keys(Keys.ENTER)
+    assert find(browser, "#step-2 .diff")[0].is_displayed()
+
+
+def test_a_strip_marks_each_side_s_defections(browser, pages):
+    browser.get(pages["run"].as_uri())
+    ground, ours, theirs = (each.rect for each in find(browser, "#cases .strip > *")[:3])
+    # Against Defector, the match is SPPP.
+    assert ours["x"] - ground["x"] == pytest.approx(ground["width"] / 4, abs=1)
+    assert theirs["width"] == pytest.approx(ground["width"], abs=1)
+    assert ours["y"] < theirs["y"]

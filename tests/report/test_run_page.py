@@ -1,0 +1,238 @@
+import html
+import re
+import subprocess
+import sys
+
+import pytest
+from endpoint import Endpoint
+from projects import calls, cli, export, guesser, guessing, status
+from synthetic_runs import TIT_FOR_TAT, long_run, played, writing
+
+from openevolve_lite.report import run_page
+from openevolve_lite.report.run import Bill, Maker
+from openevolve_lite.report.trust import checks
+from openevolve_lite.reporting import ancestry
+from openevolve_lite.reporting.run import gather_run
+
+GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
+WINNER = TIT_FOR_TAT + "# better\n"
+
+
+def words(run):
+    body = re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", run_page(run))
+    return " ".join(html.unescape(body).split())
+
+
+def verdicts(run):
+    return {check.title: check.verdict for check in checks(run.winner, run.sandboxed)}
+
+
+def estimate(name, mean, standard_error=0.001):
+    return {"name": name, "mean": mean, "standard_error": standard_error}
+
+
+def summary(**changes):
+    return {
+        **{"step": 2, "program": 2, "code": WINNER, "search_score": 2.9, "metrics": {}},
+        **{"fresh_seeds": 10, "winner": estimate("winner", 2.9)},
+        **{"seeds": [estimate("seed1", 2.6)], "baselines": [estimate("Champion", 2.8)]},
+    } | changes
+
+
+def validation(code=WINNER, noisy_rank=1):
+    rival = {"name": "Champion", "score": 2.8}
+    return {
+        **{"rank": 1, "score": 2.9, "seed": 0, "repetitions": 5, "code": code},
+        "standings": [{"name": "best_program", "score": 2.9}, *[rival] * 19],
+        "conditions": [{"name": "noise", "rank": noisy_rank, "score": 2.2, "rival": rival}],
+    }
+
+
+def two_steps(folder, settings=None, result=None, code=WINNER, **facts):
+    with writing(folder, **settings or {}) as run:
+        run.step("seed", "seed1", code=TIT_FOR_TAT, scores={0: 2.6}, result=result)
+        scores = {0: 2.899, 1: 2.901, 2: 2.9}
+        run.step("builtin", "aimed rule", code=code, scores=scores, parent=1, result=result)
+        run.finish(2, 1, **facts)
+    return gather_run(folder)
+
+
+def test_a_gain_is_taken_within_shared_rounds_and_a_rescore_is_no_ancestor(tmp_path):
+    with writing(tmp_path) as run:
+        seed = run.step("seed", "seed1", code="a", scores={0: 1})
+        run.step("rescore", parent=seed, scores={1: 5})
+        child = run.step("builtin", "cross", code="b", parent=seed, scores={1: 5.5, 2: 0})
+        run.step("builtin", "cross", code="c", parent=seed, scores={0: 0.5})
+        stranger = run.step("tuner", "CMA-ES", code="d", parent=child, scores={7: 9})
+        run.finish(stranger)
+    found = gather_run(tmp_path)
+    line = [(each.step, each.gain, each.shared_seeds) for each in found.winner.lineage.ancestors]
+    assert line == [(1, None, 0), (3, 0.5, 1), (5, None, 0)]
+    work = {each.maker.detail: (each.steps, each.improved, each.gain) for each in found.work}
+    assert work == {"cross": (2, 1, 0.5), "CMA-ES": (1, 0, 0)}
+    assert "its gain is unknown" in words(found)
+
+
+def test_an_island_s_line_ends_at_its_present_leader(tmp_path):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 1})
+        # Its last step was on another island, from which it migrated.
+        run.finish(run.step("builtin", "constant", parent=1, scores={0: 2}, island=1))
+    assert gather_run(tmp_path).islands[0] == [(0, 1), (1, 2)]
+
+
+def test_each_maker_gets_its_own_credit_and_bill(tmp_path):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 1})
+        run.call(run.step("llm", "big", parent=1, scores={0: 2}), "big", cost=0.25)
+        run.step("builtin", "cross", parent=2, scores={0: 3}, mates="[1]")
+        run.call(
+            run.step("external", "notebook", parent=3, scores={0: 4}), "notebook", served_by=""
+        )
+        run.call(run.step("llm", "small", parent=4, error_kind="syntax", error="oops"), "small")
+        run.call(6, "big", cost=0.5)  # paid for, and not yet committed
+        run.finish(4)
+    found = gather_run(tmp_path)
+    assert {each.maker: each.bill for each in found.work} == {
+        Maker("llm", "big"): Bill(2, 200, 20, 0.75, 0),
+        Maker("llm", "small"): Bill(1, 100, 10, None, 1),
+        Maker("builtin", "cross"): None,
+        Maker("external", "notebook"): None,
+    }
+    text = words(found)
+    assert "1 by the model big , 1 by the built-in mutator , 1 by notebook" in text
+    assert "Cost at least $0.75" in text and "syntax 1 20% Step 5: oops" in text
+    assert "Its mates: step 1 (seed seed1)" in text and "No LLM" not in text
+
+
+def test_a_keyless_run_names_no_model(tmp_path):
+    text = words(two_steps(tmp_path, {"llm": {"primary_model": "gemini-9"}}, summary=summary()))
+    assert "by the built-in mutator . No LLM took part" in text
+    assert "gemini" not in text and "Tokens" not in text
+
+
+def test_a_finished_run_leads_with_the_fresh_score(tmp_path):
+    found = two_steps(tmp_path, summary=summary(winner=estimate("winner", 2.8995)))
+    assert "The winner 2.8995 ± 0.0010 standard error" in words(found)
+    # Student's t for nine degrees of freedom.
+    assert found.winner.score.margin == pytest.approx(0.002262, abs=1e-6)
+    assert set(verdicts(found).values()) == {"good"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "title", "verdict"),
+    [
+        ({"winner": estimate("winner", 2.85)}, "It scores less on fresh seeds", "caution"),
+        ({"winner": estimate("winner", 2.802)}, "No clear lead over the field's best", "caution"),
+        ({"winner": estimate("winner", 2.7)}, "It is behind the field's best", "caution"),
+        ({"winner": {"name": "winner", "error": "x"}}, "It failed on fresh seeds", "caution"),
+        ({"winner": None, "fresh_seeds": 0}, "Not scored on fresh seeds", "open"),
+        ({"baselines": []}, "It beats the best seed program", "good"),
+    ],
+)
+def test_the_verdict_follows_the_fresh_scores(tmp_path, changes, title, verdict):
+    found = two_steps(tmp_path, summary=summary(**changes))
+    assert verdicts(found)[title] == verdict
+    assert title in words(found)
+
+
+@pytest.mark.parametrize("stored", [None, summary(step=1, code="old", winner=estimate("", 7.5))])
+def test_without_a_current_summary_nothing_is_claimed(tmp_path, stored):
+    found = two_steps(tmp_path, summary=stored)
+    assert verdicts(found) == {"The run has not ended": "caution"}
+    assert found.winner.code == WINNER
+    assert "Best so far, at step 2 2.9000" in words(found)
+    assert "not on fresh seeds" in words(found)
+
+
+def test_a_rank_is_shown_only_for_the_code_that_earned_it(tmp_path):
+    current = two_steps(tmp_path / "a", result=GAME, validation=validation(noisy_rank=15))
+    assert "Rank 1 of 20" in words(current)
+    assert verdicts(current)["It falls back under other conditions"] == "caution"
+    stale = two_steps(tmp_path / "b", result=GAME, validation=validation(code="other"))
+    assert "Rank 1" not in words(stale)
+    assert "The validation is out of date" in words(stale)
+
+
+def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
+    found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}}, GAME)
+    traits = {each.name: each.value for each in found.winner.game.profile.traits}
+    assert traits["Niceness"] == traits["Retaliation"] == traits["Forgiveness"] == 1
+    assert "Elo rating in self-play" in words(found) and "Points per turn" not in words(found)
+    other = words(two_steps(tmp_path / "other"))
+    assert "profile" not in other and "validate" not in other
+
+
+def test_the_profile_is_sandboxed_whatever_the_run_says(tmp_path):
+    code = f"open({str(tmp_path / 'written')!r}, 'w')\n{TIT_FOR_TAT}"
+    found = two_steps(tmp_path / "run", {"sandbox": {"enabled": False}}, GAME, code)
+    assert not (tmp_path / "written").exists()
+    assert "could not be profiled" in words(found) and "The sandbox was off" in words(found)
+
+
+@pytest.mark.parametrize("scores", [(0, 0), (-3, -3 + 1e-15), (1e-300, 2e-300), (-8e307, 8e307)])
+def test_any_finite_scores_can_be_drawn(tmp_path, scores):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: scores[0]})
+        run.finish(run.step("builtin", "constant", parent=1, scores={0: scores[1]}), 1)
+    page = run_page(gather_run(tmp_path))
+    assert "Best score by island" in page
+    assert not re.search(r'[" MHV-](nan|inf)[%" MHV]', page)
+
+
+def test_a_run_without_a_score_has_a_page(tmp_path):
+    with writing(tmp_path) as run:
+        run.finish()
+    assert "No program has a score yet" in words(gather_run(tmp_path))
+
+
+def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monkeypatch):
+    monkeypatch.setattr(ancestry, "MAX_ANCESTORS", 3)
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 0})
+        for score in (1, 9, 10, 11):
+            run.step("builtin", "constant", parent=run.steps, scores={0: score})
+        run.finish(5)
+    found = gather_run(tmp_path)
+    assert [each.step for each in found.winner.lineage.ancestors] == [1, 3, 5]
+    assert "Of 4 changes, the 2 smallest are left out" in words(found)
+
+
+def test_prompts_that_will_not_compress_still_fit_in_10_mb(tmp_path):
+    page = run_page(gather_run(long_run(tmp_path, 400, 400, noise=True)))
+    assert len(page.encode()) < 10_000_000
+    assert "may have lost their middle" in page
+
+
+def test_a_model_s_run_from_end_to_end(tmp_path):
+    run = tmp_path / "run"
+    with Endpoint(guesser) as endpoint:
+        config = guessing(tmp_path, endpoint, max_iterations=30, llm={"api_key": "sk-not-shown"})
+        cli("evolve", "-c", config, "-o", run)
+    assert cli("report", run).out == f"{run / 'report.html'}\n"
+    found, page = gather_run(run), html.unescape((run / "report.html").read_text("utf-8"))
+    assert {each.kind: each.count for each in found.failures} == status(run)["failures"]
+    [bill] = found.bills
+    assert bill.prompt_tokens + bill.completion_tokens == status(run)["tokens"]
+    steps = [each.step for each in found.winner.lineage.ancestors]
+    parents = {row["id"]: row["parent"] for row in export(run)}
+    assert len(steps) > 1 and [parents[step] for step in steps] == [None, *steps[:-1]]
+    behind = [call for call in calls(run) if call["step"] in steps]
+    assert behind and all(call["prompt"] in page and call["text"] in page for call in behind)
+    assert "sk-not-shown" not in page and str(tmp_path) not in page
+
+
+def test_the_command_does_not_import_axelrod(tmp_path):
+    two_steps(tmp_path, result=GAME)
+    command = [sys.executable, "-X", "importtime", "-m", "openevolve_lite", "report", tmp_path]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert re.search(r"\| +jinja2\n", imports) and not re.search(r"\| +axelrod\n", imports)
+
+
+def test_wrong_arguments_are_named_and_lose_nothing(tmp_path):
+    assert "There is no" in cli("report", tmp_path / "missing", expect=2).err
+    assert "is not a run" in cli("report", tmp_path, expect=2).err
+    two_steps(tmp_path)
+    assert ".html" in cli("report", tmp_path, "-o", tmp_path / "run.sqlite", expect=2).err
+    cli("report", tmp_path / "run.sqlite", "-o", tmp_path / "new" / "page.HTML")
+    assert (tmp_path / "new" / "page.HTML").exists()
