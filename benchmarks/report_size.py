@@ -1,4 +1,4 @@
-"""The size of a 10,000-step run's report, and the time to write and to open it.
+"""The size of a 10,000-step run's report, and the CPU time to write and to open it.
 
 The runs are synthetic. Opening needs the `test` extra, and chromium and chromedriver on PATH.
 """
@@ -22,31 +22,31 @@ RUNS = {
     "500 ancestors": {"ancestors": 500},
     "2,000 ancestors, random letters": {"ancestors": 2000, "noise": True},
 }
-OPEN = """
-const done = arguments[0];
-requestAnimationFrame(() => setTimeout(() => {
-  done(performance.getEntriesByType("navigation")[0].duration);
-}));
-"""
-UNPACK = """
-const done = arguments[0], start = performance.now();
-unpack(0).then(() => done(performance.now() - start));
-"""
+PAINTED = "requestAnimationFrame(() => setTimeout(arguments[0]))"
+UNPACKED = "unpack(0).then(() => arguments[0]())"
+
+
+def busy_ms(browser, script):
+    """The CPU time that the page's thread has used by the end of the script."""
+    browser.execute_async_script(script)
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, open_browser() as browser:
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for number, (name, shape) in enumerate(RUNS.items()):
             run = long_run(Path(folder, str(number)), STEPS, **shape)
             start = time.process_time()
             page = write_run_report(run)
             seconds = time.process_time() - start
             browser.get(page.as_uri())
-            opened, unpacked = (browser.execute_async_script(each) for each in (OPEN, UNPACK))
+            opened, unpacked = (busy_ms(browser, each) for each in (PAINTED, UNPACKED))
             cut = "texts cut" if browser.find_elements("id", "cut") else "texts whole"
             print(
-                f"{name}: {page.stat().st_size / 1e6:.1f} MB, {cut}, {seconds:.1f} s of CPU; "
-                f"opens in {opened:.0f} ms, and its first packed text in {unpacked:.0f} ms"
+                f"{name}: {page.stat().st_size / 1e6:.1f} MB, {cut}, written in {seconds:.1f} s; "
+                f"opens in {opened:.0f} ms, and its first packed text in {unpacked - opened:.0f} ms"
             )
 
 

@@ -74,7 +74,6 @@ def defections(trace: str, letters: str) -> str:
 class Grid:
     x: Scale
     y: Scale
-    scores: Scale
     # By column and row, the best program there.
     cells: dict[tuple[int, int], Resident]
 
@@ -88,4 +87,9 @@ class Grid:
             column = min(int(x.across(each.x) * columns / 100), columns - 1)
             row = min(int(y.down(each.y) * rows / 100), rows - 1)
             cells[column, row] = each
-        return cls(x, y, Scale.around((each.score for each in cells.values()), 0), cells)
+        return cls(x, y, cells)
+
+    def depth(self, score: float) -> float:
+        """From 0.15 to 1, by rank: one hopeless program would make all the others look alike."""
+        better = sum(each.score > score for each in self.cells.values())
+        return round(1 - 0.85 * better / max(len(self.cells) - 1, 1), 2)

@@ -14,8 +14,10 @@ from markupsafe import escape
 
 from openevolve_lite.report.wording import visible
 
+PAGE_BYTES = 9_500_000
 PLAIN_BYTES = 1_000_000
-PACKED_BYTES = 4_000_000
+# Enough for a note in the place of each text, however much else the page holds.
+LEAST_PACKED_BYTES = 500_000
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,15 @@ class Shelf:
         self._texts.append(text)
         return len(self._texts) - 1
 
-    def packed(self) -> Packed | None:
+    def packed(self, beside: str) -> Packed | None:
+        """The archive, in the room that the rest of the page leaves."""
         if not self._texts:
             return None
         texts, limit = self._texts, None
-        while len(archive := _pack(texts)) > PACKED_BYTES:
-            lengths = [len(text) for text in texts]
-            limit = _level(lengths, int(0.9 * sum(lengths) * PACKED_BYTES / len(archive)))
+        room = max(PAGE_BYTES - len(beside.encode()), LEAST_PACKED_BYTES)
+        while len(archive := _pack(texts)) > room and limit != 0:
+            lengths = [len(text) if limit is None else min(len(text), limit) for text in texts]
+            limit = _level(lengths, int(0.9 * sum(lengths) * room / len(archive)))
             texts = [_cut(text, limit) for text in self._texts]
         return Packed(archive, limit)
 

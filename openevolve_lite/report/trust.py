@@ -45,7 +45,7 @@ def _freshness(winner: Winner) -> Check:
     fresh, search = winner.fresh_score, winner.search_score
     biased = "This score is the one that the search selected on, so it may be too high."
     if not winner.final:
-        text = f"{biased} Fresh seeds are played when the run ends."
+        text = f"{biased} Fresh seeds are played when the run ends. If it has stopped:"
         return Check("caution", "The run has not ended", text, "resume RUN")
     if fresh is None:
         text = f"{biased} The evaluator takes no seed, or evaluator.fresh_seeds is 0."

@@ -42,6 +42,7 @@ def test_a_cell_shows_its_best_program():
     residents = [Resident(1, 5, 0, 0), Resident(2, 7, 0.1, 0.1), Resident(3, 1, 1, 1)]
     grid = charts.Grid.of(Archive(True, ("x", "y"), (2, 2), residents), winner=2)
     assert {cell: each.step for cell, each in grid.cells.items()} == {(0, 1): 2, (1, 0): 3}
+    assert (grid.depth(7), grid.depth(1)) == (1, 0.15)
 
 
 def test_rounding_hides_nothing():

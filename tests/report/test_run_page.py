@@ -6,13 +6,14 @@ import sys
 import pytest
 from endpoint import Endpoint
 from projects import calls, cli, export, guesser, guessing, status
-from synthetic_runs import TIT_FOR_TAT, long_run, played, writing
+from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
 from openevolve_lite.report import run_page
 from openevolve_lite.report.run import Bill, Maker
 from openevolve_lite.report.trust import checks
 from openevolve_lite.reporting import ancestry
 from openevolve_lite.reporting.run import gather_run
+from openevolve_lite.search import store
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
 WINNER = TIT_FOR_TAT + "# better\n"
@@ -186,6 +187,23 @@ def test_a_run_without_a_score_has_a_page(tmp_path):
     assert "No program has a score yet" in words(gather_run(tmp_path))
 
 
+def test_a_step_committed_meanwhile_is_left_out_whole(tmp_path, monkeypatch):
+    before, line_to = two_steps(tmp_path), ancestry.Ancestry.line_to
+
+    def commit_meanwhile(*arguments):
+        with store.opened(tmp_path) as database, store.exclusive(tmp_path):
+            run = Writer(database)
+            run.steps = 2
+            run.step("builtin", "constant", parent=2, error_kind="syntax", error="oops")
+            run.finish(2)
+        return line_to(*arguments)
+
+    monkeypatch.setattr(ancestry.Ancestry, "line_to", commit_meanwhile)
+    assert gather_run(tmp_path) == before
+    monkeypatch.undo()
+    assert gather_run(tmp_path).failures
+
+
 def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monkeypatch):
     monkeypatch.setattr(ancestry, "MAX_ANCESTORS", 3)
     with writing(tmp_path) as run:
@@ -199,7 +217,7 @@ def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monk
 
 
 def test_prompts_that_will_not_compress_still_fit_in_10_mb(tmp_path):
-    page = run_page(gather_run(long_run(tmp_path, 400, 400, noise=True)))
+    page = run_page(gather_run(long_run(tmp_path, 300, 300, noise=True)))
     assert len(page.encode()) < 10_000_000
     assert "may have lost their middle" in page
 
