@@ -28,6 +28,15 @@ class Specimen:
 
 
 @dataclass(frozen=True)
+class Relative:
+    """An earlier result of the same or a similar program, which may spare the evaluator work."""
+
+    code: str
+    result: EvaluationResult
+    same_seed: bool
+
+
+@dataclass(frozen=True)
 class Record:
     """The best that any program has done on a case, where the parent does worse."""
 

@@ -13,4 +13,9 @@ def fold(trace: str, width: int = 120) -> str:
         return short if len(short) <= len(found[0]) else found[0]
 
     text = " ".join(_REPEAT.sub(repeat, trace.partition("\n")[0]).split())
-    return text if len(text) <= width else f"{text[: width - 25]} ... {text[-20:]}"
+    if len(text) <= width:
+        return text
+    # Half of a folded repeat would read as something else.
+    head = re.sub(r"\([^ ]*$", "", text[: width - 25])
+    tail = re.sub(r"^([^ ]*\))?x?\d+", "", text[-20:])
+    return f"{head.strip()} ... {tail.strip()}"

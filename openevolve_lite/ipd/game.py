@@ -43,6 +43,11 @@ class Rules(Section):
         return self
 
     @property
+    def terms(self) -> tuple[float, ...]:
+        """What a player is told: the length, the noise and the four payoffs."""
+        return (self.announced_length, self.noise, *self.payoffs.by_outcome)
+
+    @property
     def announced_length(self) -> float:
         """The `length` that players are told."""
         hidden = self.hide_length or self.prob_end is not None

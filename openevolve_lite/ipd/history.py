@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any, NoReturn
 
 from openevolve_lite.ipd import quick_import
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Payoffs, Rules
 from openevolve_lite.ipd.player import Play
 
 axl = quick_import.core()
@@ -96,13 +95,14 @@ class Opponent(axl.Player):  # type: ignore[name-defined,misc]
 
 
 @functools.cache
-def _game(payoffs: Payoffs) -> Any:
+def _game(*payoffs: float) -> Any:
     # Whole payoffs stay integers, as they are in axelrod's default game.
-    return axl.Game(*(int(each) if each == int(each) else each for each in payoffs.by_outcome))
+    return axl.Game(*(int(each) if each == int(each) else each for each in payoffs))
 
 
-def match_attributes(rules: Rules) -> dict[str, Any]:
-    return {"length": rules.announced_length, "game": _game(rules.payoffs), "noise": rules.noise}
+def match_attributes(length: float, noise: float, *payoffs: float) -> dict[str, Any]:
+    """From `Rules.terms`."""
+    return {"length": length, "game": _game(*payoffs), "noise": noise}
 
 
 def play_object(player: Any) -> Play:
@@ -126,9 +126,9 @@ def play_object(player: Any) -> Play:
         while True:
             move = player.strategy(opponent)
             if move is C:
-                outcome = yield COOPERATE
+                outcome = yield 0
             elif move is D:
-                outcome = yield DEFECT
+                outcome = yield 1
             else:
                 raise NotAMoveError(move)
             add_own(OWN[outcome])

@@ -3,7 +3,7 @@
 import difflib
 import functools
 import re
-from typing import Any
+from collections.abc import Callable
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd import quick_import
@@ -33,7 +33,7 @@ class LibraryPlayer:
 
 
 @functools.lru_cache(maxsize=4096)
-def _starter(strategy: type, rules: Rules) -> Any:
+def _starter(strategy: type, rules: Rules) -> Callable[[int | None], Play]:
     # The fast forms name library classes, so importing them loads the library.
     from openevolve_lite.ipd.fast_forms import starter
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Generator
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openevolve_lite.ipd.game import Rules
+# The sandbox imports this module, and every fork would pay for pydantic.
+if TYPE_CHECKING:
+    from openevolve_lite.ipd.game import Rules
 
 Moves = NDArray[np.uint8]
 
@@ -20,6 +22,8 @@ ENDED = 4
 
 
 class Player(Protocol):
+    def __hash__(self) -> int: ...
+
     @property
     def name(self) -> str: ...
 
@@ -31,12 +35,15 @@ class Player(Protocol):
     def repeatable(self) -> bool:
         """Whether rules, seed and outcomes fix its moves, so that they may be remembered."""
 
-    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+    def play(self, rules: "Rules", seed: int, seat: int) -> Play:
         """Start a match, in seat 0 (player A) or seat 1 (player B)."""
 
 
 class Side(Protocol):
-    """One player in many matches at once, all on the same turn."""
+    """One player in many matches at once, all on the same turn.
+
+    One that knows that it has drawn no random number says so in an attribute `deterministic`.
+    """
 
     def first_moves(self) -> Moves: ...
 
@@ -50,4 +57,4 @@ class Candidate(Protocol):
     @property
     def name(self) -> str: ...
 
-    def enter(self, rules: Rules, matches: int, seed: int) -> AbstractContextManager[Side]: ...
+    def enter(self, rules: "Rules", matches: int, seed: int) -> AbstractContextManager[Side]: ...

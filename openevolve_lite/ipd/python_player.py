@@ -8,7 +8,7 @@ draws a random number gets an instance per match, in an order that it cannot kno
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ import numpy as np
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.guest import wire
+from openevolve_lite.ipd.one_core import one_core
 from openevolve_lite.ipd.player import Moves, Play, Side
 from openevolve_lite.sandbox import SandboxSettings, Zygote
 from openevolve_lite.seeding import derive_rng, derive_seed
@@ -36,11 +37,13 @@ class PythonPlayer:
 
     @contextmanager
     def enter(self, rules: Rules, matches: int, seed: int) -> Iterator[Side]:
-        with ExitStack() as stack:
-            yield _Guest(self, rules, matches, seed, stack)
+        with one_core() as pin, ExitStack() as stack:
+            yield _Guest(self, rules, matches, seed, stack, pin)
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        with self.enter(rules, 1, seed) as side:
+        with ExitStack() as stack:
+            side = _Guest(self, rules, 1, seed, stack)
+            side.separate()
             moves = side.first_moves()
             while True:
                 moves = side.next_moves(np.array([(yield int(moves[0]))], np.uint8))
@@ -48,11 +51,18 @@ class PythonPlayer:
 
 class _Guest:
     def __init__(
-        self, player: PythonPlayer, rules: Rules, matches: int, seed: int, stack: ExitStack
+        self,
+        player: PythonPlayer,
+        rules: Rules,
+        matches: int,
+        seed: int,
+        stack: ExitStack,
+        pin: Callable[[int], None] | None = None,
     ) -> None:
         self._player, self._rules, self._seed, self._stack = player, rules, seed, stack
+        self._pin = pin
         self._module = "core"
-        self._shared = matches > 1
+        self.deterministic = True
         self._turns: list[Moves] = []
         self._members = [list(range(matches))]
         self._instance_of = np.zeros(matches, np.intp)
@@ -87,10 +97,10 @@ class _Guest:
         self._spokesmatch = np.array([members[0] for members in self._members])
         return branches
 
-    def _separate(self) -> None:
+    def separate(self) -> None:
         order = list(range(len(self._instance_of)))
         derive_rng(self._seed, "order").shuffle(order)
-        self._shared = False
+        self.deterministic = False
         self._members = [[match] for match in order]
         self._spokesmatch = np.array(order)
         self._instance_of = np.argsort(order)
@@ -101,8 +111,8 @@ class _Guest:
         except CandidateError as error:
             if error.kind == wire.NEEDS_LIBRARY and self._module == "core":
                 self._module = "whole"
-            elif error.kind == wire.NEEDS_OWN_INSTANCES and self._shared:
-                self._separate()
+            elif error.kind == wire.NEEDS_OWN_INSTANCES and self.deterministic:
+                self.separate()
             else:
                 raise
             return self._ask(None)
@@ -118,11 +128,13 @@ class _Guest:
         self._child = self._stack.enter_context(
             zygote.spawn("serve", self._player.sandbox, self._player.seconds)
         )
+        if self._pin:
+            self._pin(self._child.pid)
         request = {
             "code": self._player.code,
-            "rules": self._rules.model_dump(include=set(Rules.model_fields)),
+            "terms": self._rules.terms,
             "seed": derive_seed(self._seed, "stream"),
-            "shared": self._shared,
+            "shared": self.deterministic,
             "pasts": [
                 "".join([str(turn[members[0]]) for turn in self._turns])
                 for members in self._members

@@ -5,82 +5,97 @@ An opponent is only run where the candidate leaves every line that the reply tre
 
 import functools
 import operator
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from openevolve_lite.errors import CandidateError, UsageError, WorkError
+from openevolve_lite.errors import CandidateError, WorkError
+from openevolve_lite.ipd import traces
+from openevolve_lite.ipd.fixture import Fixture, fixture_of
 from openevolve_lite.ipd.game import MIRRORED, Rules
-from openevolve_lite.ipd.luck import draw_luck
+from openevolve_lite.ipd.match import Lockstep
 from openevolve_lite.ipd.player import ENDED, Candidate, Moves, Play, Player
 from openevolve_lite.ipd.reply_tree import UNKNOWN, ReplyTree
 from openevolve_lite.seeding import derive_seed
 
-MAX_MOVES = 50_000_000
+# In lockstep, an executable needs a process for each match.
+MOST_PLAYS = 250
 _MIRROR = bytes.maketrans(bytes(range(4)), bytes(MIRRORED))
 _tree = functools.cache(ReplyTree)
 
 
-@dataclass(frozen=True)
-class _Fixture:
-    """The matches that a seed sets, opponent by opponent and within that by repetition."""
-
-    opponents: list[Player]
-    seeds: list[int]
-    lengths: list[int]
-    flips: Moves  # by turn, then match
-    roots: list[Hashable]
-    endings: dict[int, list[int]]
+class Played(NamedTuple):
+    # The candidate's, by opponent, repetition and turn; ENDED past a match's end.
+    outcomes: Moves
+    # False only if the candidate is known to have drawn no random number.
+    stochastic: bool
 
 
-@functools.lru_cache(maxsize=32)
-def _fixture(
-    opponents: tuple[Player, ...], rules: Rules, pair_seeds: tuple[int, ...], repetitions: int
-) -> _Fixture:
-    typical = min(rules.turns or np.inf, 10 / (rules.prob_end or 1e-9))
-    if typical * len(opponents) * repetitions > MAX_MOVES:
-        raise UsageError(
-            f"One evaluation may hold {MAX_MOVES:,} turns. Lower the turns or the repetitions."
-        )
-    players, lucks, roots = [], [], []
-    for opponent, pair_seed in zip(opponents, pair_seeds, strict=True):
-        # The candidate takes no seed from the pair, so that all candidates meet the same luck.
-        for luck in draw_luck(rules, pair_seed, (False, opponent.stochastic), repetitions):
-            players.append(opponent)
-            lucks.append(luck)
-            roots.append((opponent, rules, luck.seeds[1], luck.flips if rules.noise else None))
-    flips = np.zeros((max(luck.turns for luck in lucks), len(lucks)), np.uint8)
-    endings = defaultdict(list)
-    for match, luck in enumerate(lucks):
-        flips[: luck.turns, match] = np.frombuffer(luck.flips, np.uint8)
-        endings[luck.turns].append(match)
-    seeds, lengths = [luck.seeds[1] for luck in lucks], [luck.turns for luck in lucks]
-    return _Fixture(players, seeds, lengths, flips, list(map(_Root, roots)), dict(endings))
+def play_field(
+    candidate: Candidate,
+    opponents: Sequence[Player],
+    rules: Rules,
+    pair_seeds: Sequence[int],
+    repetitions: int,
+    known: Mapping[int, str] | None = None,
+) -> Played:
+    """`known` gives, by an opponent's place, the traces of matches that need not be played."""
+    fixture = fixture_of(tuple(opponents), rules, tuple(pair_seeds), repetitions)
+    turns, known = len(fixture.flips), known or {}
+    outcomes = np.full((len(opponents), repetitions, turns), ENDED, np.uint8)
+    if known:
+        lines = "\n".join(known.values()).split("\n")
+        outcomes[list(known)] = traces.decode(lines, turns).reshape(-1, repetitions, turns)
+    open_matches = [at for at in range(len(fixture.pairings)) if at // repetitions not in known]
+    batch = MOST_PLAYS if isinstance(candidate, Lockstep) else len(fixture.pairings)
+    stochastic = False
+    for start in range(0, len(open_matches), batch):
+        matches = open_matches[start : start + batch]
+        seed = derive_seed("candidate", pair_seeds[0], start)
+        part = _play(candidate, fixture.part(matches), rules, seed)
+        outcomes.reshape(-1, turns)[matches, : len(part.outcomes)] = part.outcomes.T
+        stochastic |= part.stochastic
+    return Played(outcomes, stochastic)
 
 
-class _Root(tuple[Hashable, ...]):
-    """A key that is hashed once, because hashing rules is slow."""
-
-    @functools.cached_property
-    def _hash(self) -> int:
-        return super().__hash__()
-
-    def __hash__(self) -> int:
-        return self._hash
+def _play(candidate: Candidate, fixture: Fixture, rules: Rules, seed: int) -> Played:
+    """These outcomes are by turn, then match."""
+    outcomes = np.zeros_like(fixture.flips)
+    ended = np.zeros(len(fixture.pairings), bool)
+    uneven, noisy = len(fixture.endings) > 1, bool(rules.noise)
+    with (
+        candidate.enter(rules, len(ended), seed) as side,
+        closing(_Opponents(fixture, rules, outcomes)) as field,
+    ):
+        moves = side.first_moves()
+        for turn, row in enumerate(outcomes):
+            np.add(moves + moves, field.moves(turn), out=row)
+            if noisy:
+                row ^= fixture.flips[turn]
+            told = row
+            if uneven:
+                ended[fixture.endings.get(turn + 1, [])] = True
+                told = np.where(ended, np.uint8(ENDED), row)
+            if turn + 1 < len(outcomes):
+                moves = side.next_moves(told)
+        field.remember()
+    if uneven:
+        lengths = [each.turns for each in fixture.pairings]
+        outcomes[np.arange(len(outcomes))[:, None] >= lengths] = ENDED
+    return Played(outcomes, not getattr(side, "deterministic", False))
 
 
 class _Opponents:
     """The field's side of the matches."""
 
-    def __init__(self, fixture: _Fixture, rules: Rules, outcomes: Moves) -> None:
+    def __init__(self, fixture: Fixture, rules: Rules, outcomes: Moves) -> None:
         self._fixture, self._rules, self._outcomes = fixture, rules, outcomes
         self._tree = _tree()
-        self._tree.make_room(sum(fixture.lengths))
-        roots = [self._tree.roots.get(root, UNKNOWN) for root in fixture.roots]
+        self._tree.make_room(outcomes.size)
+        roots = [self._tree.roots.get(each.root, UNKNOWN) for each in fixture.pairings]
         self._nodes: NDArray[np.integer] = np.array(roots, np.int32)
         self._followed = np.ones(len(roots), bool)
         self._following = len(roots)
@@ -113,8 +128,8 @@ class _Opponents:
         return moves
 
     def _start(self, match: int, turn: int) -> int:
-        opponent = self._fixture.opponents[match]
-        play = self._plays[match] = opponent.play(self._rules, self._fixture.seeds[match], 1)
+        pairing = self._fixture.pairings[match]
+        play = self._plays[match] = pairing.opponent.play(self._rules, pairing.seed, 1)
         self._followed[match] = False
         past = self._outcomes[:turn, match].tobytes().translate(_MIRROR)
         return [next(play), *map(play.send, past)][-1]
@@ -136,45 +151,13 @@ class _Opponents:
         fixture = self._fixture
         # Row t holds the candidate's move that led to turn t.
         leading = np.roll(self._outcomes >> 1, 1, axis=0)
-        intended = (self._outcomes ^ fixture.flips) & 1
+        intended = np.bitwise_and(self._outcomes ^ fixture.flips, 1, dtype=np.uint8)
         for match, (turn, parent) in self._departures.items():
-            if fixture.opponents[match].repeatable:
-                line = np.s_[turn : fixture.lengths[match], match]
-                self._tree.add(fixture.roots[match], parent, leading[line], intended[line])
+            pairing = fixture.pairings[match]
+            if pairing.opponent.repeatable:
+                line = np.s_[turn : pairing.turns, match]
+                self._tree.add(pairing.root, parent, leading[line], intended[line])
 
     def close(self) -> None:
         for play in self._plays.values():
             play.close()
-
-
-def play_field(
-    candidate: Candidate,
-    opponents: Sequence[Player],
-    rules: Rules,
-    pair_seeds: Sequence[int],
-    repetitions: int,
-) -> Moves:
-    """The candidate's outcomes by opponent, repetition and turn; ENDED past a match's end."""
-    fixture = _fixture(tuple(opponents), rules, tuple(pair_seeds), repetitions)
-    outcomes = np.zeros_like(fixture.flips)
-    ended = np.zeros(len(fixture.lengths), bool)
-    uneven = len(fixture.endings) > 1
-    with (
-        candidate.enter(rules, len(ended), derive_seed("candidate", pair_seeds[0])) as side,
-        closing(_Opponents(fixture, rules, outcomes)) as field,
-    ):
-        moves = side.first_moves()
-        for turn, row in enumerate(outcomes):
-            np.add(moves + moves, field.moves(turn), out=row)
-            if rules.noise:
-                row ^= fixture.flips[turn]
-            told = row
-            if uneven:
-                ended[fixture.endings.get(turn + 1, [])] = True
-                told = np.where(ended, np.uint8(ENDED), row)
-            if turn + 1 < len(outcomes):
-                moves = side.next_moves(told)
-        field.remember()
-    if uneven:
-        outcomes[np.arange(len(outcomes))[:, None] >= fixture.lengths] = ENDED
-    return np.ascontiguousarray(outcomes.T).reshape(len(opponents), repetitions, -1)

@@ -23,7 +23,8 @@ class Stream:
     def __init__(self, seed: int) -> None:
         _seeder.seed(seed)
         state: Any = _seeder.get_state()
-        twister = random.Random(0)
+        # Skips the seeding that the constructor would do.
+        twister = random.Random.__new__(random.Random)
         twister.setstate((3, (*state[1].tolist(), state[2]), None))
         self.random = twister.random
         self._bits = twister.getrandbits

@@ -15,7 +15,7 @@ from openevolve_lite.search.blocks import Source
 from openevolve_lite.search.evaluator import Evaluator
 from openevolve_lite.seeding import derive_rng
 
-GENERIC_SHARE = 0.05
+GENERIC_SHARE = 0.03
 _ATTEMPTS = 30
 _SWAPS = [
     ("<", "<=", ">", ">="),
@@ -39,7 +39,8 @@ def mutate(evaluator: Evaluator, brief: Brief, seed: int) -> Mutation:
         if offered and offered.code != parent and Source.parse(offered.code).frozen == frozen:
             return offered
     for _ in range(_ATTEMPTS):
-        code, names = parent, []
+        code = parent
+        names: list[str] = []
         for name in rng.choices(list(_OPERATORS), _WEIGHTS, k=3 if brief.stagnant else 1):
             changed = _OPERATORS[name](code, brief, evaluator.suffix, rng)
             if changed != code and (evaluator.suffix != ".py" or _tree(changed)):

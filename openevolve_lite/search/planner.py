@@ -26,12 +26,14 @@ class Pace:
     # In iterations of one island.
     tuning_interval: int
     gaps: int
+    traces: int
+    # Prospects to gather for one cross, since each better child costs a race.
+    mates: int
 
 
 # A cheap mutator wants fresh parents. With a model, three times its concurrency keeps it busy.
-BUILTIN = Pace(window=8, free_evaluations=False, tuning_interval=400, gaps=8)
-MODEL = Pace(window=12, free_evaluations=True, tuning_interval=5, gaps=60)
-TRACED_GAPS = 8
+BUILTIN = Pace(window=8, free_evaluations=False, tuning_interval=400, gaps=24, traces=24, mates=2)
+MODEL = Pace(window=12, free_evaluations=True, tuning_interval=5, gaps=60, traces=8, mates=1)
 
 
 def first_state(config: SearchConfig, seeds: int) -> State:
@@ -112,13 +114,15 @@ class Planner:
             owed[challenger] = population.owed_rounds(population.programs[challenger], island)
         under_way = {(plan.program, each) for plan in self._state.pending for each in plan.rounds}
         for program, missing in owed.items():
+            # The leader's results may spare the evaluator the matches that both play alike.
+            kin = () if program == leader.id else (leader.id,)
             # The newest round first: nothing has been fitted to it yet.
             todo = [each for each in reversed(missing) if (program, each) not in under_way]
             if todo and self._pace.free_evaluations:
-                return self._plan("rescore", place, todo, parent=program)
+                return self._plan("rescore", place, todo, parent=program, mates=kin)
             # A challenger that has stayed ahead for long plays more rounds at once.
             if todo and len(missing) - len(todo) < len(population.programs[program].scores):
-                return self._plan("rescore", place, todo[:1], parent=program)
+                return self._plan("rescore", place, todo[:1], parent=program, mates=kin)
         return None
 
     def _tune(self, place: int, rounds: range) -> Plan | None:
@@ -158,14 +162,14 @@ class Planner:
         mates: list[int] = []
         if parent is not ranked[0]:
             mates = [ranked[0].id] if techniques.specialists and rng.random() < 0.3 else []
-        elif not island.challengers:
+        elif not island.challengers and len(island.prospects) >= self._pace.mates:
             # During a race the leader may change, and the child would be out of date.
             mates, island.prospects = island.prospects, []
         others = [each for each in ranked if each is not parent]
         top = others[: self._config.prompt.num_top_programs]
         rest = others[len(top) :]
         diverse = rng.sample(rest, min(len(rest), self._config.prompt.num_diverse_programs))
-        known = [each for each in rounds if each in parent.scores] or [rounds[-1]]
+        known = [each for each in ranked[0].scores if each in parent.scores] or [rounds[-1]]
         return self._plan(
             "mutate",
             place,
@@ -179,14 +183,18 @@ class Planner:
         )
 
     def _choose_parent(self, island: Island, rng: random.Random) -> Program:
-        settings, ranked = self._config.database, self._population.ranked(island)
+        settings, members = self._config.database, self._population.ranked(island)
+        # A child is compared with its parent and the leader, which takes a round that both played.
+        ranked = [each for each in members if each.scores.keys() & members[0].scores.keys()]
         if rng.random() < settings.exploitation_ratio:
             elite = ranked[: max(1, math.ceil(settings.elite_selection_ratio * len(ranked)))]
-            return rng.choices(elite, [rank**-3 for rank in range(1, len(elite) + 1)])[0]
+            return rng.choices(elite, [rank**-4 for rank in range(1, len(elite) + 1)])[0]
         specialist = self._config.search.specialists and rng.random() < 0.7
         if specialist and (front := pareto_front(ranked)):
-            return rng.choices(list(front), list(front.values()))[0]
-        return rng.choice(self._population.archive(island) or ranked)
+            return rng.choices(list(front), [wins**2 for wins in front.values()])[0]
+        return rng.choice(
+            [each for each in self._population.archive(island) if each in ranked] or ranked
+        )
 
     def _gaps(self, parent: Program, rng: random.Random) -> tuple[Gap, ...]:
         """The widest gaps. Those with a trace are drawn by width, so that the aim varies."""
@@ -196,7 +204,7 @@ class Planner:
             for case, score in parent.cases.items()
             if (gap := records[case][0] - score) > TIE
         }
-        drawn = sorted(gaps, key=lambda case: rng.expovariate(gaps[case]))[:TRACED_GAPS]
+        drawn = sorted(gaps, key=lambda case: rng.expovariate(gaps[case]))[: self._pace.traces]
         widest = sorted(gaps, key=gaps.__getitem__, reverse=True)
         return tuple(
             Gap(case, records[case][0], gaps[case], *records[case][1:], traced=case in drawn)

@@ -41,7 +41,7 @@ class EvaluatorSettings(Section):
     parallel_evaluations: Positive = 3
     enable_artifacts: bool = True
     cascade_evaluation: bool = True
-    seeds: Annotated[int, Field(ge=1, le=100)] = 8
+    seeds: Annotated[int, Field(ge=1, le=100)] = 5
     seed_interval: Count = 100
     fresh_seeds: Annotated[int, Field(ge=0, le=1000)] = 10
 

@@ -26,7 +26,7 @@ def rivals(rng):
 def assert_same_moves(player, rules, rival, rng):
     seed = rng.randrange(2**32)
     theirs, dummy = player.strategy(), axl.Player()
-    theirs.set_match_attributes(**match_attributes(rules))
+    theirs.set_match_attributes(**match_attributes(*rules.terms))
     if player.stochastic:
         theirs.set_seed(seed)
     ours = player.play(rules, seed, 0)
@@ -46,7 +46,7 @@ def test_plays_move_for_move_as_the_library_does(player):
     rng = random.Random(player.name)
     variants = [Rules(noise=0.1)]
     if has_fast_form(player.strategy):
-        other_payoffs = Payoffs(reward=4.5, temptation=7.5, punishment=1.5)
+        other_payoffs = Payoffs(temptation=4.5)
         variants += [Rules(), Rules(turns=120, hide_length=True, payoffs=other_payoffs)]
     for rules in variants:
         for rival in rivals(rng):

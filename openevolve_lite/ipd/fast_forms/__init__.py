@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from openevolve_lite.ipd import quick_import
-from openevolve_lite.ipd.fast_forms import statisticians, tables, teams
+from openevolve_lite.ipd.fast_forms import networks, statisticians, tables, teams
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.history import match_attributes, play_object
 from openevolve_lite.ipd.player import Play
@@ -28,13 +28,26 @@ _FAMILIES: dict[Any, Callable[[Any], Callable[[Any], Play]]] = {
     axl.LookerUp.strategy: tables.look_up,
     axl.Gambler.strategy: tables.look_up,
     axl.EvolvedHMM5.strategy: tables.hidden_markov,
+    axl.ANN.strategy: networks.network,
+    axl.SecondByBlack.strategy: tables.black,
     axl.GoByMajority.strategy: statisticians.majority,
     axl.RiskyQLearner.strategy: statisticians.q_learner,
     axl.FirstByGraaskamp.strategy: statisticians.graaskamp,
     axl.FirstBySteinAndRapoport.strategy: statisticians.stein_and_rapoport,
     axl.SecondByTranquilizer.strategy: statisticians.tranquilizer,
+    axl.FirstByDowning.strategy: statisticians.downing,
     axl.CycleHunter.strategy: statisticians.cycle_hunter,
     axl.MathConstantHunter.strategy: statisticians.constant_hunter,
+}
+_STATELESS = """
+    ALLCorALLD AON2 Alternator AntiTitForTat Bully BurnBothEnds Capri Cooperator Defector
+    DelayedAON1 Desperate FirstByGrofman FirstByNydegger HardTitFor2Tats HardTitForTat Hopeless
+    NaiveProber Negation Random SecondByLeyvraz SlowTitForTwoTats2 SuspiciousTitForTat TitFor2Tats
+    TitForTat TwoTitsForTat Willing WinStayLoseShift
+"""
+_PLAYERS: dict[Any, Callable[[Any], Callable[[Any], Play]]] = {
+    axl.MemoryDecay: statisticians.memory_decay,
+    **{getattr(axl, name): tables.tabulated for name in _STATELESS.split()},
 }
 _TEAMS: dict[type, teams.Vote] = {
     axl.MetaHunter: teams.hunters,
@@ -46,11 +59,15 @@ _TEAMS: dict[type, teams.Vote] = {
 
 
 def has_fast_form(strategy: Any) -> bool:
-    return strategy in _TEAMS or strategy.strategy in _FAMILIES
+    return strategy in _TEAMS or _family(strategy) is not None
+
+
+def _family(strategy: Any) -> Callable[[Any], Callable[[Any], Play]] | None:
+    return _PLAYERS.get(strategy) or _FAMILIES.get(strategy.strategy)
 
 
 def starter(strategy: Any, rules: Rules) -> Starter:
-    attributes = match_attributes(rules)
+    attributes = match_attributes(*rules.terms)
     if not has_fast_form(strategy):
         return functools.partial(_start_object, strategy, attributes)
     player = strategy()
@@ -60,9 +77,11 @@ def starter(strategy: Any, rules: Rules) -> Starter:
             (starter(type(member), rules), axl.Classifiers["stochastic"](member))
             for member in player.team
         ]
-        form = teams.team(_TEAMS[strategy], members, rules.payoffs.by_outcome)
-    else:
-        form = _FAMILIES[strategy.strategy](player)
+        form: Callable[[Any], Play] = teams.team(
+            _TEAMS[strategy], members, rules.payoffs.by_outcome
+        )
+    elif family := _family(strategy):
+        form = family(player)
     return lambda seed: form(None if seed is None else Stream(seed))
 
 

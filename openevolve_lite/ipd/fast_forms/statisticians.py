@@ -171,3 +171,43 @@ def constant_hunter(_: Any) -> Form:
             shared.append(shared[-1] + 2 - (outcome >> 1) - (outcome & 1))
 
     return play
+
+
+def downing(player: Any) -> Form:
+    reward, punishment, sucker, temptation = map(float, player.match_attributes["game"].RPST())
+
+    def play(_: Stream) -> Play:
+        # By our move: how often we made it, and how often cooperation followed. An imagined
+        # cooperation comes before the first turn.
+        made, rewarded = [1, 0], [0, 0]
+        before, move = COOPERATE, DEFECT
+        for turn in itertools.count():
+            outcome = yield move
+            rewarded[before] += 1 - (outcome & 1)
+            before = outcome >> 1
+            made[before] += 1
+            if turn:
+                alpha, beta = rewarded[0] / made[0], rewarded[1] / max(made[1], 2)
+                kind = alpha * reward + (1 - alpha) * sucker
+                harsh = beta * temptation + (1 - beta) * punishment
+                move = 1 - before if kind == harsh else kind < harsh
+
+    return play
+
+
+def memory_decay(player: Any) -> Form:
+    def play(stream: Stream) -> Play:
+        stream.random_seed_int()  # for its one member, Tit For Tat
+        memory = bytearray()
+        move: int = COOPERATE
+        for turn in itertools.count(1):
+            move = (yield move) & 1
+            memory.append(move)
+            if turn >= player.start_strategy_duration:
+                if stream.random() <= player.p_memory_alter:
+                    memory[stream.randint(0, len(memory))] ^= 1
+                if stream.random() <= player.p_memory_delete:
+                    del memory[stream.randint(0, len(memory))]
+                move = memory.count(0) * player.gain_value + memory.count(1) * player.loss_value < 0
+
+    return play

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from openevolve_lite.ipd.game import COOPERATE, DEFECT
-from openevolve_lite.ipd.history import OTHER, OWN, C, D
+from openevolve_lite.ipd.history import OTHER, OWN, C, D, axl
 from openevolve_lite.ipd.player import Play
 from openevolve_lite.ipd.stream import Stream
 
@@ -75,6 +75,42 @@ def look_up(player: Any) -> Form:
         return opening[state[0]] if state[0] < len(opening) else table.get(*state[1:])
 
     return _machine((0, (), (), ()), chance, after)
+
+
+class _Coin:
+    """Notes the chance that a player asks for."""
+
+    def __init__(self) -> None:
+        self.chances: list[float] = []
+
+    def random_choice(self, p: float = 0.5) -> Any:
+        self.chances.append(p)
+        return C
+
+
+def tabulated(player: Any) -> Form:
+    """For a player with no state and a short memory: asks the library about every history."""
+    depth = int(axl.Classifiers["memory_depth"](player))
+
+    def chance(recent: tuple[int, ...]) -> Any:
+        own, other = [OWN[each] for each in recent], [OTHER[each] for each in recent]
+        opponent = axl.Player()
+        player._history, opponent._history = axl.History(own, other), axl.History(other, own)
+        player._random = coin = _Coin()
+        move = player.strategy(opponent)
+        return coin.chances[0] if coin.chances else move
+
+    start: tuple[int, ...] = ()
+    return _machine(start, chance, lambda recent, outcome: (*recent, outcome)[-max(1, depth) :])
+
+
+def black(player: Any) -> Form:
+    start: tuple[int, ...] = ()
+    return _machine(
+        start,
+        lambda recent: player.prob_coop[sum(recent)] if len(recent) == 5 else C,
+        lambda recent, outcome: (*recent, outcome & 1)[-5:],
+    )
 
 
 def hidden_markov(player: Any) -> Form:

@@ -21,8 +21,8 @@ _SIDES = {"opponent": "other", "self": "own"}
 ANSWER_RATE = '''\
 def answer_rate(self, opponent, move):
     """How often the opponent defected just after we played `move`."""
-    answers = [answer for ours, answer in zip(self.history, opponent.history[1:]) if ours is move]
-    return answers.count(D) / len(answers) if answers else 0.5
+    answers = [it for ours, it in zip(self.history, opponent.history[1:]) if ours is move]
+    return answers.count(D) / (len(answers) or 1)
 '''
 
 
@@ -48,7 +48,7 @@ def _answer_rate(move: str) -> Measure:
         asked = np.maximum(0, turn - 1)
         defected = matches.running("own")[rows, asked]
         times = defected if move == "D" else asked - defected
-        return np.where(times > 0, matches.running(move)[rows, turn] / np.maximum(1, times), 0.5)
+        return np.asarray(matches.running(move)[rows, turn] / np.maximum(1, times))
 
     return measure
 
@@ -119,7 +119,8 @@ def _pattern(side: str, moves: list[str], at_end: bool) -> Test:
         holds: Mask = np.broadcast_to(turn >= len(wanted), np.broadcast(rows, turn).shape)
         if not at_end:
             fits = len(wanted) <= played.shape[1]
-            return holds & (fits and (played[:, : len(wanted)] == wanted).all(1)[rows])
+            opens = np.asarray((played[:, : len(wanted)] == wanted).all(1))[rows] if fits else False
+            return holds & opens
         for back, move in enumerate(wanted[::-1], 1):
             holds = holds & (played[rows, np.maximum(0, turn - back)] == move)
         return holds
@@ -134,3 +135,15 @@ def nudged(text: str, steps: int) -> str:
         return text
     limit = round(float(found[3]) + 0.05 * steps, 2) if "." in found[3] else int(found[3]) + steps
     return f"{found[1]} {found[2]} {limit}"
+
+
+def merged(tests: tuple[str, ...]) -> list[str]:
+    """With `x <= 3 and x >= 3` as `x == 3`, and nothing twice."""
+    equal = {each for each in tests if " <= " in each and each.replace(" <= ", " >= ") in tests}
+    rest = [each for each in tests if each.replace(" >= ", " <= ") not in equal]
+    return list(dict.fromkeys(sorted(each.replace(" <= ", " == ") for each in equal) + rest))
+
+
+def cost(text: str) -> int:
+    """Ranks conditions by the time that Python takes over them."""
+    return 2 * ("answer_rate" in text or "str(" in text) + (".count(" in text)

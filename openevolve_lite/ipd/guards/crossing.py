@@ -15,8 +15,10 @@ from openevolve_lite.ipd.settings import Setup
 PRICE_OF_A_CONDITION = 0.03
 UNKNOWN_LOSS = 0.4
 # Standard deviations taken off a gain in which luck has a part.
-CAUTION = 2.0
-MOST_RULES = 6
+CAUTION = 1.7
+MOST_RULES = 4
+# A recurring rule sheds conditions that prevent less than this share of its firings.
+SLACK = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,14 +68,15 @@ def grafts(parent: Specimen, mate: Specimen, setup: Setup, rng: random.Random) -
             covered = rows[lesson.covered]
             kept = rule.conditions if rule.when.every else ()
             narrowed = dataclasses.replace(rule, conditions=(*kept, *lesson.conditions))
-            # The gain may also be owed to new rules that fired later in those matches.
-            winners = covered[gains[covered] > 0]
-            later = (fired[:, winners] > partings[winners]) & (fired[:, winners] < NEVER)
-            followers = [
-                each
-                for each, came in zip(novel, later.any(1), strict=True)
-                if came and each != rule
-            ]
+            narrowed = narrowed.tidied(before, SLACK if kept else 0)
+            # The gain may also be owed to new rules that fired later in those matches. They can
+            # come along only if they leave the parent's other matches alone.
+            after_parting = (fired[:, covered] > partings[covered]) & (fired[:, covered] < NEVER)
+            later = np.asarray(after_parting.any(1))
+            later[at] = False
+            followers = [novel[each] for each in np.flatnonzero(later)]
+            if any(np.delete(each.holds(before), covered, 0).any() for each in followers):
+                continue
             changed = covered[partings[covered] < before.lengths[covered]]
             cases = frozenset(before.cases[row] for row in changed)
             found.append(Graft((narrowed, *followers), lesson.worth / samples, cases))

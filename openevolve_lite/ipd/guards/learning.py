@@ -56,7 +56,7 @@ def lessons(
         chosen, worth = _best(masks, table, gains, 16 * caution**2 * variances, prices)
         if worth <= price / UNIT:
             break
-        covered = masks[sorted(chosen)].all(0)
+        covered = np.asarray(masks[sorted(chosen)].all(0))
         found.append(Lesson(tuple(texts[at] for at in sorted(chosen)), worth * UNIT, covered))
         gains, variances = gains * ~covered, variances * ~covered
     return found
@@ -72,12 +72,13 @@ def _best(
     """A beam search over conjunctions."""
     best: tuple[tuple[int, ...], float] = ((), float(gains.sum() - np.sqrt(risks.sum())))
     beam: list[tuple[int, ...]] = [()]
-    for _ in range(DEPTH if len(masks) else 0):
+    for depth in range(DEPTH if len(masks) else 0):
         covered = np.array([masks[list(each)].all(0) for each in beam])
         weights = np.concatenate([covered * each for each in (gains, risks, np.maximum(gains, 0))])
         total, risk, upside = np.split(weights @ table, 3)
         paid = np.array([prices[list(each)].sum() for each in beam])[:, None] + prices
-        worth = total - np.sqrt(risk) - paid
+        # The more conditions there are to choose, the more luck they can pick out.
+        worth = total - (1 + depth / 4) * np.sqrt(risk) - paid
         at = np.unravel_index(worth.argmax(), worth.shape)
         if worth[at] > best[1]:
             best = ((*beam[at[0]], int(at[1])), float(worth[at]))

@@ -10,10 +10,7 @@ from openevolve_lite.ipd.guards.trials import Trials
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng
 
-EDIT_SHARE = 0.15
-AIMED_SHARE = 0.5
-# A record against a random opponent is mostly luck.
-LUCKY_RECORD_WEIGHT = 0.15
+EDIT_SHARE = 0.12
 
 
 def mutate(brief: Brief, setup: Setup, seed: int) -> Mutation | None:
@@ -27,22 +24,33 @@ def mutate(brief: Brief, setup: Setup, seed: int) -> Mutation | None:
     if len(rounds) >= 3:
         rules = list(study.live_rules(book.rules, study.matches_of(parent, rounds)))
 
+    rules, operator = _changed(rules, book.first_plan, brief, setup, rng)
+    code = book.code(rules)
+    # At the length limit, a new rule takes the place of old ones that seldom fire.
+    old = [rule for rule in rules if rule in book.rules]
+    while old and len(code) > setup.max_code_length:
+        uses = study.uses(book.rules, study.matches_of(parent, rounds))
+        [rare] = rng.choices(old, [1 / (1 + uses[rule]) ** 2 for rule in old])
+        old, rules = ([each for each in group if each != rare] for group in (old, rules))
+        code = book.code(rules)
+    return Mutation(code, operator)
+
+
+def _changed(
+    rules: list[Rule], first_plan: str, brief: Brief, setup: Setup, rng: random.Random
+) -> tuple[list[Rule], str]:
+    parent = brief.parent
     offers = [each for mate in brief.mates for each in crossing.grafts(parent, mate, setup, rng)]
     if chosen := crossing.compatible(offers):
-        added = [rule for graft in chosen for rule in graft.rules]
-        return Mutation(book.code(rules + added), "cross")
+        return rules + [rule for graft in chosen for rule in graft.rules], "cross"
     if rules and rng.random() < EDIT_SHARE:
-        return Mutation(book.code(_edited(rules, rng, brief.stagnant)), "edit rule")
+        return _edited(rules, rng, brief.stagnant), "edit rule"
 
-    matches = study.matches_of(parent, [rng.choice(rounds)])
-    trials = Trials(matches, setup.game.rules, rng, brief.stagnant)
-    records = [each for each in brief.records if each.trace and each.case in matches.cases]
-    if records and rng.random() < AIMED_SHARE:
-        lucky = study.lucky([each.case for each in records], setup)
-        [record] = rng.choices(records, [LUCKY_RECORD_WEIGHT if each else 1 for each in lucky])
-        return Mutation(book.code([*rules, trials.aimed(record)]), "aimed rule")
-    own_plans = [book.first_plan, *(rule.plan for rule in rules if rule.plan)]
-    return Mutation(book.code([*rules, trials.blind(own_plans)]), "blind rule")
+    matches = study.matches_of(parent, [rng.choice(list(parent.results))])
+    lucky = study.lucky(matches.cases, setup)
+    trials = Trials(matches, lucky, setup.game.rules, rng, brief.stagnant)
+    own_plans = [first_plan, *(rule.plan for rule in rules if rule.plan)]
+    return rules + trials.draw(brief.records, own_plans), "try rules"
 
 
 def _edited(rules: list[Rule], rng: random.Random, wide: bool) -> list[Rule]:

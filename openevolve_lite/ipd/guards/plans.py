@@ -40,33 +40,59 @@ _FIXED = {
 def source(name: str) -> str | None:
     """The method, without indentation. None for a name that is not one of ours."""
     if name in _FIXED:
-        purpose, move = _FIXED[name]
+        purpose, body = _FIXED[name][0], [f"return {_FIXED[name][1]}"]
+    elif found := re.fullmatch(r"(\w+?)_until_(\d+)_then_(\w+)", name):
+        if not (source(found[1]) and source(found[3])):
+            return None
+        purpose = f"Change plan once the opponent has {found[2]} or more defections."
+        body = [
+            f"if opponent.defections < {found[2]}:",
+            f"    return self.{found[1]}(opponent)",
+            f"return self.{found[3]}(opponent)",
+        ]
     elif found := re.fullmatch("cycle_([CD]{2,})", name):
         purpose = f"Repeat {found[1]}."
-        move = f"({', '.join(found[1])})[len(self.history) % {len(found[1])}]"
+        body = [f"return ({', '.join(found[1])})[len(self.history) % {len(found[1])}]"]
     elif found := re.fullmatch("reply_([CD]{4})", name):
         pairs = [pair for pair, move in zip(OUTCOMES, found[1], strict=True) if move == "D"]
-        return (
-            f"def {name}(self, opponent):\n"
-            f'    """Defect after {" or ".join(pairs)} (our move, then the opponent\'s)."""\n'
-            "    last = self.history and (self.history[-1], opponent.history[-1])\n"
-            f"    return D if last in [{', '.join(f'({a}, {b})' for a, b in pairs)}] else C\n"
-        )
+        purpose = f"Defect after {' or '.join(pairs)} (our move, then the opponent's)."
+        body = [
+            "last = self.history and (self.history[-1], opponent.history[-1])",
+            f"return D if last in [{', '.join(f'({a[0]}, {a[1]})' for a in pairs)}] else C",
+        ]
     elif found := re.fullmatch(r"punish_(\d)_in_(\d)", name):
         purpose = f"Defect if {found[1]} of the opponent's last {found[2]} moves were defections."
-        move = f"D if opponent.history[-{found[2]}:].count(D) >= {found[1]} else C"
+        body = [f"return D if opponent.history[-{found[2]}:].count(D) >= {found[1]} else C"]
     elif found := re.fullmatch(r"settle_(plus|minus)_(\d+)", name):
-        margin = f"self.defections {'+' if found[1] == 'plus' else '-'} {found[2]}".removesuffix(
-            " + 0"
-        )
+        margin = f"{'+' if found[1] == 'plus' else '-'} {found[2]}"
         purpose = "Return a defection only while the opponent is ahead in defections."
-        move = f"opponent.history[-1] if self.history and opponent.defections > {margin} else C"
+        body = [
+            f"ahead = opponent.defections > self.defections {margin}".removesuffix(" + 0"),
+            "return opponent.history[-1] if ahead and self.history else C",
+        ]
     elif found := re.fullmatch(r"steal_every_(\d+)", name):
         purpose = f"Tit for tat, but defect after {found[1]} turns of our own cooperation."
-        move = f"D if D in opponent.history[-1:] or D not in self.history[-{found[1]}:] else C"
+        body = [
+            f"due = D not in self.history[-{found[1]}:]",
+            "return D if due or D in opponent.history[-1:] else C",
+        ]
     else:
         return None
-    return f'def {name}(self, opponent):\n    """{purpose}"""\n    return {move}\n'
+    lines = [f'"""{purpose}"""', *body]
+    return f"def {name}(self, opponent):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def until(first: str, defections: int, then: str) -> str:
+    return first if first == then else f"{first}_until_{defections}_then_{then}"
+
+
+def without_repeats(script: str, plan: str | None, turn: int) -> str:
+    """The script without the moves at its end that the plan would make anyway."""
+    fixed = {"cooperate": "C", "defect": "D"}.get(plan or "", (plan or "").removeprefix("cycle_"))
+    if re.fullmatch("[CD]+", fixed):
+        while script and script[-1] == fixed[(turn + len(script) - 1) % len(fixed)]:
+            script = script[:-1]
+    return script
 
 
 def _named(name: str) -> str:
@@ -80,8 +106,8 @@ def _cycle(pattern: str, turn: int) -> str:
     return _named(f"cycle_{pattern[shift:]}{pattern[:shift]}")
 
 
-def drawn(rng: random.Random, turn: int, wide: bool) -> str:
-    """Short descriptions are drawn more often."""
+def drawn(rng: random.Random, turn: int, wide: bool, cycles: float = 8) -> str:
+    """Short descriptions are drawn more often. `cycles` weighs those against 9 for the rest."""
     size = rng.choice((1, 2, 2, 3, 3, 4, 5, 6) if wide else (1, 1, 1, 2, 2, 3))
     window = rng.randint(2, 5)
     margin = rng.randint(0, 4 if wide else 2)
@@ -94,13 +120,12 @@ def drawn(rng: random.Random, turn: int, wide: bool) -> str:
             f"settle_{rng.choice(('plus', 'minus')) if margin else 'plus'}_{margin}",
             f"steal_every_{rng.randint(1, 20 if wide else 6)}",
         ],
-        weights=(8, 1, 3, 2, 2, 1),
+        weights=(cycles, 1, 3, 2, 2, 1),
     )[0]
 
 
-def fitted(outcomes: Moves, turn: int) -> list[str]:
-    """A cycle and a memory-one plan that come close to how a trace goes on from `turn`."""
-    rest = outcomes[min(turn, len(outcomes) - 1) :]
+def fitted(rest: Moves, turn: int) -> list[str]:
+    """A cycle and a memory-one plan that, begun on `turn`, come close to these outcomes."""
     own = rest >> 1
     cycles = []
     for period in range(1, min(LONGEST_CYCLE, len(own)) + 1):

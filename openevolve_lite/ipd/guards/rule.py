@@ -1,15 +1,18 @@
 """A guard rule: on certain turns, if its conditions hold, play a script and follow a plan."""
 
+import dataclasses
+import functools
 import re
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from openevolve_lite.ipd.guards.conditions import test_of
+from openevolve_lite.ipd.guards.conditions import cost, merged, test_of
 from openevolve_lite.ipd.guards.matches import Indices, Mask, Matches
 
 NEVER = 1 << 30
+MOST_CONDITIONS = 5
 _WHEN = re.compile(
     r"turn == (\d+)|turn == length - (\d+)|turn >= (\d+)(?: and turn % ([1-9]\d*) == 0)?"
 )
@@ -65,4 +68,23 @@ class Rule:
     def first_turns(self, matches: Matches) -> Indices:
         """For each match, the turn on which the rule first fires, or NEVER."""
         turns = self.when.turns(matches.outcomes.shape[1])
-        return np.where(self.holds(matches), turns, NEVER).min(1, initial=NEVER)
+        return np.asarray(np.where(self.holds(matches), turns, NEVER).min(1, initial=NEVER))
+
+    def tidied(self, matches: Matches, slack: float = 0) -> "Rule":
+        """Without the conditions that hardly restrict it, and with the cheap ones first."""
+        tests = merged(self.conditions)
+        masks = {each: Rule(self.when, (each,)).holds(matches) for each in tests}
+        always = Rule(self.when).holds(matches)
+
+        def firings(without: str | None) -> int:
+            kept = (mask for each, mask in masks.items() if each != without)
+            return int(np.count_nonzero(functools.reduce(np.logical_and, kept, always)))
+
+        allowed = firings(None) * (1 + slack)
+        while all(map(test_of, masks)) and masks:
+            idlest = min(reversed(masks), key=firings)
+            if firings(idlest) > allowed and (not slack or len(masks) <= MOST_CONDITIONS):
+                break
+            del masks[idlest]
+        ordered = sorted(masks, key=cost) if all(map(test_of, masks)) else masks
+        return dataclasses.replace(self, conditions=tuple(ordered))

@@ -32,6 +32,11 @@ class Rulebook:
     first_plan: str
     rules: tuple[Rule, ...]
 
+    @property
+    def frame(self) -> tuple[str, ...]:
+        """All but the rules."""
+        return (self.before, self.after, self.indent, self.first_plan)
+
     def code(self, rules: Sequence[Rule], comments: Mapping[Rule, str] | None = None) -> str:
         lines = ["def strategy(self, opponent):", f"    {_DOCSTRING}", f"    {_TURN}"]
         lines += [f"    {_LENGTH}"] * any(rule.when.turn < 0 for rule in rules)
@@ -44,9 +49,9 @@ class Rulebook:
                 )
         text = "\n".join([*lines, f"    {_RETURN}", "", ""])
         others = self.before + self.after
-        for name in sorted(set(re.findall(r"self\.(\w+)", text + others))):
-            if (source := _method(name)) and f"def {name}(" not in others:
-                text += source + "\n"
+        for name in sorted(_methods_called(text + others)):
+            if f"def {name}(" not in others:
+                text += f"{_method(name)}\n"
         return self.before + textwrap.indent(text, self.indent) + self.after
 
     def knows(self, plan: str | None) -> bool:
@@ -62,6 +67,11 @@ def ordered(rules: Sequence[Rule]) -> list[Rule]:
 @functools.lru_cache(maxsize=1024)
 def _method(name: str) -> str | None:
     return ANSWER_RATE if name == "answer_rate" else plans.source(name)
+
+
+def _methods_called(text: str) -> set[str]:
+    called = set(filter(_method, set(re.findall(r"self\.(\w+)", text))))
+    return called.union(*(_methods_called(_method(name) or "") for name in called))
 
 
 def _lines(rule: Rule, comment: str) -> Iterator[str]:
@@ -111,7 +121,8 @@ def _parse(body: str) -> tuple[str, tuple[Rule, ...]] | None:
     lines = [each for each in body.split("\n")[1:] if each.strip() and each.strip()[0] != "#"]
     depths = sorted({len(each) - len(each.lstrip()) for each in lines})
     rules: list[Rule] = []
-    first_plan, when, conditions, open_rule = None, None, None, False
+    conditions: tuple[str, ...] = ()
+    first_plan, when, open_rule = None, None, False
     for line in lines:
         depth, text = depths.index(len(line) - len(line.lstrip())), line.strip()
         test = text[3:-1] if text.startswith("if ") and text.endswith(":") else None
@@ -126,7 +137,7 @@ def _parse(body: str) -> tuple[str, tuple[Rule, ...]] | None:
         elif depth == 1 and when == When(0) and re.fullmatch(rf"{re.escape(_RESET)}\w+", text):
             first_plan = text.removeprefix(_RESET)
         elif depth in (1, 2) and when and (script or plan):
-            own = conditions or () if depth == 2 else ()
+            own = conditions if depth == 2 else ()
             if plan and open_rule and rules[-1].conditions == own:
                 rules[-1] = Rule(when, own, plan[1], rules[-1].script)
             else:

@@ -8,7 +8,6 @@ from typing import NoReturn
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import quick_import
-from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.guest import wire
 from openevolve_lite.ipd.guest.program import Program, explain_exception, replay
 from openevolve_lite.ipd.guest.randomness import Randomness
@@ -81,7 +80,7 @@ def serve(channel: Channel) -> None:
     _randomness.seed(request["seed"])
     instances = None
     try:
-        program = Program(request["code"], Rules.model_validate(request["rules"]), _randomness)
+        program = Program(request["code"], request["terms"], _randomness)
         instances = _Instances(program, [bytes(map(int, past)) for past in request["pasts"]])
         instances.begin()
         while not _misses and not (request["shared"] and _randomness.used):

@@ -5,33 +5,53 @@ import re
 import sys
 import traceback
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
 from openevolve_lite.ipd.guest.randomness import Randomness
 from openevolve_lite.ipd.history import NotAMoveError, axl, match_attributes, play_object
 from openevolve_lite.ipd.player import Play
 
 FILENAME = "<strategy>"
 
+# The ways in which ordinary code keeps state outside an instance.
+_REACHES_OUT = re.compile(r"\b(?:global|nonlocal|__class__|cls|type\(|Evolvo\.|strategy\.|setattr)")
+_STATELESS = (
+    int,
+    float,
+    str,
+    bytes,
+    frozenset,
+    types.ModuleType,
+    types.BuiltinFunctionType,
+    property,
+    axl.Action,
+    type(None),
+)
+
 
 class Program:
-    def __init__(self, code: str, rules: Rules, randomness: Randomness) -> None:
-        self._attributes = match_attributes(rules)
+    def __init__(self, code: str, terms: Sequence[float], randomness: Randomness) -> None:
+        self._attributes = match_attributes(*terms)
         self._randomness = randomness
         # axelrod's transformers read the source of the class that they wrap.
         linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
-        module = sys.modules["strategy"] = types.ModuleType("strategy")
         try:
-            compiled = compile(code, FILENAME, "exec", dont_inherit=True)
+            self._compiled = compile(code, FILENAME, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError) as error:
             line = getattr(error, "lineno", None) or 1
             raise CandidateError("syntax", f"{getattr(error, 'msg', error)}, {_at(line)}") from None
-        exec(compiled, vars(module))
+        names = self._load()
+        # Matches run side by side, so state in the module or class would mix them up. Such a
+        # program is loaded afresh for each; the rest are spared that cost.
+        self._keeps_state = bool(_REACHES_OUT.search(code)) or _holds_state(names)
+
+    def _load(self) -> dict[str, Any]:
+        module = sys.modules["strategy"] = types.ModuleType("strategy")
+        exec(self._compiled, vars(module))
         players = [
             value
             for value in vars(module).values()
@@ -48,8 +68,11 @@ class Program:
                 "the file must define a class Evolvo(axelrod.Player) "
                 "or a function strategy(my_history, opp_history)",
             )
+        return vars(module)
 
     def start(self) -> Play:
+        if self._keeps_state:
+            self._load()
         if self._player is None:
             return _play_function(self._function)
         player = self._player()
@@ -92,6 +115,22 @@ class Program:
         return None
 
 
+def _holds_state(names: Mapping[str, object]) -> bool:
+    """Whether a module or class has any value that could be changed in place."""
+
+    def changeable(value: object) -> bool:
+        if isinstance(value, type):
+            return value.__module__ == "strategy" and _holds_state(vars(value))
+        if isinstance(value, types.FunctionType):
+            return bool(vars(value) or value.__kwdefaults__) or changeable(value.__defaults__)
+        if isinstance(value, tuple):
+            return any(map(changeable, value))
+        return not isinstance(value, _STATELESS)
+
+    skipped = ("__", "classifier")
+    return any(changeable(value) for name, value in names.items() if not name.startswith(skipped))
+
+
 def replay(play: Play, past: bytes) -> int:
     """Bring a new play up to date, and give its next move."""
     return [next(play), *map(play.send, past)][-1]
@@ -127,6 +166,6 @@ def _play_function(strategy: Callable[[list[bool], list[bool]], object]) -> Play
         cooperate = strategy(own[:], other[:])
         if not isinstance(cooperate, bool | np.bool_):
             raise NotAMoveError(cooperate)
-        outcome = yield COOPERATE if cooperate else DEFECT
+        outcome = yield not cooperate
         own.append(outcome < 2)
         other.append(not outcome & 1)

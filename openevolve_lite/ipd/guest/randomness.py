@@ -17,16 +17,20 @@ class Randomness:
     def __init__(self) -> None:
         self.used = False
         self._generator = quick_import.core()._module_random
-        self._seeders = [random.seed, np.random.seed, self._generator.seed]
+        self._seeders: list[Callable[[int], None]] = [
+            random.seed,
+            np.random.seed,
+            self._generator.seed,
+        ]
         for module, owner in ((random, random.Random), (np.random, np.random.RandomState)):
             for name, function in list(vars(module).items()):
                 if isinstance(getattr(function, "__self__", None), owner):
                     setattr(module, name, self._watched(function))
         # Generators made without a seed take theirs from one of these.
-        os.urandom = random._urandom = random.randbytes  # type: ignore[attr-defined,assignment]
+        os.urandom = random._urandom = random.randbytes  # type: ignore[attr-defined]
         seed = random.Random.seed
         random.Random.seed = (  # type: ignore[method-assign]
-            lambda self, a=None, version=2: seed(self, random.random() if a is None else a, version)  # type: ignore[misc]
+            lambda self, a=None, version=2: seed(self, random.random() if a is None else a, version)
         )
 
     def seed(self, seed: int) -> None:
