@@ -11,10 +11,10 @@ import time
 import warnings
 from pathlib import Path
 
+import axelrod as axl
 import psutil
 
 from openevolve_lite.config import load_config
-from openevolve_lite.ipd import library
 from openevolve_lite.ipd.field import field_of
 
 REPETITIONS = 5
@@ -47,7 +47,7 @@ def validate(arguments, cache):
 
 def axelrods(program, config):
     """Each player's score on one repetition, and the CPU seconds without the import."""
-    axl, game = library.load(), config.game
+    game = config.game
     opponents = field_of(config.setup).players
     players = [runpy.run_path(program)["Evolvo"](), *(each.strategy() for each in opponents)]
     started = time.process_time()

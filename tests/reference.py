@@ -36,7 +36,7 @@ MIXED = [
 def player_file(folder, body, above="", name="candidate", base="axl.Player"):
     """`body` is a class body, or else the body of its `strategy`."""
     body = textwrap.dedent(body).strip()
-    if "def " not in body:
+    if body != "pass" and "def " not in body:
         body = f"def strategy(self, opponent):\n{textwrap.indent(body, '    ')}"
     path = folder / f"{name}.py"
     path.write_text(

@@ -37,6 +37,11 @@ class History(list[Any]):
         self.defections = 0
         self._pairs: Counter[tuple[Any, Any]] | None = None
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """So that `isinstance` answers as it does in axelrod."""
+        return axl.History
+
     @property
     def cooperations(self) -> int:
         return len(self) - self.defections

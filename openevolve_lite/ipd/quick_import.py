@@ -53,6 +53,17 @@ def on_miss(action: Callable[[], object]) -> None:
         return getattr(package, name)
 
     vars(package)["__getattr__"] = missing
+    if _Strategies not in sys.meta_path:
+        sys.meta_path.insert(0, _Strategies)
+
+
+class _Strategies:
+    """The strategies and their transformers import each other, and load in one order only."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object, **__: object) -> None:
+        if name == "axelrod.strategies":
+            getattr(sys.modules["axelrod"], "all_strategies", None)
 
 
 def whole() -> Any:

@@ -51,7 +51,7 @@ class RoundRobin:
             played: dict[object, list[int]] = {}
             stochastic = (first.stochastic, second.stochastic)
             for at, luck in enumerate(draw_luck(self.rules, seed, stochastic, self.repetitions)):
-                if luck not in played:
+                if luck not in played or not (first.repeatable and second.repeatable):
                     try:
                         outcomes = play_match(first, second, self.rules, luck)
                     except CandidateError as error:

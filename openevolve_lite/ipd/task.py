@@ -30,8 +30,8 @@ def evaluate(
     rivals: Rivals = None,
 ) -> EvaluationResult:
     """Raises CandidateError if the program fails. With `rivals`, the score is a rating."""
-    path = Path(program_path)
-    setup, entry = _setup(config, rivals, path.suffix), read_file(path)
+    entry = read_file(Path(program_path))
+    setup = _setup(config, rivals, entry.kind)
     candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout)
     inherits = relatives and not rivals
     known = inheritance.inherited(entry.content.decode(), relatives, setup) if inherits else {}
@@ -62,7 +62,8 @@ def simplify(
     config: Config = None,
     rivals: Rivals = None,
 ) -> str:
-    return dialects.simplify(code, suffix, seeds, _setup(config, rivals, suffix))
+    setup = _setup(config, rivals, "prison" if suffix == ".asm" else "python")
+    return dialects.simplify(code, suffix, seeds, setup)
 
 
 def baselines(seeds: Sequence[int], config: Config = None) -> dict[str, list[float]]:
@@ -83,10 +84,9 @@ def baselines(seeds: Sequence[int], config: Config = None) -> dict[str, list[flo
     return {best: scores[best]}
 
 
-def _setup(config: Config, rivals: Rivals, suffix: str) -> Setup:
+def _setup(config: Config, rivals: Rivals, kind: Kind) -> Setup:
     setup = Setup.of(config)
     if not rivals:
         return setup
-    kind: Kind = "prison" if suffix.lower() == ".asm" else "python"
     entries = tuple(Entry(name, kind, code.encode()) for name, code in rivals.items())
     return setup.model_copy(update={"rivals": entries})

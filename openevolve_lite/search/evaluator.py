@@ -7,13 +7,13 @@ import sys
 import tempfile
 import traceback
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
-from openevolve_lite.evaluation import EvaluationResult
+from openevolve_lite.evaluation import EvaluationResult, Relative
 from openevolve_lite.search import results
 from openevolve_lite.search.settings import SearchConfig
 
@@ -51,12 +51,12 @@ class Evaluator:
             raise _broken(self.path) from error
 
     def evaluate(
-        self, code: str, seed: int, rivals: dict[str, str]
+        self, code: str, seed: int, rivals: dict[str, str], relatives: Sequence[Relative] = ()
     ) -> tuple[float, EvaluationResult]:
         with tempfile.TemporaryDirectory(prefix="openevolve-lite-") as folder:
             path = Path(folder, f"program{self.suffix}")
             path.write_text(code, encoding="utf-8")
-            result = results.normalise(self.call("evaluate", str(path), seed=seed, rivals=rivals))
+            result = results.normalise(self.call("evaluate", str(path), seed=seed, rivals=rivals, relatives=relatives))
         return results.fitness(result.metrics, self.config.database.feature_dimensions), result
 
 

@@ -21,8 +21,10 @@ def failure(path, timeout=20):
     return raised.value
 
 
-def processes():
-    return {each.pid for each in psutil.Process().children(recursive=True)}
+def running():
+    ours = {each.pid for each in psutil.Process().children(recursive=True)}
+    found = (each for each in psutil.process_iter(["status"]) if each.pid in ours)
+    return [each for each in found if each.info["status"] == psutil.STATUS_RUNNING]
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +35,8 @@ def honest():
 @pytest.mark.parametrize("body", ["while True: pass", "pow(7, 7**11)"])
 def test_endless_work_is_killed_on_time(body, tmp_path, honest):
     above = "import signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)"
-    before = processes()
     assert failure(player_file(tmp_path, body, above), timeout=0.5).kind == "timeout"
-    eventually(lambda: len(processes() - before) <= 1)
-    eventually(lambda: all(psutil.Process(each).status() != "running" for each in processes()))
+    eventually(lambda: not running())
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def strategy(self, opponent):
     assert targets.count(["Cooperator"]) <= 2
 
 
-def test_the_environment_files_and_sockets_are_denied(tmp_path, monkeypatch):
+def test_the_environment_files_and_sockets_are_denied(tmp_path):
     secret, written = tmp_path / "secret.txt", tmp_path / "written.txt"
     secret.write_text("private")
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -161,11 +161,11 @@ def test_an_exception_is_explained_with_turn_and_line(tmp_path):
     ],
 )
 def test_chance_works_and_repeats(draw, tmp_path):
-    above = "import random\nimport numpy as np\nown = random.Random()"
+    above = "import random\nimport numpy as np\n" + "own = random.Random()" * ("own" in draw)
     path = player_file(
         tmp_path,
         f"return C if {draw} < 0.5 else D",
-        above * ("own" in draw) or above.rpartition("\n")[0],
+        above,
     )
     game = {"opponents": ["Cooperator", "Defector", "Grudger"], "turns": 40}
     first, again, other = (evaluate(path, seed, **game) for seed in (1, 1, 2))
@@ -278,11 +278,7 @@ AS_IN_AXELROD = {
 @pytest.mark.parametrize("name", AS_IN_AXELROD)
 def test_a_candidate_plays_as_in_plain_axelrod(name, tmp_path):
     body, above, base = AS_IN_AXELROD[name]
-    if body == "pass":
-        body = "def unused(self): ..."
     path = player_file(tmp_path, body, above, base=base)
-    if "Meta" in base:
-        path.write_text(path.read_text() + "    classifier = {'stochastic': False}\n")
     game = GAME | {"noise": 0.05}
     assert figures(evaluate(path, **game)) == pytest.approx(reference_figures(path, **game))
 

@@ -20,6 +20,7 @@ _RESET = "self.script, self.plan = [], self."
 _RETURN = "return self.script.pop(0) if self.script else self.plan(opponent)"
 _MOVES = "global C, D\nfrom axelrod import Action\n\nC, D = Action.C, Action.D\n\n"
 _STRATEGY = re.compile(r"^(?:[ \t]+@.*\n)*([ \t]+)def (strategy)\(", re.MULTILINE)
+_OUR_NAMES = re.compile(r"(?:\bself\.|\bdef )(?:plan|script)\b")
 _WRAPPED = re.compile(r"if \(\n(.*?)\n\s*\):", re.DOTALL)
 
 
@@ -100,11 +101,11 @@ def read(code: str) -> Rulebook | None:
         return Rulebook(before, _without_plans(after.removeprefix("\n"), indent), indent, *parsed)
     names = ("usual" + f"_{at}" * (at > 1) for at in itertools.count(1))
     name = next(each for each in names if f"def {each}(" not in code)
-    if "self.plan" in code or "self.script" in code:
-        return None
     if not re.search(r"^\s*(C, D|\(C, D\)|C) = ", code, re.MULTILINE):
         before += textwrap.indent(_MOVES, indent)
     after = code[method.start() : method.start(2)] + name + code[method.end(2) :]
+    # The code may have a plan of its own, or rules that were edited beyond what we can read.
+    before, after = (_OUR_NAMES.sub(rf"\g<0>_of_{name}", each) for each in (before, after))
     return Rulebook(before, after, indent, name, ())
 
 

@@ -119,7 +119,7 @@ class Trials:
 
     def _once(self, row: int, turn: int, plan: str | None, script: str) -> Rule:
         rng = self._rng
-        if plan and "_until_" not in plan and rng.random() < RETREAT_SHARE:
+        if plan and plans.source(plan) and "_until_" not in plan and rng.random() < RETREAT_SHARE:
             # Opponents that look alike so far may part over the new plan: give it a way back.
             limit = int(self._matches.running("other")[row, turn]) + rng.choice((1, 1, 1, 2, 3))
             plan, script = plans.until(plan, limit, plans.drawn(rng, turn, self._wide, 1)), ""
