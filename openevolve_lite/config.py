@@ -172,9 +172,11 @@ def _anchored(config: Config, folder: Path) -> Config:
 
     seeds = sorted(folder.glob("seeds/*.py")) or sorted(STARTER.glob("seeds/*.py"))
     usual = folder if (folder / "evaluator.py").exists() else STARTER
+    templates = config.prompt.template_dir
     return config.changed(
         initial_programs=absolute(config.initial_programs) or list(map(str, seeds)),
         evaluator={"file": absolute((config.evaluator.file or str(usual / "evaluator.py"),))[0]},
+        prompt={"template_dir": templates and absolute((templates,))[0]},
         sandbox={"read": absolute(config.sandbox.read), "write": absolute(config.sandbox.write)},
         game={
             "opponents": opponents(config.game.opponents),

@@ -16,6 +16,7 @@ Amount = Annotated[float, Field(gt=0)]
 
 class PromptSettings(Section):
     system_message: str | None = None
+    template_dir: str | None = None
     num_top_programs: Count = 3
     num_diverse_programs: Count = 2
     include_artifacts: bool = True

@@ -28,7 +28,7 @@ _PLACEHOLDERS = {
 
 def read(settings: PromptSettings) -> Templates | None:
     """By name, the templates that we use. None if the folder is missing."""
-    if not getattr(settings, "template_dir", None):
+    if not settings.template_dir:
         return {}
     folder = Path(settings.template_dir)
     if not folder.is_dir():
