@@ -31,7 +31,7 @@ def pair_seeds(seed: int, pairs: int) -> list[int]:
     if not 0 <= seed < SEED_LIMIT:
         raise UsageError(f"A seed must be from 0 to {SEED_LIMIT - 1}, not {seed}.")
     _generator.seed(seed)
-    return _generator.randint(0, SEED_LIMIT - 1, size=pairs, dtype="uint64").tolist()
+    return list(map(int, _generator.randint(0, SEED_LIMIT - 1, size=pairs, dtype="uint64")))
 
 
 def draw_luck(

@@ -192,7 +192,7 @@ AS_IN_AXELROD = {
         "axl.EvolvedFSM16",
     ),
     "a transformer": (
-        TIT_FOR_TAT,
+        "classifier = {'memory_depth': 1}\ndef strategy(self, opponent):\n    " + TIT_FOR_TAT,
         "from axelrod.strategy_transformers import *\n@FinalTransformer([D, D], name_prefix=None)",
         "axl.Player",
     ),

@@ -4,14 +4,17 @@ import ast
 import dataclasses
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.evaluation import Relative
 from openevolve_lite.ipd import scoring
 from openevolve_lite.ipd.guards import rulebook
 from openevolve_lite.ipd.guards.conditions import test_of
+from openevolve_lite.ipd.guards.inheritance import inherited
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule
 from openevolve_lite.ipd.python_player import PythonPlayer
@@ -19,6 +22,7 @@ from openevolve_lite.ipd.settings import Setup
 
 MAX_CUTS = 200
 NAMES_SHOWN = 4
+NAME_WIDTH = 48
 _MARKER = re.compile(r"EVOLVE.BLOCK.(START|BEGIN|END)", re.IGNORECASE)
 
 
@@ -36,20 +40,27 @@ class _Trial:
     def plays_alike(self, code: str) -> bool:
         return self.losses(code, first_only=True) == {}
 
-    def losses(self, code: str, first_only: bool = False) -> dict[str, float] | None:
-        """What the variant loses against each opponent whose matches change. None if it fails."""
+    def losses(
+        self, code: str, like: str = "", first_only: bool = False
+    ) -> dict[str, float] | None:
+        """What the variant loses against each opponent whose matches change. None if it fails.
+
+        `like` is code that plays as the winner does, and differs from the variant in few rules.
+        """
         losses: dict[str, float] = {}
         played = 0
         for seed, before in zip(self._seeds, self._results, strict=True):
+            relatives = [Relative(like, before, same_seed=True)] if like else []
+            known = inherited(code, relatives, self._setup)
             try:
-                after = scoring.score(self._player(code), self._setup, seed)
+                after = scoring.score(self._player(code), self._setup, seed, known)
             except CandidateError:
                 return None
             played += 1
             for case, trace in before.traces.items():
                 if after.traces[case] != trace:
                     losses[case] = losses.get(case, 0) + before.cases[case] - after.cases[case]
-            if losses and (first_only or played >= 2):
+            if losses and first_only:
                 break
         return {case: loss / played for case, loss in losses.items()}
 
@@ -71,7 +82,7 @@ def _without_idle_rules(book: rulebook.Rulebook, trial: _Trial) -> str:
     waiting = [_plainest(rule, trial.matches) for rule in book.rules]
     while waiting:
         rule = waiting.pop(0)
-        losses = trial.losses(book.code(rules + waiting))
+        losses = trial.losses(book.code(rules + waiting), like=book.code([*rules, rule, *waiting]))
         if losses != {}:
             rules.append(rule)
             comments[rule] = _purpose(losses or {})
@@ -93,13 +104,21 @@ def _purpose(losses: dict[str, float]) -> str:
     helped = sorted((case for case in losses if losses[case] > 0), key=lambda case: -losses[case])
     if not helped:
         return "Changes some moves, without a gain that we could measure."
-    # A name is the user's text, and must stay a comment.
+    # The library's names end with their parameters, which only matter between namesakes.
+    stems = {case: case.partition(": ")[0] for case in helped[:NAMES_SHOWN]}
+    counts = Counter(stems.values())
     named = [
-        f"{ascii(case.partition(':')[0])[1:-1]} ({losses[case]:+.2f})"
-        for case in helped[:NAMES_SHOWN]
+        f"{_in_comment(case if counts[stem] > 1 else stem)} ({losses[case]:+.2f})"
+        for case, stem in stems.items()
     ]
     more = f" and {len(helped) - NAMES_SHOWN} more" if len(helped) > NAMES_SHOWN else ""
     return f"For {', '.join(named)}{more}."
+
+
+def _in_comment(name: str) -> str:
+    """A name is the user's text, and must stay a comment that is no marker."""
+    plain = "".join(each if each.isprintable() else " " for each in name)
+    return textwrap.shorten(_MARKER.sub("", plain), NAME_WIDTH, placeholder="...") or "?"
 
 
 def _without_idle_statements(code: str, trial: _Trial, ruled: bool) -> str:

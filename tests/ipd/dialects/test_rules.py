@@ -9,7 +9,7 @@ from reference import MIXED, SEEDS, evaluate, figures, reference_figures
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.dialects import assembly, inline
-from openevolve_lite.ipd.guards import plans, rulebook
+from openevolve_lite.ipd.guards import plans, rulebook, study
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule, When
 from openevolve_lite.ipd.guards.trials import Trials
@@ -69,9 +69,10 @@ def matches():
 
 
 def drawn_rules(matches, seed, count):
-    rng = random.Random(seed)
-    trials = Trials(matches, Setup.of({"game": GAME}).game.rules, rng, True)
-    return [trials.blind(["defect"]) for _ in range(count)]
+    setup = Setup.of({"game": GAME})
+    lucky = study.lucky(matches.cases, setup)
+    trials = Trials(matches, lucky, setup.game.rules, random.Random(seed), True)
+    return [trials.draw([], ["defect"])[0] for _ in range(count)]
 
 
 @pytest.mark.parametrize("name", PYTHON)
