@@ -46,6 +46,7 @@ class Child:
         self._control = control
         self._output_limit = output_kb << 10
         self._output_size = 0
+        self._verbose = order.verbose
         self._tail = b""
         self._unread = bytearray()
         self._failure: CandidateError | None = None
@@ -65,7 +66,7 @@ class Child:
         # Output is not watched on the quick path. Checking here makes the verdict the same
         # whether or not the child happened to be slow.
         unjudged = self._failure is None and (kind is None or kind is CandidateError)
-        if unjudged and self._output_size > self._output_limit:
+        if unjudged and self._floods:
             raise self._flooded()
 
     @property
@@ -77,6 +78,10 @@ class Child:
         """The end of what it wrote to stdout and stderr."""
         self._drain()
         return failures.printable(self._tail)
+
+    def allow(self, seconds: float) -> None:
+        """Wait for so long from now on, whatever it has used so far."""
+        self._budget.restart(seconds, self.pid)
 
     def send(self, message: bytes) -> None:
         self._require_running()
@@ -207,7 +212,7 @@ class Child:
         start = monotonic()
         ready = poll.poll(1000 * seconds)
         self._drain()
-        if self._output_size > self._output_limit:
+        if self._floods:
             raise self._fail(self._flooded())
         self._charge(start)
         return any(descriptor != self._output for descriptor, _ in ready)
@@ -226,13 +231,17 @@ class Child:
             self._output_size += len(chunk)
             self._tail = (self._tail + chunk)[-self._output_limit :]
 
+    @property
+    def _floods(self) -> bool:
+        return self._output_size > self._output_limit and not self._verbose
+
     def _flooded(self) -> CandidateError:
         return CandidateError("output", f"It printed more than {self._output_limit >> 10} KB.")
 
     def _fail(self, failure: CandidateError) -> CandidateError:
         self._end()
         self._drain()
-        self._failure = self._flooded() if self._output_size > self._output_limit else failure
+        self._failure = self._flooded() if self._floods else failure
         return self._failure
 
     def _end(self) -> None:

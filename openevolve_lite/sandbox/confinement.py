@@ -37,7 +37,7 @@ def confine(order: Order) -> int | None:
 
 def _restrict(order: Order) -> int | None:
     if landlock.version():
-        plain = not (order.read or order.write or order.network or order.executes)
+        plain = not (order.read or order.write or order.browse or order.network or order.executes)
         landlock.restrict(_plain_ruleset() if plain else _ruleset(order))
     if not order.subprocesses:
         _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Each pipe holds memory of the kernel's.
@@ -47,7 +47,7 @@ def _restrict(order: Order) -> int | None:
 
 
 def _ruleset(order: Order) -> int:
-    return landlock.ruleset(paths.readable(order), paths.writable(order))
+    return landlock.ruleset(paths.readable(order), paths.writable(order), order.browse)
 
 
 @cache

@@ -29,7 +29,7 @@ def version() -> int:
         return 0
 
 
-def ruleset(read: Iterable[str], write: Iterable[str]) -> int:
+def ruleset(read: Iterable[str], write: Iterable[str], browse: Iterable[str]) -> int:
     """A descriptor for rules that deny all but these paths. Paths that are absent are left out."""
     rights = (1 << {1: 13, 2: 14}.get(version(), 15)) - 1
     scope = _SCOPE_SOCKETS_AND_SIGNALS if version() >= SIGNALS else 0
@@ -37,6 +37,8 @@ def ruleset(read: Iterable[str], write: Iterable[str]) -> int:
     rules = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
     for path in read:
         _allow(rules, path, _READ)
+    for path in browse:
+        _allow(rules, path, _READ_FOLDER)
     for path in write:
         _allow(rules, path, rights & ~_MAKE_DEVICES)
     return rules
@@ -49,7 +51,8 @@ def _allow(rules: int, path: str, rights: int) -> None:
         return
     if not stat.S_ISDIR(os.fstat(target).st_mode):
         rights &= _FOR_FILES
-    call("syscall", _ADD_RULE, rules, 1, struct.pack("=Qi", rights, target), 0)
+    if rights:
+        call("syscall", _ADD_RULE, rules, 1, struct.pack("=Qi", rights, target), 0)
     os.close(target)
 
 

@@ -17,6 +17,8 @@ class Order(NamedTuple):
     network: bool = False
     subprocesses: bool = False
     cwd: str | None = None
+    browse: tuple[str, ...] = ()
+    verbose: bool = False
 
     @property
     def kept(self) -> bool:

@@ -20,6 +20,9 @@ def profile(order: Order) -> str:
         f"(allow file-read* file-map-executable {_beneath(paths.readable(order))})",
         f"(allow file-read* file-write* file-map-executable {_beneath(paths.writable(order))})",
     ]
+    if order.browse:
+        folders = f"(require-any {_beneath(list(order.browse))})"
+        rules.append(f"(allow file-read-data (require-all (vnode-type DIRECTORY) {folders}))")
     if order.executes:
         rules.append("(allow process-exec)")
     if order.subprocesses:

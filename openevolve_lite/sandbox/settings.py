@@ -32,3 +32,7 @@ class Access:
     network: bool = False
     subprocesses: bool = False
     cwd: str | Path | None = None
+    # Folders in which it may see the names, as an import must, but open no file.
+    browse: Sequence[str | Path] = ()
+    # It may print without limit. Only the end is kept.
+    verbose: bool = False

@@ -95,6 +95,8 @@ def _order(
         network=access.network,
         subprocesses=access.subprocesses,
         cwd=None if access.cwd is None else _absolute(access.cwd),
+        browse=tuple(_absolute(path) for path in access.browse),
+        verbose=access.verbose,
     )
 
 

@@ -9,6 +9,8 @@ from openevolve_lite.search.programs import Program
 from openevolve_lite.search.results import is_number
 from openevolve_lite.search.settings import DatabaseSettings
 
+BUILT_IN_AXES = ("complexity", "diversity", "score")
+
 
 def features(program: Program, others: Sequence[Program], names: Sequence[str]) -> list[float]:
     """A metric or artifact of that name, or one of OpenEvolve's three built-in axes."""

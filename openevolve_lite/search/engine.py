@@ -3,13 +3,14 @@
 import asyncio
 import dataclasses
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from openevolve_lite import sandbox
 from openevolve_lite.files import read_text, write_text
-from openevolve_lite.search import history, jobs, loop, planner, templates
+from openevolve_lite.search import history, jobs, loop, planner, results, templates
+from openevolve_lite.search.archive import BUILT_IN_AXES
 from openevolve_lite.search.evaluator import Evaluator
 from openevolve_lite.search.performer import Model, Performer
 from openevolve_lite.search.population import Population
@@ -43,16 +44,18 @@ class Engine:
     async def evolve(self) -> str:
         """Run until a budget is spent, and say which."""
         written = None
+        said: set[str] = set()
 
         def committed(plan: Plan, outcome: Outcome) -> None:
             nonlocal written
             if (best := self.population.best) and best is not written:
                 write_text(self.best_program, best.code)
                 written = best
-            if plan.kind == "seed" and outcome.error:
-                self.observer.notice(
-                    f"The initial program {outcome.detail} failed: {outcome.error}"
-                )
+            if plan.kind == "seed":
+                for text in _remarks(outcome, self.performer.config):
+                    if text not in said:
+                        said.add(text)
+                        self.observer.notice(text)
             self.observer.committed(plan, outcome, self.population)
 
         self.observer.began(sum(history.tally(self.performer.store, "error_kind").values()))
@@ -75,9 +78,8 @@ async def started(
         observer.notice(text)
     _refresh_templates(database, config, observer)
     size = workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
-    variables = [each for each in config.sandbox.env if each not in config.llm.key_variables]
-    with open_pool(size, scheduler, variables) as pool:
-        evaluator = _evaluator(database, config)
+    evaluator = _evaluator(database, config, observer)
+    with open_pool(size, scheduler, evaluator.grants.env) as pool:
         programs = [seed["code"] for seed in database.fact("seeds")]
         # One for each worker, or the others would begin to load only when the first is done.
         surveys = [pool.submit(jobs.survey, evaluator, programs) for _ in range(pool.size)]
@@ -87,16 +89,31 @@ async def started(
         pace = planner.BUILTIN
         if model:
             pace = dataclasses.replace(planner.MODEL, window=3 * config.llm.concurrency)
+        language = f"The program is written in {config.language}." if config.language else ""
+        task = "\n\n".join(filter(None, (survey.description, language)))
         yield Engine(
-            Performer(
-                config, database, population.state, evaluator, survey.description, pool, model
-            ),
+            Performer(config, database, population.state, evaluator, task, pool, model),
             planner.Planner(config, population, pace, survey.seeded, evaluator.suffix),
             population,
             observer,
             survey.seeded,
             folder / f"best_program{evaluator.suffix}",
         )
+
+
+def _remarks(seed: Outcome, config: SearchConfig) -> Iterator[str]:
+    """What an initial program's result shows to be wrong with the project."""
+    if seed.error:
+        yield f"The initial program {seed.detail} failed: {seed.error}"
+    for result in (each.result for each in seed.evaluations):
+        if results.DENIAL in result.artifacts:
+            yield str(result.artifacts[results.DENIAL])
+        for axis in config.database.feature_dimensions:
+            if axis not in (*BUILT_IN_AXES, *result.metrics, *result.artifacts):
+                yield (
+                    f"database.feature_dimensions names {axis}, but an initial program has no "
+                    "such metric. Where it is missing, it counts as 0."
+                )
 
 
 def _refresh_templates(database: Store, config: SearchConfig, observer: Observer) -> None:
@@ -109,9 +126,10 @@ def _refresh_templates(database: Store, config: SearchConfig, observer: Observer
         )
 
 
-def _evaluator(database: Store, config: SearchConfig) -> Evaluator:
+def _evaluator(database: Store, config: SearchConfig, observer: Observer) -> Evaluator:
     """The file as it is now, so that it can be mended; the stored copy if the run has moved."""
     stored, path = database.fact("evaluator"), Path(config.evaluator.file or "")
     source = read_text(path) if path.is_file() else stored["source"]
+    evaluator = Evaluator.of(config, source, stored["suffix"], observer.notice)
     database.set_facts(evaluator=stored | {"source": source})
-    return Evaluator(str(path), source, config.model_dump_json(exclude={"llm"}), stored["suffix"])
+    return evaluator

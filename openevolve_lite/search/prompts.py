@@ -69,10 +69,11 @@ class Prompter:
         limit = self._limit(material)
         prompt = self._laid_out(material, chosen, limit)
         shown = self.config.prompt.include_artifacts and self.config.evaluator.enable_artifacts
+        named = {"language": self._language(material)}
         for section in evidence.sections(material, shown):
             forms = section.forms
             if section.values and section.kind in self.templates:
-                forms = [self.templates[section.kind].format_map(section.values)]
+                forms = [self.templates[section.kind].format_map({**section.values, **named})]
             for form in forms:
                 longer = self._laid_out(material, [*chosen, (section.kind, form)], limit)
                 if len(longer) <= self._budget:
@@ -127,7 +128,7 @@ class Prompter:
         text = self.templates[name].format(
             task=material.description,
             current_program=parent.code,
-            language=evidence.language(material.suffix),
+            language=self._language(material),
             metrics=part("metrics"),
             fitness_score=evidence.score(parent),
             feature_coords=evidence.as_text({each: facts[each] for each in axes if each in facts}),
@@ -137,6 +138,9 @@ class Prompter:
             improvement_areas=self._aim(material),
         )
         return text if "task" in placeholders(self.templates[name]) else _joined(task, text)
+
+    def _language(self, material: Material) -> str:
+        return self.config.language or evidence.language(material.suffix)
 
     def _filled(self, name: str, **parts: str) -> str:
         if name in self.templates:

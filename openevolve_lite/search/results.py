@@ -1,6 +1,7 @@
 """Turns whatever an evaluator returns into a score and strict JSON."""
 
 import math
+import sys
 from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
@@ -10,6 +11,8 @@ from openevolve_lite.evaluation import EvaluationResult
 
 MAX_ARTIFACT_CHARACTERS = 20_000
 MAX_NESTING = 8
+# The artifact that names the setting which would allow what the sandbox refused.
+DENIAL = "sandbox_denial"
 
 
 def normalise(returned: object) -> EvaluationResult:
@@ -21,29 +24,33 @@ def normalise(returned: object) -> EvaluationResult:
             "The evaluator must return a dict of metrics or an EvaluationResult, "
             f"not {type(returned).__name__}."
         )
-    cases = _plain(getattr(returned, "cases", {}))
+    cases, traces = plain(dict(getattr(returned, "cases", {}))), getattr(returned, "traces", {})
     return EvaluationResult(
-        metrics=_plain(metrics),
-        artifacts=_plain(getattr(returned, "artifacts", None) or {}),
+        metrics=plain(metrics),
+        artifacts=plain(dict(getattr(returned, "artifacts", None) or {})),
         cases={name: score for name, score in cases.items() if is_number(score)},
-        traces=dict(getattr(returned, "traces", {})),
+        traces={plain(str(name)): _text(trace) for name, trace in traces.items()},
         behaviour=bytes(getattr(returned, "behaviour", b"")),
     )
 
 
-def fitness(metrics: Mapping[str, Any], features: Collection[str]) -> float:
+def fitness(result: EvaluationResult, features: Collection[str]) -> float:
     """`combined_score`, else the mean of the numbers that are not axes of the archive."""
+    metrics = result.metrics
     if "combined_score" in metrics:
         values = [metrics["combined_score"]]
     else:
-        values = [
-            value
+        # None may have been NaN, but under `error` it says that all went well.
+        numbers = {
+            name: value
             for name, value in metrics.items()
-            if name not in features and (is_number(value) or value is None)
-        ]
+            if is_number(value) or (value is None and name != "error")
+        }
+        values = [numbers[name] for name in numbers if name not in features] or [*numbers.values()]
     if not values or not all(map(is_number, values)):
         reported = f": {str(metrics['error'])[:500]}" if metrics.get("error") else ""
-        raise CandidateError("bad_score", f"the evaluator gave no finite score{reported}")
+        denial = f"\n{result.artifacts[DENIAL]}" if DENIAL in result.artifacts else ""
+        raise CandidateError("bad_score", f"the evaluator gave no finite score{reported}{denial}")
     return float(sum(value / len(values) for value in values))
 
 
@@ -51,18 +58,23 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def plain(value: Any, depth: int = 0) -> Any:
+    """The value as strict JSON can hold it, and of a bounded size."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if hasattr(value, "tolist"):
         value = value.tolist()
     if value is None or isinstance(value, int):
-        return value
+        return value if abs(value or 0) <= sys.float_info.max else None
     if isinstance(value, Real):
-        return _plain(float(value))
+        return plain(float(value))
     if isinstance(value, Mapping) and depth < MAX_NESTING:
-        return {str(name): _plain(item, depth + 1) for name, item in value.items()}
+        return {plain(str(name)): plain(item, depth + 1) for name, item in value.items()}
     if isinstance(value, list | tuple) and depth < MAX_NESTING:
-        return [_plain(item, depth + 1) for item in value[:MAX_ARTIFACT_CHARACTERS]]
+        return [plain(item, depth + 1) for item in value[:MAX_ARTIFACT_CHARACTERS]]
+    return _text(value)[:MAX_ARTIFACT_CHARACTERS]
+
+
+def _text(value: object) -> str:
     data = value if isinstance(value, bytes) else str(value).encode(errors="replace")
-    return data.decode(errors="replace")[:MAX_ARTIFACT_CHARACTERS]
+    return data.decode(errors="replace")

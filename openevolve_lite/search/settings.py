@@ -1,8 +1,10 @@
 """The parts of the config that the search reads. docs/config.md explains each key."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from openevolve_lite.llm import LLMSettings
 from openevolve_lite.sandbox import SandboxSettings
@@ -12,6 +14,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0)]
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+LogLevel = Literal["debug", "info", "warning", "error", "critical"]
 
 
 class PromptSettings(Section):
@@ -42,6 +46,8 @@ class EvaluatorSettings(Section):
     parallel_evaluations: Positive = 3
     enable_artifacts: bool = True
     cascade_evaluation: bool = True
+    cascade_thresholds: tuple[float, ...] = (0.5, 0.75, 0.9)
+    evaluator_args: dict[str, JsonValue] | None = None
     seeds: Annotated[int, Field(ge=1, le=100)] = 5
     seed_interval: Count = 100
     fresh_seeds: Annotated[int, Field(ge=0, le=1000)] = 10
@@ -60,7 +66,10 @@ class TechniqueSettings(Section):
 class SearchConfig(Section):
     initial_programs: tuple[str, ...] = ()
     random_seed: int = 42
-    mutator: Literal["auto", "llm", "builtin"] = "auto"
+    mutator: Annotated[Literal["auto", "llm", "builtin"], _ANY_CASE] = "auto"
+    language: str | None = None
+    file_suffix: str | None = None
+    log_level: Annotated[LogLevel, _ANY_CASE] = "info"
     diff_based_evolution: bool = True
     max_code_length: Annotated[int, Field(ge=1, le=1 << 20)] = 20_000
     checkpoint_interval: Positive = 10
@@ -79,3 +88,17 @@ class SearchConfig(Section):
     evaluator: EvaluatorSettings = EvaluatorSettings()
     search: TechniqueSettings = TechniqueSettings()
     sandbox: SandboxSettings = SandboxSettings()
+
+    @field_validator("file_suffix")
+    @classmethod
+    def _is_ending(cls, suffix: str | None) -> str | None:
+        if not suffix:
+            return None
+        if not re.fullmatch(r"\.?\w[\w.+-]{0,30}", suffix):
+            raise ValueError("must be a file ending, such as .rs")
+        return "." + suffix.removeprefix(".").lower()
+
+    def suffix_for(self, program: str | Path) -> str:
+        """The ending under which a program is scored. OpenEvolve takes `.py` to mean unset."""
+        chosen = self.file_suffix if self.file_suffix != ".py" else None
+        return chosen or Path(program).suffix.lower() or ".py"
