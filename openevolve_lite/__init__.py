@@ -1,1 +1,35 @@
-"""Discover Iterated Prisoner's Dilemma strategies by evolving their code."""
+"""Discover Iterated Prisoner's Dilemma strategies by evolving their code. See docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from openevolve_lite.errors import UsageError, WorkError
+
+if TYPE_CHECKING:
+    from openevolve_lite.api import (
+        Evaluation,
+        EvolutionResult,
+        evaluate,
+        read_run,
+        resume,
+        run_evolution,
+    )
+
+__all__ = [
+    "Evaluation",
+    "EvolutionResult",
+    "UsageError",
+    "WorkError",
+    "evaluate",
+    "read_run",
+    "resume",
+    "run_evolution",
+]
+
+# Imported on demand: `--help` and every sandbox import this file, and need none of the API.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.api"), name)

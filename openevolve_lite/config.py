@@ -1,14 +1,13 @@
 """Reads config.yaml. docs/config.md explains each key."""
 
-import difflib
-import typing
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
+from openevolve_lite import config_keys
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.settings import GameSettings, OpponentFile, Setup
@@ -40,14 +39,22 @@ class Config(SearchConfig):
         return _validated(values, "the options")
 
 
+def default_config() -> Path:
+    return Path("config.yaml") if Path("config.yaml").exists() else STARTER / "config.yaml"
+
+
 def load_config(path: Path | None = None) -> tuple[Config, list[str]]:
     """The config, and a warning for each key that has no effect."""
-    if path is None:
-        path = Path("config.yaml") if Path("config.yaml").exists() else STARTER / "config.yaml"
-    values = _lower_keys(_parse(path), Config)
-    config = _validated(values, str(path))
-    warnings = [f"{path}: {text}" for text in _unknown_keys(values, Config, "")]
-    return _anchored(config, path.absolute().parent), warnings
+    path = path or default_config()
+    return config_from(_parse(path), str(path), path.absolute().parent)
+
+
+def config_from(written: Mapping[str, Any], origin: str, folder: Path) -> tuple[Config, list[str]]:
+    """As `load_config`, for values whose paths are relative to `folder`."""
+    values = config_keys.lowered(written, Config)
+    config = _validated(values, origin)
+    warnings = [f"{origin}: {text}" for text in config_keys.warnings(values, Config)]
+    return _anchored(config, folder), warnings
 
 
 class _Loader(yaml.SafeLoader):
@@ -92,30 +99,6 @@ def _count(value: object, allowance: Iterator[int]) -> None:
             _count(item, allowance)
 
 
-def _section(model: type[BaseModel], key: str) -> type[BaseModel] | None:
-    """The model of a key that holds a section, or a list of them."""
-    annotation = model.model_fields[key].annotation if key in model.model_fields else None
-    if typing.get_origin(annotation) is tuple:
-        annotation = typing.get_args(annotation)[0]
-    is_model = isinstance(annotation, type) and typing.get_origin(annotation) is None
-    return annotation if annotation and is_model and issubclass(annotation, BaseModel) else None
-
-
-def _lower_keys(values: Any, model: type[BaseModel]) -> Any:
-    if isinstance(values, list):
-        return [_lower_keys(each, model) for each in values]
-    if not isinstance(values, dict):
-        return values
-    result = {}
-    for written, value in values.items():
-        key = str(written).lower()
-        section, field = _section(model, key), model.model_fields.get(key)
-        # A key with nothing after it keeps its default, unless null is one of its values.
-        if value is not None or not field or type(None) in typing.get_args(field.annotation):
-            result[key] = _lower_keys(value, section) if section else value
-    return result
-
-
 def _validated(values: Mapping[str, Any], origin: str) -> Config:
     try:
         return Config.model_validate(values)
@@ -126,32 +109,6 @@ def _validated(values: Mapping[str, Any], origin: str) -> Config:
         }
         listed = "".join(f"\n  {key}: {text}" for key, text in reversed(problems.items()))
         raise UsageError(f"Wrong values in {origin}:{listed}") from None
-
-
-def _all_keys(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
-    for key in model.model_fields:
-        yield prefix + key
-        if section := _section(model, key):
-            yield from _all_keys(section, f"{prefix}{key}.")
-
-
-def _unknown_keys(values: Any, model: type[BaseModel], prefix: str) -> Iterator[str]:
-    for entry in values if isinstance(values, list) else [values]:
-        for key, value in entry.items() if isinstance(entry, dict) else ():
-            if section := _section(model, key):
-                yield from _unknown_keys(value, section, f"{prefix}{key}.")
-            elif key not in model.model_fields:
-                yield f"the key {prefix}{key} has no effect.{_likely_key(prefix, key)}"
-
-
-def _likely_key(prefix: str, key: str) -> str:
-    def closeness(known: str) -> float:
-        section, _, name = known.rpartition(".")
-        same_place = 0.05 if section == prefix.rstrip(".") else 0
-        return difflib.SequenceMatcher(None, key[:100], name).ratio() + same_place
-
-    likely = max(sorted(_all_keys(Config), key=len), key=closeness)
-    return f" Did you mean {likely}?" if closeness(likely) >= 0.8 else ""
 
 
 def _anchored(config: Config, folder: Path) -> Config:
@@ -170,7 +127,11 @@ def _anchored(config: Config, folder: Path) -> Config:
                 return OpponentFile.of(read_file(path))
         return source
 
-    seeds = sorted(folder.glob("seeds/*.py")) or sorted(STARTER.glob("seeds/*.py"))
+    seeds = (
+        sorted(folder.glob("seeds/*.py"))
+        or sorted(folder.glob("initial_program.*"))[:1]
+        or sorted(STARTER.glob("seeds/*.py"))
+    )
     usual = folder if (folder / "evaluator.py").exists() else STARTER
     templates = config.prompt.template_dir
     return config.changed(

@@ -1,9 +1,9 @@
 """`init`, `evolve` and `resume`."""
 
-import asyncio
+import json
 import shlex
 import shutil
-import time
+from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,10 +32,6 @@ MutatorName = Annotated[
 ]
 ApiBase = Annotated[str | None, Option(help="An OpenAI-compatible endpoint.")]
 Model = Annotated[str | None, Option(help="A model's name at the endpoint.")]
-
-# What `resume -c` takes from the file. Any other key would make it another experiment.
-_BUDGETS = ("max_iterations", "max_minutes", "max_tokens", "max_cost", "target_score")
-_ADJUSTABLE = ("llm", "prompt", "sandbox", "early_stopping_patience", *_BUDGETS)
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
@@ -70,14 +66,23 @@ def evolve(
     primary_model: Model = None,
     secondary_model: Model = None,
     scheduler: options.Scheduler = None,
+    checkpoint: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR", help="Go on from a checkpoint of OpenEvolve's, for -i more iterations."
+        ),
+    ] = None,
+    evaluator_args: Annotated[
+        str | None, Option(metavar="JSON", help="Keyword arguments for the evaluator.")
+    ] = None,
+    log_level: options.Level = None,
 ) -> None:
     """Start a run, and write its winner to RUN/best_program.py."""
-    from openevolve_lite.search import run
+    from openevolve_lite import operations
 
-    loaded = options.read_config(config)
-    settings = loaded.changed(
-        initial_programs=program and [str(program.absolute())],
-        evaluator={"file": evaluator and str(evaluator.absolute())},
+    loaded = options.read_config(config, log_level)
+    settings = operations.with_files(loaded, config is not None, program, evaluator).changed(
+        evaluator={"evaluator_args": _json_object(evaluator_args)},
         max_iterations=iterations,
         target_score=target_score,
         max_minutes=max_minutes,
@@ -85,8 +90,7 @@ def evolve(
         mutator=mutator and mutator.value,
         llm=loaded.llm.overridden(api_base, primary_model, secondary_model),
     )
-    folder = output or _new_folder()
-    run.create(folder, settings)
+    folder = operations.create_run(settings, output, checkpoint, options.notices(settings))
     _carry_on(folder, settings, workers, scheduler)
 
 
@@ -109,22 +113,24 @@ def resume(
     primary_model: Model = None,
     secondary_model: Model = None,
     scheduler: options.Scheduler = None,
+    log_level: options.Level = None,
 ) -> None:
     """Carry on a run exactly where it stopped, or branch from a checkpoint."""
+    from openevolve_lite import operations
     from openevolve_lite.search import run
 
     if (checkpoint is None) != (output is None):
         raise UsageError("To branch, give both --from N and -o NEW.")
     stored = options.stored_config(folder)
     if config:
-        newer = options.read_config(config)
-        stored = stored.model_copy(update={key: getattr(newer, key) for key in _ADJUSTABLE})
+        stored = operations.with_adjustments(stored, options.read_config(config, log_level))
     names_model = api_base or primary_model or secondary_model
     settings = stored.changed(
         max_iterations=iterations,
         target_score=target_score,
         max_minutes=max_minutes,
         mutator=mutator.value if mutator else "llm" if names_model else None,
+        log_level=log_level and log_level.value,
         llm=stored.llm.overridden(api_base, primary_model, secondary_model),
     )
     if checkpoint is not None and output:
@@ -133,24 +139,31 @@ def resume(
     _carry_on(output or folder, settings, workers, scheduler)
 
 
-def _new_folder() -> Path:
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    names = (Path("checkpoints", f"{stamp}-{at}" if at else stamp) for at in range(1000))
-    return next(name for name in names if not name.exists())
+def _json_object(text: str | None) -> object:
+    try:
+        return None if text is None else dict(**json.loads(text))
+    except (ValueError, TypeError, RecursionError):
+        raise UsageError('--evaluator-args must be a JSON object, such as {"size": 3}.') from None
 
 
 def _carry_on(folder: Path, config: "Config", workers: int | None, scheduler: str | None) -> None:
+    from openevolve_lite import operations
     from openevolve_lite.cli import progress, summary
-    from openevolve_lite.search import run
+    from openevolve_lite.search.run import Observer
 
     again = f"openevolve-lite resume {shlex.quote(str(folder))}"
-    terminal.note(f"Run: {folder}")
+    options.notices(config)(f"Run: {folder}")
+    display: AbstractContextManager[Observer]
+    if config.log_level in ("debug", "info"):
+        display = progress.Progress(config.max_iterations, config.max_minutes)
+    else:
+        display = nullcontext(progress.Notices() if config.log_level == "warning" else Observer())
     try:
-        with progress.Progress(config.max_iterations) as observer:
-            ending = asyncio.run(run.carry_on(folder, config, observer, workers, scheduler))
+        with display as observer:
+            ending = operations.carry_on(folder, config, observer, workers, scheduler)
     except KeyboardInterrupt:
         terminal.note(f"Interrupted. To go on: {again}")
         raise Exit(130) from None
     except WorkError as error:
         raise WorkError(f"{error}\nNothing is lost. To go on: {again}") from error
-    summary.show(folder, ending)
+    summary.show(folder, *ending)

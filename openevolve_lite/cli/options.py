@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +12,25 @@ from openevolve_lite.cli import terminal
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
 
+
+class LogLevel(StrEnum):
+    debug = "debug"
+    info = "info"
+    warning = "warning"
+    error = "error"
+    critical = "critical"
+
+
+Level = Annotated[
+    LogLevel | None,
+    Option(
+        "--log-level",
+        "-l",
+        case_sensitive=False,
+        metavar="LEVEL",
+        help="debug: also what the evaluator prints. warning: no progress. error: no remarks.",
+    ),
+]
 ConfigFile = Annotated[
     Path | None, Option("--config", "-c", help="By default ./config.yaml, else the shipped one.")
 ]
@@ -19,18 +40,22 @@ Workers = Annotated[int | None, Option(min=1, help="Processes. They change only 
 Scheduler = Annotated[str | None, Option(help="Use the Dask cluster at this address.")]
 
 
-def read_config(path: Path | None) -> "Config":
+def read_config(path: Path | None, log_level: LogLevel | None = None) -> "Config":
     from openevolve_lite.config import load_config
 
     config, warnings = load_config(path)
+    config = config.changed(log_level=log_level and log_level.value)
     for warning in warnings:
-        terminal.note(f"Warning: {warning}")
+        notices(config)(f"Warning: {warning}")
     return config
 
 
-def stored_config(run: Path) -> "Config":
-    from openevolve_lite.config import Config
-    from openevolve_lite.search import store
+def notices(config: "Config") -> Callable[[str], None]:
+    """Prints a remark that is no error, if the log level allows it."""
+    return (lambda text: None) if config.log_level in ("error", "critical") else terminal.note
 
-    with store.opened(run) as database:
-        return Config.model_validate(database.fact("config"))
+
+def stored_config(run: Path) -> "Config":
+    from openevolve_lite import operations
+
+    return operations.stored_config(run)

@@ -8,6 +8,8 @@ from typer import Argument, Exit, Option
 
 from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import CandidateError, UsageError
+from openevolve_lite.evaluation import EvaluationResult
+from openevolve_lite.files import read_text
 
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
@@ -24,34 +26,54 @@ TOP = 10
 
 def evaluate(
     program: Annotated[str, Argument(help="A strategy's file, or an axelrod name.")],
+    evaluator: Annotated[Path | None, Argument(help="Instead of the config's.")] = None,
     config: options.ConfigFile = None,
     seed: Seed = 0,
     noise: Noise = None,
     turns: Turns = None,
     repetitions: Annotated[int | None, Option(help="Matches against each opponent.")] = None,
     as_json: options.Json = False,
+    log_level: options.Level = None,
 ) -> None:
-    """Score one strategy against the field."""
-    from openevolve_lite.ipd import scoring
-    from openevolve_lite.ipd.sources import as_candidate, read_entry
+    """Score one strategy against the field, or one program with your own evaluator."""
+    from openevolve_lite import operations
 
-    game = {"noise": noise, "turns": turns, "repetitions": repetitions}
-    setup = _setup(options.read_config(config).changed(game=game))
-    entry = read_entry(program)
+    loaded = operations.with_files(
+        options.read_config(config, log_level), config is not None, None, evaluator
+    ).changed(game={"noise": noise, "turns": turns, "repetitions": repetitions})
+    shipped = operations.plays_the_field(loaded)
     try:
-        candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout)
-        result = scoring.score(candidate, setup, seed)
+        if shipped:
+            name, score, result = _play_the_field(program, loaded, seed)
+        else:
+            name, code, suffix = program, read_text(Path(program)), loaded.suffix_for(program)
+            score, result = operations.score(loaded, code, suffix, seed, options.notices(loaded))
     except CandidateError as error:
         if not as_json:
             raise
         terminal.say_json({"score": None, "error": str(error), "metrics": {}, "artifacts": {}})
         raise Exit(1) from None
-    score = result.metrics["combined_score"]
+    facts = result.metrics | result.artifacts
     if as_json:
         found = {"metrics": result.metrics, "artifacts": result.artifacts}
         terminal.say_json({"score": score, "error": None, **found})
-        return
-    _show_artifacts(f"{entry.name}: {score:.4f} per turn", result.metrics | result.artifacts)
+    elif shipped:
+        _show_artifacts(f"{name}: {score:.4f} per turn", facts)
+    else:
+        terminal.say(f"{name}: {score:.4f}\n")
+        terminal.say_table(["name", "value"], [(key, str(each)) for key, each in facts.items()])
+
+
+def _play_the_field(
+    program: str, config: "Config", seed: int
+) -> tuple[str, float, EvaluationResult]:
+    """Without the evaluator file, which takes neither an axelrod name nor a binary."""
+    from openevolve_lite.ipd import scoring
+    from openevolve_lite.ipd.sources import as_candidate, read_entry
+
+    setup, entry = _setup(config), read_entry(program)
+    result = scoring.score(as_candidate(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
+    return entry.name, result.metrics["combined_score"], result
 
 
 def _show_artifacts(title: str, facts: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from openevolve_lite.search.history import Status
 from openevolve_lite.search.run import Ending
 
 
-def show(folder: Path, ending: Ending) -> None:
+def show(folder: Path, ending: Ending, report: Path) -> None:
     summary = ending.summary
     terminal.say(f"Stopped: {ending.reason}.")
     show_status(ending.status)
@@ -22,6 +22,7 @@ def show(folder: Path, ending: Ending) -> None:
         ]
         terminal.say_table(["program", ">score", "standard error"], rows)
     terminal.say(f"\nWinner: {ending.best_program}")
+    terminal.say(f"Report: {report}")
     if summary.baselines:
         terminal.say(f"To rank it: openevolve-lite validate {shlex.quote(str(folder))}")
 

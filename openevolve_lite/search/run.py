@@ -4,7 +4,7 @@ import importlib
 import platform
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,12 @@ from typing import Any
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text, write_text
 from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search import closing, engine, history, planner, store, templates
-from openevolve_lite.search.blocks import Source
+from openevolve_lite.search import closing, engine, history, planner, seeds, store, templates
+from openevolve_lite.search.calling import grants
 from openevolve_lite.search.engine import Engine
 from openevolve_lite.search.engine import Observer as Observer
 from openevolve_lite.search.performer import Model
+from openevolve_lite.search.seeds import Seed
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.store import Question
 from openevolve_lite.seeding import derive_rng
@@ -30,29 +31,39 @@ class Ending:
     best_program: Path
 
 
-def create(folder: Path, config: SearchConfig) -> None:
+def create(
+    folder: Path, config: SearchConfig, programs: Sequence[Seed] = (), source: str | None = None
+) -> None:
     """Refuses a mutator that cannot be used, before there is a folder."""
     uses_llm(config)
-    begin(folder, config)
+    begin(folder, config, programs, source)
 
 
-def begin(folder: Path, config: SearchConfig) -> None:
+def begin(
+    folder: Path, config: SearchConfig, programs: Sequence[Seed] = (), source: str | None = None
+) -> None:
+    """`programs` and `source` take the place of the config's initial programs and evaluator."""
     if not config.initial_programs or not config.evaluator.file:
         raise UsageError("Give PROGRAM and EVALUATOR, or set initial_programs and evaluator.file.")
-    paths = [Path(each) for each in config.initial_programs]
-    if len({path.suffix.lower() for path in paths}) > 1:
-        raise UsageError("The initial programs must all have the same file ending.")
-    seeds = [{"name": path.stem, "code": _read_program(path)} for path in paths]
-    source = read_text(Path(config.evaluator.file))
+    programs = programs or seeds.read(config)
+    source = read_text(Path(config.evaluator.file)) if source is None else source
+    grants.refuse_keys(config, config.evaluator.file, source)
+    for each in programs:
+        grants.refuse_keys(config, f"The program {each.name}", each.code)
     prompts = templates.read(config.prompt)
+    state = planner.first_state(config, len(programs))
+    state.pending = [
+        plan if seed.island is None else replace(plan, island=seed.island)
+        for plan, seed in zip(state.pending, programs, strict=True)
+    ]
     with store.creating(folder) as new:
         new.set_facts(
             templates=prompts,
             config=_storable(config),
-            evaluator={"source": source, "suffix": paths[0].suffix.lower()},
-            seeds=seeds,
+            evaluator={"source": source, "suffix": config.suffix_for(config.initial_programs[0])},
+            seeds=[{"name": each.name, "code": each.code} for each in programs],
             versions=_versions(),
-            state=planner.first_state(config, len(seeds)).model_dump(mode="json"),
+            state=state.model_dump(mode="json"),
         )
 
 
@@ -132,15 +143,6 @@ def _as_model(client: Client, config: SearchConfig) -> Model:
         return await client.complete(config.llm.pick(draw), question.system, question.prompt)
 
     return ask
-
-
-def _read_program(path: Path) -> str:
-    code = read_text(path)
-    try:
-        Source.parse(code)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from error
-    return code
 
 
 def _storable(config: SearchConfig) -> dict[str, Any]:
