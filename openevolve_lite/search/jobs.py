@@ -85,6 +85,8 @@ def mutate(
     )
 
 
-def tune(evaluator: Evaluator, code: str, plan: Plan, seed: int, rounds: list[Round]) -> Outcome:
-    trial = tuner.trial_code(code, evaluator.suffix, seed, plan.trial, plan.trial_scores)
-    return score(evaluator, Outcome("tuner", "CMA-ES", trial), rounds)
+def tune(
+    evaluator: Evaluator, parent: Packed, plan: Plan, seed: int, rounds: list[Round]
+) -> Outcome:
+    trial = tuner.trial_code(parent.code, evaluator.suffix, seed, plan.trial, plan.trial_scores)
+    return score(evaluator, Outcome("tuner", "CMA-ES", trial), rounds, [parent])

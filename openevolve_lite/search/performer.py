@@ -67,7 +67,7 @@ class Performer:
         if plan.kind == "tune":
             chance = derive_seed(self.config.random_seed, "tune", plan.tuning)
             return await self.on_worker(
-                jobs.tune, self.store.code(plan.parent), plan, chance, rounds
+                jobs.tune, self._packed(plan.parent, plan), plan, chance, rounds
             )
         # A reply that is paid for is used, even if the run goes on with another mutator.
         if self.model or self.store.reply(plan.step, 0):

@@ -81,9 +81,9 @@ class Assembly:
 
 def _true_of(cells: np.ndarray, when: When, matches: Matches) -> Iterator[str]:
     """Conditions that hold on some of these (match, turn of the rule), the cheaper ones first."""
-    turns = when.turns(matches.outcomes.shape[1])
+    turns = when.turns(matches)
     for row, column in cells[:: max(1, len(cells) // EXEMPLARS)].tolist():
-        turn = int(turns[column])
+        turn = int(turns[row if when.turn < 0 else 0, column])
         count = int(matches.other[row, :turn].sum())
         yield from (f"opponent.defections {sign} {count}" for sign in ("<=", ">="))
         for who, moves, most in (("opponent", matches.other, MEMORY), ("self", matches.own, 1)):

@@ -111,6 +111,8 @@ def read(code: str, turns: int | None) -> Inline | None:
     """None for a Player whose whole method may change, and where there is no place for rules."""
     found = _PRELUDE.search(code)
     plain = code[: found.start()] + code[found.end() :] if found else code
+    if re.search(r"\.(plan|script)\b", plain):
+        return None
     lines = plain.split("\n")
     try:
         tree = ast.parse(plain)
@@ -119,7 +121,7 @@ def read(code: str, turns: int | None) -> Inline | None:
     except (SyntaxError, ValueError, RecursionError):
         return None
     function, is_method = strategy_in(tree)
-    if not function or len(function.args.args) < 2 or re.search(r"\.(plan|script)\b", plain):
+    if not function or len(function.args.args) < 2:
         return None
     if is_method and editable(lines, function.lineno - 1):
         return None

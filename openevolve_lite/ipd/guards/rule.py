@@ -43,10 +43,14 @@ class When(NamedTuple):
         """Later rules overrule earlier ones, so the more particular come later."""
         return (not self.every, self.turn < 0, self.turn, self.every)
 
-    def turns(self, length: int) -> Indices:
+    def turns(self, matches: Matches) -> Indices:
+        """In one row for all matches, or in a row for each. -1 where a match is too short."""
+        if self.turn < 0:
+            return np.maximum(-1, matches.lengths + self.turn)[:, None]
+        longest = matches.outcomes.shape[1]
         if self.every:
-            return np.arange(self.turn + -self.turn % self.every, length, self.every)
-        return np.arange(length)[self.turn :][:1]
+            return np.arange(self.turn + -self.turn % self.every, longest, self.every)[None, :]
+        return np.arange(longest)[None, self.turn : self.turn + 1]
 
 
 @dataclass(frozen=True)
@@ -59,15 +63,15 @@ class Rule:
 
     def holds(self, matches: Matches) -> Mask:
         """By match and by each of its turns. A condition that we cannot follow counts as true."""
-        turns = self.when.turns(matches.outcomes.shape[1])[None, :]
-        holds: Mask = turns < matches.lengths[:, None]
+        turns = self.when.turns(matches)
+        holds: Mask = (turns >= 0) & (turns < matches.lengths[:, None])
         for test in filter(None, map(test_of, self.conditions)):
-            holds = holds & test(matches, matches.everyone[:, None], turns)
+            holds = holds & test(matches, matches.everyone[:, None], np.maximum(0, turns))
         return holds
 
     def first_turns(self, matches: Matches) -> Indices:
         """For each match, the turn on which the rule first fires, or NEVER."""
-        turns = self.when.turns(matches.outcomes.shape[1])
+        turns = self.when.turns(matches)
         return np.asarray(np.where(self.holds(matches), turns, NEVER).min(1, initial=NEVER))
 
     def tidied(self, matches: Matches, slack: float = 0) -> "Rule":

@@ -52,7 +52,7 @@ class Rulebook:
         others = self.before + self.after
         for name in sorted(_methods_called(text + others)):
             if f"def {name}(" not in others:
-                text += f"{_method(name)}\n"
+                text += f"{method_named(name)}\n"
         return self.before + textwrap.indent(text, self.indent) + self.after
 
     def knows(self, plan: str | None) -> bool:
@@ -66,13 +66,14 @@ def ordered(rules: Sequence[Rule]) -> list[Rule]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _method(name: str) -> str | None:
+def method_named(name: str) -> str | None:
+    """The source of a method that rules may call. None for a name that is not one of ours."""
     return ANSWER_RATE if name == "answer_rate" else plans.source(name)
 
 
 def _methods_called(text: str) -> set[str]:
-    called = set(filter(_method, set(re.findall(r"self\.(\w+)", text))))
-    return called.union(*(_methods_called(_method(name) or "") for name in called))
+    called = set(filter(method_named, set(re.findall(r"self\.(\w+)", text))))
+    return called.union(*(_methods_called(method_named(name) or "") for name in called))
 
 
 def _lines(rule: Rule, comment: str) -> Iterator[str]:
@@ -112,7 +113,7 @@ def read(code: str) -> Rulebook | None:
 def _without_plans(text: str, indent: str) -> str:
     """Drop the methods that `code` writes again when they are needed. Edited ones stay."""
     for name in re.findall(r"def (\w+)\(", text):
-        if source := _method(name):
+        if source := method_named(name):
             text = text.replace(textwrap.indent(source, indent) + "\n", "", 1)
     return text
 

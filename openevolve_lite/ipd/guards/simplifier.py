@@ -73,6 +73,7 @@ def simplify(code: str, seeds: Sequence[int], setup: Setup) -> str:
     book = rulebook.read(code)
     simpler = _without_idle_rules(book, trial) if book and book.rules else code
     simpler = _without_idle_statements(simpler, trial, ruled=bool(book and book.rules))
+    simpler = _with_true_names(simpler) if book and book.rules else simpler
     return simpler if simpler == code or trial.plays_alike(simpler) else code
 
 
@@ -87,6 +88,19 @@ def _without_idle_rules(book: rulebook.Rulebook, trial: _Trial) -> str:
             rules.append(rule)
             comments[rule] = _purpose(losses or {})
     return book.code(rules, comments)
+
+
+def _with_true_names(code: str) -> str:
+    """A plan's name and docstring describe its code only until that is tuned or mutated."""
+    for found in re.finditer(r'^([ \t]+)def (\w+)\(.*\n\s+""".*"""$', code, re.MULTILINE):
+        indent, name = found.groups()
+        source = rulebook.method_named(name)
+        if source and textwrap.indent(source, indent) not in code:
+            head = re.sub('""".*"""', f'"""Began as {name}; the search changed it."""', found[0])
+            code = re.sub(
+                rf"(def |self\.){name}\b", rf"\1altered_{name}", code.replace(found[0], head)
+            )
+    return code
 
 
 def _plainest(rule: Rule, matches: Matches) -> Rule:
