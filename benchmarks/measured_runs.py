@@ -1,6 +1,7 @@
 """Runs the command line as a user would, and watches its CPU and memory."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -23,8 +24,17 @@ class Measurement:
     cpu_seconds: float = 0
     wall_seconds: float = 0
     peak_mb: float = 0
-    # Once a second: iterations done, CPU seconds and resident MB of all processes.
+    # Twice a second: iterations done, CPU seconds and resident MB of all processes.
     samples: list[tuple[int, float, float]] = field(default_factory=list)
+
+
+def tree_cpu(root=None):
+    """Of a process and its descendants. One that has ended is counted in its parent's times."""
+    root, seconds = root or psutil.Process(), 0
+    for each in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(each.cpu_times()[:4])
+    return seconds
 
 
 def watch(command, progress=lambda: 0, **options):
@@ -34,9 +44,7 @@ def watch(command, progress=lambda: 0, **options):
         root = psutil.Process(process.pid)
         while process.poll() is None:
             with suppress(psutil.Error):
-                tree = [root, *root.children(recursive=True)]
-                # A process that has ended is counted in its parent's times.
-                cpu = sum(sum(each.cpu_times()[:4]) for each in tree)
+                cpu, tree = tree_cpu(root), [root, *root.children(recursive=True)]
                 memory = sum(each.memory_info().rss for each in tree) / 2**20
                 result.cpu_seconds = max(result.cpu_seconds, cpu)
                 result.peak_mb = max(result.peak_mb, memory)
@@ -68,6 +76,7 @@ def evolve(run: Path, config, *flags):
     """A run that was measured before is not made again."""
     record = run.with_suffix(".json")
     if not record.exists():
+        shutil.rmtree(run, ignore_errors=True)
         run.parent.mkdir(parents=True, exist_ok=True)
         run.with_suffix(".yaml").write_text(yaml.safe_dump(config))
 

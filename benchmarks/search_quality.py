@@ -2,6 +2,8 @@
 
 import functools
 import json
+import subprocess
+import sys
 from pathlib import Path
 from statistics import fmean, median
 
@@ -102,3 +104,16 @@ def ablations(folder):
         runs = [keyless(folder, name, seed, SHORT, change)[0] for seed in SHORT_RUNS]
         row(name, [leader_at(run, SHORT) for run in runs])
     row(f"best of {SHORT:,} samples", [best_of_n(folder, seed) for seed in SHORT_RUNS])
+
+    # A keyless run first tunes after 1,600 iterations.
+    heading(f"After {2 * SHORT:,} iterations")
+    row("everything", [leader_at(full_run(folder, seed)[0], 2 * SHORT) for seed in SHORT_RUNS])
+    untuned = {"search": {"tuning": False}}
+    runs = [keyless(folder, "no tuning", seed, 2 * SHORT, untuned)[0] for seed in SHORT_RUNS]
+    row("no tuning", [leader_at(run, 2 * SHORT) for run in runs])
+
+
+def holdout(folder):
+    """What `validate` says of a winner that never met a quarter of the field."""
+    run, _ = keyless(folder, "holdout", 1, SHORT, {"game": {"holdout": 0.25}})
+    subprocess.run([sys.executable, "-m", "openevolve_lite", "validate", run], check=True)
