@@ -8,7 +8,7 @@ import numpy as np
 from openevolve_lite.evaluation import Specimen
 from openevolve_lite.ipd.guards import rulebook, study
 from openevolve_lite.ipd.guards.learning import Evidence, lessons
-from openevolve_lite.ipd.guards.rule import NEVER, Rule, When
+from openevolve_lite.ipd.guards.rule import NEVER, Rule
 from openevolve_lite.ipd.settings import Setup
 
 # In points per turn against one opponent.
@@ -79,10 +79,6 @@ def grafts(parent: Specimen, mate: Specimen, setup: Setup, rng: random.Random) -
                 continue
             changed = covered[partings[covered] < before.lengths[covered]]
             cases = frozenset(before.cases[row] for row in changed)
-            # Noise can bring about the same situation on any turn.
-            if setup.game.noise and not kept and rule.when.turn >= 10 and rng.random() < 0.6:
-                first = rng.choice((rule.when.turn, max(10, rule.when.turn // 20 * 10)))
-                narrowed = dataclasses.replace(narrowed, when=When(first, rng.choice((5, 10))))
             found.append(Graft((narrowed, *followers), lesson.worth / samples, cases))
     return found
 

@@ -21,7 +21,6 @@ ATTEMPTS = 10
 # The share of the matches that a child may change. Replaying opponents is most of its cost.
 REACH = 0.3
 BROAD_SHARE = 0.06
-SURVEY_SHARE = 0.5
 ENDGAME_SHARE = 0.03
 AIMED_SHARE = 0.5
 RETREAT_SHARE = 0.2
@@ -44,8 +43,6 @@ class Trials:
 
     def draw(self, records: Sequence[Record], own_plans: Sequence[str]) -> list[Rule]:
         rng, matches = self._rng, self._matches
-        if self._rules.noise and rng.random() < SURVEY_SHARE:
-            return [self._survey(own_plans)]
         rows = {case: row for row, case in enumerate(matches.cases)}
         targets = [each for each in records if each.trace and each.case in rows]
         broad = rng.random() < BROAD_SHARE * (1 + self._wide)
@@ -74,17 +71,6 @@ class Trials:
             if broad or len(chosen) == MOST_TRIALS:
                 break
         return chosen or [rule]
-
-    def _survey(self, own_plans: Sequence[str]) -> Rule:
-        """One change in most matches at once. Under noise, a few matches prove nothing."""
-        rng, matches = self._rng, self._matches
-        row = rng.randrange(len(matches.cases))
-        turn = int(matches.lengths[row] ** rng.uniform(0.35, 0.95))
-        turn = min(int(matches.lengths[row]) - 1, turn if turn < 10 else turn // 5 * 5)
-        plan = rng.choice(own_plans) if rng.random() < 0.25 else plans.drawn(rng, turn, self._wide)
-        script = rng.choice("CD") * rng.choice((0, 0, 0, 1, 2, 3))
-        tests = self._like(row, turn, rng.randrange(2))
-        return Rule(When(turn), tests, plan, plans.without_repeats(script, plan, turn))
 
     def _blind(self, row: int, turn: int, own_plans: Sequence[str]) -> Rule:
         rng = self._rng
