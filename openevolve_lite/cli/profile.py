@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from openevolve_lite.cli import terminal
+from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 
@@ -28,7 +28,7 @@ def profile(
     model: Annotated[str | None, Option(help="Profile this model, which picks each move.")] = None,
     api_base: Annotated[str | None, Option(help="The model's endpoint.")] = None,
     prompt: Annotated[Path | None, Option(help="A template for the model's prompt.")] = None,
-    config: Annotated[Path | None, Option("--config", "-c", help="The config file.")] = None,
+    config: options.ConfigFile = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The folder to write; by default in profiles/.")
     ] = None,
@@ -41,13 +41,12 @@ def profile(
     compare: Annotated[
         bool, Option("--compare", help="Put finished profiles in one table and figure.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Measure how a strategy or a model behaves against eight simple opponents.
 
     To resume an interrupted profile of a model, repeat its command.
     """
-    from openevolve_lite.config import load_config
     from openevolve_lite.ipd.profile import Plan, tables
     from openevolve_lite.ipd.profile import verify as verifier
     from openevolve_lite.ipd.profile.games import play_games
@@ -69,9 +68,7 @@ def profile(
                 "Profile one player at a time, and quote a name that has spaces. "
                 "To compare finished profiles, add --compare."
             )
-        settings, warnings = load_config(config)
-        for warning in warnings:
-            terminal.note(f"Warning: {warning}")
+        settings = options.read_config(config)
         plan = Plan(games, rounds, seed, settings.game.payoffs)
         extra: dict[str, object] = {}
         if of_model:
