@@ -1,5 +1,7 @@
 """Reads config.yaml. docs/config.md explains each key."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from openevolve_lite.ipd.sources import read_file
 from openevolve_lite.search.settings import SearchConfig
 
 MAX_VALUES = 50_000
+# No path can hold these.
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
 _PACKAGE = Path(__file__).parent
 # The wheel holds a copy of the starter files, which in a checkout lie at the root.
@@ -60,6 +64,10 @@ def config_from(written: Mapping[str, Any], origin: str, folder: Path) -> tuple[
 class _Loader(yaml.SafeLoader):
     """Refuses a key that is given twice, where plain YAML would silently drop the first."""
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        _inspect(node, iter(range(MAX_VALUES)))
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -75,7 +83,6 @@ class _Loader(yaml.SafeLoader):
 def _parse(path: Path) -> dict[Any, Any]:
     try:
         values = yaml.load(read_text(path).expandtabs(2), _Loader)
-        _count(values, iter(range(MAX_VALUES)))
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -91,12 +98,17 @@ def _parse(path: Path) -> dict[Any, Any]:
     return values or {}
 
 
-def _count(value: object, allowance: Iterator[int]) -> None:
-    """Aliases can make a small file stand for a vast value."""
+def _inspect(node: yaml.Node, allowance: Iterator[int]) -> None:
+    """Before anything is built, since aliases can make a small file stand for a vast value."""
     next(allowance)
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            _count(item, allowance)
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _inspect(item, allowance)
+    elif isinstance(node, yaml.MappingNode):
+        for _, item in node.value:
+            _inspect(item, allowance)
+    elif _NO_TEXT.search(node.value):
+        raise yaml.MarkedYAMLError(None, None, "an escape there is no character", node.start_mark)
 
 
 def _validated(values: Mapping[str, Any], origin: str) -> Config:
@@ -114,15 +126,18 @@ def _validated(values: Mapping[str, Any], origin: str) -> Config:
 def _anchored(config: Config, folder: Path) -> Config:
     """Make paths absolute, and fill in the project's usual files."""
 
+    def located(path: str) -> Path:
+        return folder / os.path.expanduser(path)  # noqa: PTH111 - pathlib fails on `~unknown`
+
     def absolute(paths: tuple[str, ...]) -> list[str]:
-        return [str(folder / Path(each).expanduser()) for each in paths]
+        return [str(located(each)) for each in paths]
 
     def opponents(sources: tuple[str | OpponentFile, ...] | None) -> list[Any] | None:
         return None if sources is None else [opponent(each) for each in sources]
 
     def opponent(source: str | OpponentFile) -> str | OpponentFile:
         if isinstance(source, str):
-            path = folder / Path(source).expanduser()
+            path = located(source)
             if path.suffix[1:].isalpha() or path.is_file():
                 return OpponentFile.of(read_file(path))
         return source
