@@ -15,6 +15,13 @@ class Budget:
         self.seconds = seconds
         self.pid = pid
         self._waited = 0.0
+        self._before = (0.0, 0.0)
+
+    def renew(self, seconds: float) -> None:
+        """Start afresh for a child that has already been running."""
+        self._host_queued = _schedule("thread-self")[1]
+        self.restart(seconds, self.pid)
+        self._before = _schedule(str(self.pid))
 
     def charge(self, seconds: float) -> bool:
         """Count a wait for the child, and say whether its time is up."""
@@ -22,6 +29,7 @@ class Budget:
         if self._waited <= self.seconds:
             return False
         running, queued = _schedule(str(self.pid))
+        running, queued = running - self._before[0], queued - self._before[1]
         if running > self.seconds or self._waited > _PATIENCE * self.seconds:
             return True
         # A reply can also lie ready while the host itself waits for a core.

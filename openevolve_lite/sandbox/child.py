@@ -81,7 +81,7 @@ class Child:
 
     def allow(self, seconds: float) -> None:
         """Wait for so long from now on, whatever it has used so far."""
-        self._budget.restart(seconds, self.pid)
+        self._budget.renew(seconds)
 
     def send(self, message: bytes) -> None:
         self._require_running()

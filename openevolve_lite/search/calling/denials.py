@@ -38,7 +38,7 @@ def advice(text: str, config: SearchConfig, grants: Grants) -> str:
 def _file_advice(named: str | None, project: Path, grants: Grants, text: str) -> str:
     if named is None:
         if "SemLock" in text:
-            return "The locks of multiprocessing need /dev/shm under sandbox.write."
+            return "Unless it forks, multiprocessing needs /dev/shm under sandbox.write."
         return "The sandbox refused a file. To allow it, list it in sandbox.read or sandbox.write."
     path = Path(os.path.realpath(project / named.removeprefix("<scratch>/project/")))
     if any(map(path.is_relative_to, grants.withheld)):

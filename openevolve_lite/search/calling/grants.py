@@ -7,7 +7,7 @@ by entry, and only its list of names as a whole.
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +66,8 @@ def for_evaluator(config: SearchConfig, notice: Callable[[str], None]) -> Grants
     dotted = {
         each for each in project.glob(".*") if not any(map(each.is_relative_to, asked + writable))
     }
-    secrets = set(_secrets([project, *asked, *writable], dotted, _keys(config), notice))
+    keys = _keys(config, [name for name in os.environ if name.endswith("_API_KEY")])
+    secrets = set(_secrets([project, *asked, *writable], dotted, keys, notice))
     for secret in sorted(secrets):
         if config.sandbox.enabled and any(map(secret.is_relative_to, writable)):
             raise UsageError(
@@ -84,10 +85,10 @@ def for_evaluator(config: SearchConfig, notice: Callable[[str], None]) -> Grants
     )
 
 
-def _keys(config: SearchConfig) -> list[bytes]:
+def _keys(config: SearchConfig, others: Sequence[str] = ()) -> list[bytes]:
     llm = config.llm
     literal = [each.api_key or "" for each in (llm, *llm.models)]
-    found = [*literal, *(os.environ.get(name, "") for name in llm.key_variables)]
+    found = [*literal, *(os.environ.get(name, "") for name in (*llm.key_variables, *others))]
     keys = (key.strip() for key in found if "${" not in key)
     return [os.fsencode(key) for key in keys if len(key) >= _SHORTEST_KEY]
 

@@ -13,7 +13,7 @@ from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.evaluation import Mutation
 from openevolve_lite.sandbox.channel import Channel
 from openevolve_lite.search import results
-from openevolve_lite.search.calling import module
+from openevolve_lite.search.calling import locks, module
 
 # The end of a traceback says the most, and a step keeps 2,000 characters of an error.
 _TRACE_CHARACTERS = 1400
@@ -25,6 +25,8 @@ def serve(channel: Channel) -> None:
     path, source, import_path = pickle.loads(channel.receive())
     sys.path += import_path
     sys.argv = [path]
+    if sys.platform == "linux":
+        locks.keep_in_memory()
     with _reported():
         evaluator = module.load(path, source)
         channel.send(json.dumps(module.interface(evaluator, hooks_by_name=False)).encode())

@@ -1,0 +1,32 @@
+"""Lets an evaluator use multiprocessing's pools and queues without /dev/shm.
+
+Their locks are files there, but a grant for that folder would open other programs' shared memory,
+and let one candidate leave notes for the next. Forked processes can share anonymous memory instead.
+"""
+
+import ctypes
+import importlib
+import mmap
+from typing import Any
+
+_SEMAPHORE_BYTES = 128  # More than any C library's sem_t.
+_native: Any = importlib.import_module("_multiprocessing")
+# Never freed: Python would close each as if it were a named semaphore.
+_made: list[object] = []
+
+
+class _Lock(_native.SemLock):  # type: ignore[misc]
+    def __new__(cls, kind: int, value: int, most: int, name: str, forks: bool) -> Any:
+        if not forks:
+            return super().__new__(cls, kind, value, most, name, forks)
+        memory = mmap.mmap(-1, _SEMAPHORE_BYTES)
+        start = ctypes.c_char.from_buffer(memory)
+        if ctypes.CDLL(None).sem_init(ctypes.byref(start), 1, value):
+            raise ValueError(f"a semaphore cannot start at {value}")
+        lock = cls._rebuild(ctypes.addressof(start), kind, most, None)
+        _made.append((start, lock))
+        return lock
+
+
+def keep_in_memory() -> None:
+    _native.SemLock = _Lock
