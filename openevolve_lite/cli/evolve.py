@@ -103,7 +103,7 @@ def resume(
     output: Output = None,
     config: Annotated[
         Path | None,
-        Option("--config", "-c", help="Take the budgets, llm, prompt and sandbox from this file."),
+        Option("--config", "-c", help="Take the budgets, limits, llm and prompt from this file."),
     ] = None,
     target_score: Target = None,
     max_minutes: Minutes = None,

@@ -1,0 +1,6 @@
+# EVOLVE-BLOCK-START
+def root():
+    return 1.4
+
+
+# EVOLVE-BLOCK-END
