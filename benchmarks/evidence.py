@@ -10,6 +10,7 @@ import versus_openevolve
 PARTS = {
     "speed": speed.ratios,
     "budgets": search_quality.budgets,
+    "noise": search_quality.noisy,
     "ablations": search_quality.ablations,
     "holdout": search_quality.holdout,
 }

@@ -56,8 +56,8 @@ def full_run(folder, seed):
     return keyless(folder, "full", seed, BUDGETS[-1])
 
 
-def row(name, leaders):
-    fresh = [fresh_score(code) for code, _ in leaders]
+def row(name, leaders, noise=0):
+    fresh = [fresh_score(code, noise) for code, _ in leaders]
     gaps = [reported - score for (_, reported), score in zip(leaders, fresh, strict=True)]
     each = " ".join(f"{score:.3f}" for score in fresh)
     print(f"| {name} | {median(fresh):.3f} | {each} | {max(gaps, key=abs):+.3f} |", flush=True)
@@ -72,6 +72,14 @@ def budgets(folder):
     heading("Iterations")
     for budget in BUDGETS:
         row(f"{budget:,}", [leader_at(run, budget) for run in runs])
+
+
+def noisy(folder):
+    changes = {"game": {"noise": 0.05}, "evaluator": {"seeds": 8}, "max_code_length": 30_000}
+    run, _ = keyless(folder, "noisy", 1, 3 * SHORT, changes)
+    heading("Iterations with 5% noise")
+    for budget in (SHORT, 2 * SHORT, 3 * SHORT):
+        row(f"{budget:,}", [leader_at(run, budget)], noise=0.05)
 
 
 def best_of_n(folder, seed):

@@ -2,7 +2,6 @@
 
 import random
 
-import axelrod as axl
 import pytest
 from reference import MIXED, SEEDS, evaluate
 
@@ -10,10 +9,10 @@ from openevolve_lite.ipd.guards import conditions, plans, rulebook, study
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import NEVER, Rule, When
 from openevolve_lite.ipd.guards.trials import Trials
+from openevolve_lite.ipd.history import C, D, axl
 from openevolve_lite.ipd.settings import Setup
 
 GAME = {"opponents": MIXED, "turns": 60, "noise": 0.1}
-C, D = axl.Action.C, axl.Action.D
 
 
 @pytest.fixture(scope="module")
