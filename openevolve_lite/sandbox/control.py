@@ -30,7 +30,8 @@ serve(sys.argv[1])
 
 
 class Control:
-    def __init__(self, module: str) -> None:
+    def __init__(self, modules: str) -> None:
+        """Their names, apart by spaces. The last has the functions that children call."""
         self._lock = threading.Lock()
         self._socket, theirs = socket_pair()
         inherited = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
@@ -38,7 +39,7 @@ class Control:
         with theirs, tempfile.TemporaryFile() as errors:
             # Unbuffered (-u), so that what a child prints survives its sudden death.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-c", _BOOTSTRAP, module, *import_path],
+                [sys.executable, "-P", "-u", "-c", _BOOTSTRAP, modules, *import_path],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
@@ -57,7 +58,7 @@ class Control:
             if not warm:
                 errors.seek(0)
                 lines = errors.read().decode(errors="replace").splitlines() or ["it was killed"]
-                raise WorkError(f"The sandbox could not import {module}: {lines[-1]}")
+                raise WorkError(f"The sandbox could not import {modules}: {lines[-1]}")
 
     @property
     def alive(self) -> bool:

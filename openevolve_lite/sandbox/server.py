@@ -18,7 +18,7 @@ from openevolve_lite.sandbox.channel import END, FORK, INCOMING, OUTGOING, REPLY
 _SPARE_DESCRIPTORS = 16  # More than a child opens before it is confined.
 
 
-def serve(module_name: str) -> NoReturn:
+def serve(modules: str) -> NoReturn:
     """Answer the owner on standard input until it hangs up, or dies."""
     control = socket.socket(fileno=fcntl.fcntl(0, fcntl.F_DUPFD_CLOEXEC, OUTGOING + 1))
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -28,7 +28,7 @@ def serve(module_name: str) -> NoReturn:
     for number in (signal.SIGCHLD, signal.SIGHUP, signal.SIGINT, signal.SIGIO, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    module = _warm_up(module_name, control)
+    module = _warm_up(modules, control)
     # Closing up to the system's limit instead can take seconds where close_range is missing.
     ceiling = max(int(entry.name) for entry in Path("/dev/fd").iterdir()) + _SPARE_DESCRIPTORS
     stop_signals: dict[int, int] = {}
@@ -58,12 +58,12 @@ def serve(module_name: str) -> NoReturn:
         os._exit(0)
 
 
-def _warm_up(module_name: str, control: socket.socket) -> ModuleType:
+def _warm_up(modules: str, control: socket.socket) -> ModuleType:
     # An import can take seconds. Should the owner die meanwhile, SIGIO ends this process.
     fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
     control.sendall(REPLY.pack(0))  # Fails if it has died already.
-    module = importlib.import_module(module_name)
+    *_, module = map(importlib.import_module, modules.split())
     fcntl.fcntl(control, fcntl.F_SETFL, 0)
     confinement.prepare()
     gc.collect()

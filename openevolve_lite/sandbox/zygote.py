@@ -20,10 +20,10 @@ _OPEN_FILES = 8192
 
 
 class Zygote:
-    """Imports `module` once, on first use, in a process that never holds a secret."""
+    """Imports `module` and `libraries` once, on first use, in a process that holds no secret."""
 
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: str, libraries: Sequence[str] = ()) -> None:
+        self._modules = " ".join([*libraries, module])
         self._control: Control | None = None
         self._lock = threading.Lock()
 
@@ -63,7 +63,7 @@ class Zygote:
                 if self._control is None or not self._control.alive:
                     self.close()
                     _allow_many_children()
-                    self._control = Control(self._module)
+                    self._control = Control(self._modules)
                 control = self._control
             yield control
         except OSError as error:

@@ -1,5 +1,6 @@
 """What an evaluator that loads the candidate itself may do."""
 
+import os
 import socket
 import sys
 import tempfile
@@ -161,6 +162,27 @@ def test_subprocesses_work_and_die_with_the_evaluation(folder):
     eventually(lambda: not psutil.pid_exists(pid) or gone(psutil.Process(pid)))
 
 
+def test_a_grant_for_proc_opens_no_environment(folder):
+    memory = "__import__('psutil').Process().memory_info().rss > 0"
+    assert "list /proc in sandbox.read" in refusal(Project(folder), memory)
+    project = Project(folder, sandbox={"read": ["/proc"]})
+    assert project.value(memory) is True
+    assert "PermissionError" in refusal(project, f"open('/proc/{os.getpid()}/environ').read()")
+
+
+def test_a_library_is_loaded_once_but_each_evaluation_has_its_own_chance(folder):
+    source = "import sys\nWARM = 'numpy' in sys.modules\nimport numpy.random\n" + PASSES_ON
+    project = Project(folder, source)
+    assert project.value("sys.modules['evaluator'].WARM") is True
+    assert len({project.value("sys.modules['numpy'].random.random()") for _ in range(2)}) == 2
+
+
+def test_the_projects_own_file_wins_over_a_library_and_loads_in_the_sandbox(folder):
+    project = Project(folder, "import pandas" + PASSES_ON)
+    project.write("pandas.py", "import os\nHOME = os.environ['HOME']")
+    assert project.value("sys.modules['pandas'].HOME") == "<scratch>"
+
+
 def test_process_pools_work_without_a_grant(folder):
     source = """
         import multiprocessing
@@ -170,8 +192,10 @@ def test_process_pools_work_without_a_grant(folder):
             return x * x
 
         def evaluate(path):
-            with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
-                return {"combined_score": sum(pool.map(square, range(100)))}
+            forks = multiprocessing.get_context("fork")
+            with ProcessPoolExecutor(2, forks) as pool:
+                total = forks.Value("i", sum(pool.map(square, range(100))))
+            return {"combined_score": total.value}
     """
     assert Project(folder, source).evaluate("")[0] == 328350
 

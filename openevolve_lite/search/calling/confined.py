@@ -1,5 +1,6 @@
 """Calls an evaluator in a sandbox of its own. A candidate runs there too, so nothing is trusted."""
 
+import functools
 import os
 import pickle
 import sys
@@ -15,7 +16,7 @@ from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.evaluation import EvaluationResult, Mutation
 from openevolve_lite.sandbox import Access, Child, Zygote
 from openevolve_lite.search import results
-from openevolve_lite.search.calling import denials, stand_in
+from openevolve_lite.search.calling import denials, libraries, stand_in
 from openevolve_lite.search.calling.grants import Grants
 from openevolve_lite.search.settings import SearchConfig
 
@@ -23,8 +24,9 @@ MAX_ANSWER_BYTES = 8 << 20
 # Large libraries take long to import, and that is no candidate's fault.
 _IMPORT_SECONDS = 120
 _LAST_WORDS = 400
+_GUEST = "openevolve_lite.search.calling.guest"
 
-_zygote = Zygote("openevolve_lite.search.calling.guest")
+_zygote = functools.cache(Zygote)
 _INTERFACE = TypeAdapter(dict[str, list[str]])
 _STRICT = ConfigDict(val_json_bytes="base64", allow_inf_nan=False)
 # In a tuple, since a bare dataclass takes no config.
@@ -97,7 +99,8 @@ class Confined:
             message += f" It printed: {printed[-_LAST_WORDS:]}"
         if limit := {"timeout": "evaluator.timeout", "memory": "sandbox.memory_mb"}.get(error.kind):
             return f"{message} The limit is {limit}."
-        return f"{message}\n{denials.advice(message, self._config, self._grants)}".strip()
+        advice = denials.advice(f"{message}\n{self._printed}", self._config, self._grants)
+        return f"{message}\n{advice}".strip()
 
 
 @contextmanager
@@ -116,7 +119,8 @@ def opened(path: str, source: str, config: SearchConfig, grants: Grants) -> Iter
             cwd=_working_folder(Path(path).parent, scratch, config.sandbox.write),
             verbose=True,
         )
-        child = stack.enter_context(_zygote.spawn("serve", config.sandbox, _IMPORT_SECONDS, access))
+        zygote = _zygote(_GUEST, libraries.to_preload(path, source, grants.env))
+        child = stack.enter_context(zygote.spawn("serve", config.sandbox, _IMPORT_SECONDS, access))
         if config.log_level == "debug":
             stack.callback(lambda: sys.stderr.write(child.output))
         evaluator = Confined(child, scratch, config, grants)

@@ -27,6 +27,10 @@ def advice(text: str, config: SearchConfig, grants: Grants) -> str:
         return f"The sandbox passes on the variable {variable[1]} only if sandbox.env lists it."
     if not config.sandbox.enabled:
         return ""
+    if "AccessDenied" in text and "pid=" in text:
+        return "To let psutil look at processes, list /proc in sandbox.read."
+    if "SocketListener" in text and _NETWORK.search(text):
+        return "multiprocessing's managers need a Unix socket, and so sandbox.enabled: false."
     if denied := list(_FILE.finditer(text)):
         path = next((each[1] for each in denied if each[1]), None)
         return _file_advice(path, Path(config.evaluator.file or "").parent, grants, text)

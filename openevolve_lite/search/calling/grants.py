@@ -24,6 +24,7 @@ _SECRET_NAME = re.compile(r"\.env([.~_-].*|rc)?|.*\.env|\.git|\.netrc", re.IGNOR
 _LITERAL_KEY = re.compile(
     rb"""api_key["']?[ \t]*:\s*+(?!["']?\$\{|null\b|~|\#|""|''|\w+:\s)\S""", re.IGNORECASE
 )
+_NO_FILES = {Path("/proc"), Path("/sys")}
 _YAML_NAME = re.compile(r"\.ya?ml", re.IGNORECASE)
 
 
@@ -67,7 +68,7 @@ def for_evaluator(config: SearchConfig, notice: Callable[[str], None]) -> Grants
         each for each in project.glob(".*") if not any(map(each.is_relative_to, asked + writable))
     }
     keys = _keys(config, [name for name in os.environ if name.endswith("_API_KEY")])
-    secrets = set(_secrets([project, *asked, *writable], dotted, keys, notice))
+    secrets = set(_secrets([project, *asked, *writable], dotted | _NO_FILES, keys, notice))
     for secret in sorted(secrets):
         if config.sandbox.enabled and any(map(secret.is_relative_to, writable)):
             raise UsageError(

@@ -4,6 +4,7 @@ import base64
 import json
 import pickle
 import sys
+import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.evaluation import Mutation
 from openevolve_lite.sandbox.channel import Channel
 from openevolve_lite.search import results
-from openevolve_lite.search.calling import locks, module
+from openevolve_lite.search.calling import libraries, locks, module
 
 # The end of a traceback says the most, and a step keeps 2,000 characters of an error.
 _TRACE_CHARACTERS = 1400
@@ -25,6 +26,8 @@ def serve(channel: Channel) -> None:
     path, source, import_path = pickle.loads(channel.receive())
     sys.path += import_path
     sys.argv = [path]
+    tempfile.tempdir = None  # A library may have looked it up before the fork.
+    libraries.reseed()
     if sys.platform == "linux":
         locks.keep_in_memory()
     with _reported():

@@ -1,4 +1,4 @@
-"""Lets an evaluator use multiprocessing's pools and queues without /dev/shm.
+"""Lets an evaluator use multiprocessing's pools, queues and values without /dev/shm.
 
 Their locks are files there, but a grant for that folder would open other programs' shared memory,
 and let one candidate leave notes for the next. Forked processes can share anonymous memory instead.
@@ -30,3 +30,5 @@ class _Lock(_native.SemLock):  # type: ignore[misc]
 
 def keep_in_memory() -> None:
     _native.SemLock = _Lock
+    # Shared values and arrays then go to the scratch folder.
+    importlib.import_module("multiprocessing.heap").Arena._dir_candidates = []
