@@ -21,7 +21,8 @@ It cannot see the opponent's name or class, other matches, files or the network.
 _LOOKALIKES = """\
 An opponent can be told from others only by the moves so far, so a rule meant for one also meets \
 every other that has played the same up to then. Many opponents react to us: after a changed move \
-the rest of a trace may differ, and some never forgive a probe."""
+the rest of a trace may differ, and some never forgive a probe. The random seeds keep changing, so \
+a rule fitted to one trace of a random opponent, or of noise, will not last."""
 
 
 def describe(setup: Setup, self_play: bool, interface: str = _INTERFACE) -> str:

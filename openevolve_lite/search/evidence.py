@@ -88,7 +88,8 @@ def _records(records: Sequence[Record], traces: dict[str, str]) -> str:
     lines = [
         "# Where points remain",
         "A sample of the cases on which some other program has scored more, and how it did so. "
-        "Where a case is random, its record is partly luck.",
+        "A record is that program's whole run from the start, so it may rest on an early choice "
+        "that costs points on other cases. Where a case is random, its record is partly luck.",
     ]
     for record in sorted(records, key=lambda each: -each.gap):
         lines += [

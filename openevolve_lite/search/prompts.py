@@ -28,6 +28,10 @@ _REWRITE = (
 )
 # For a score with more digits, or a longer fence.
 _MARGIN = 20
+_TUNED = (
+    "Every few steps up to six of the best program's numbers, fractions first, are tuned "
+    "automatically. Set the others with care, and work mainly on the logic."
+)
 _NEW_TACTICS = (
     "The score has not risen for a long time, so small adjustments are used up. Name three tactics "
     "that no program here uses, and build the most promising one."
@@ -151,7 +155,7 @@ class Prompter:
         return (
             "Change the current program to raise its score; any other is only for comparison."
             + f" {_NEW_TACTICS}" * material.stagnant
-            + " Numbers are tuned automatically, so work on the logic." * self.config.search.tuning
+            + f" {_TUNED}" * self.config.search.tuning
         )
 
     def _format(self, material: Material, limit: int) -> str:
