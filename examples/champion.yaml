@@ -1,0 +1,8 @@
+# For a few dozen steps of `ask` and `tell`, each building on the best so far. See docs/agents.md.
+database:
+  num_islands: 1
+  exploitation_ratio: 1
+  elite_selection_ratio: 0.02
+prompt:
+  num_top_programs: 1
+  num_diverse_programs: 0
