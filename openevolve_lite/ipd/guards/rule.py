@@ -46,7 +46,8 @@ class When(NamedTuple):
     def turns(self, matches: Matches) -> Indices:
         """In one row for all matches, or in a row for each. -1 where a match is too short."""
         if self.turn < 0:
-            return np.maximum(-1, matches.lengths + self.turn)[:, None]
+            from_end: Indices = np.maximum(-1, matches.lengths + self.turn)
+            return from_end[:, None]
         longest = matches.outcomes.shape[1]
         if self.every:
             return np.arange(self.turn + -self.turn % self.every, longest, self.every)[None, :]
