@@ -1,5 +1,6 @@
 """What passes between host, zygote and child, and the child's end of the line."""
 
+import mmap
 import os
 import struct
 from contextlib import suppress
@@ -31,6 +32,8 @@ class Channel:
 
     def __init__(self) -> None:
         self._unread = bytearray()
+        # To be closed on a failure, so that a child with no memory left has room to report it.
+        self.reserve = mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE)
 
     def receive(self) -> bytes:
         unread = self._unread

@@ -49,8 +49,8 @@ def live(module: ModuleType, zygote: int, descriptors: list[int], ceiling: int) 
             status = error.code & 0xFF if isinstance(error.code, int) else int(bool(error.code))
         except CandidateError as error:
             report(error)
-        except MemoryError as error:
-            error.__traceback__ = None  # Frees what its frames hold, to make room for the report.
+        except MemoryError:
+            channel.reserve.close()
             report(out_of_memory(order.memory_mb))
         except BaseException as error:  # noqa: BLE001 - untrusted code can raise anything
             report(CandidateError("crash", f"{type(error).__name__}: {error}"))

@@ -89,6 +89,7 @@ def serve(channel: Channel) -> None:
     except CandidateError:
         raise
     except Exception as error:  # noqa: BLE001 - whatever the strategy raises is its failure
+        channel.reserve.close()
         if not _misses:
             past = instances.past(len(instances.moves)) if instances else None
             if past is not None and isinstance(error, NotAMoveError):

@@ -143,7 +143,7 @@ def explain_exception(error: Exception, turn: int | None) -> CandidateError:
     lines = [line for frame, line in frames if frame.f_code.co_filename == FILENAME]
     return CandidateError(
         "memory" if isinstance(cause, MemoryError) else "exception",
-        f"{type(cause).__name__}: {_stable(str(cause))[:300]}"
+        f"{type(cause).__name__}: {_stable(str(cause))[:300]}".removesuffix(": ")
         + (" while loading" if turn is None else f" on turn {turn}")
         + (f", {_at(lines[-1])}" if lines else ""),
     )
