@@ -2,8 +2,10 @@
 
 import ast
 import dataclasses
+import math
 import re
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -21,6 +23,8 @@ from openevolve_lite.ipd.python_player import PythonPlayer
 from openevolve_lite.ipd.settings import Setup
 
 MAX_CUTS = 200
+# Judged once, from an estimate. With a deadline, every slow winner would depend on the clock.
+MAX_SECONDS = 600
 NAMES_SHOWN = 4
 NAME_WIDTH = 48
 _MARKER = re.compile(r"EVOLVE.BLOCK.(START|BEGIN|END)", re.IGNORECASE)
@@ -31,7 +35,13 @@ class _Trial:
 
     def __init__(self, code: str, seeds: Sequence[int], setup: Setup) -> None:
         self._seeds, self._setup = seeds, setup
-        self._results = [scoring.score(self._player(code), setup, seed) for seed in seeds]
+        self._results = []
+        # The least, because a first evaluation also pays for start-up.
+        self.seconds = math.inf
+        for seed in seeds:
+            began = time.monotonic()
+            self._results.append(scoring.score(self._player(code), setup, seed))
+            self.seconds = min(self.seconds, time.monotonic() - began)
         self.matches = Matches(each for result in self._results for each in result.traces.items())
 
     def _player(self, code: str) -> PythonPlayer:
@@ -71,9 +81,11 @@ def simplify(code: str, seeds: Sequence[int], setup: Setup) -> str:
     except CandidateError:
         return code
     book = rulebook.read(code)
-    simpler = _without_idle_rules(book, trial) if book and book.rules else code
-    simpler = _without_idle_statements(simpler, trial, ruled=bool(book and book.rules))
-    simpler = _with_true_names(simpler) if book and book.rules else simpler
+    ruled = bool(book and book.rules)
+    simpler = _without_idle_rules(book, trial) if book and ruled else code
+    if min(MAX_CUTS, len(list(_statements(simpler, ruled)))) * trial.seconds <= MAX_SECONDS:
+        simpler = _without_idle_statements(simpler, trial, ruled)
+    simpler = _with_true_names(simpler) if ruled else simpler
     return simpler if simpler == code or trial.plays_alike(simpler) else code
 
 

@@ -3,7 +3,7 @@ import ast
 from reference import SEEDS, evaluate, player_file
 
 from openevolve_lite.ipd import task
-from openevolve_lite.ipd.guards import rulebook
+from openevolve_lite.ipd.guards import rulebook, simplifier
 from openevolve_lite.ipd.guards.rule import Rule, When
 from openevolve_lite.ipd.settings import OpponentFile
 from openevolve_lite.ipd.sources import Entry
@@ -40,6 +40,13 @@ def test_a_rule_names_the_opponents_that_it_is_for(tmp_path):
     assert "Alternator (+0.45)" in purpose
     assert "$\\pi$ (+" in purpose
     assert "Cooperator" not in purpose
+
+
+def test_a_winner_too_slow_to_play_once_a_statement_is_left_whole(tmp_path, monkeypatch):
+    code = player_file(tmp_path, "unused = 1\nreturn D").read_text()
+    assert "unused" not in simplified(code, tmp_path)
+    monkeypatch.setattr(simplifier, "MAX_SECONDS", 0)
+    assert simplified(code, tmp_path) == code
 
 
 def test_a_plan_that_the_search_changed_no_longer_claims_to_be_the_original(tmp_path):
