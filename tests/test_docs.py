@@ -18,7 +18,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(?:sh|text|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # These need a server, or files that stand for the reader's own. Their flags are still checked.
-NOT_RUN = re.compile(r"--api-base|--model|--scheduler|flash|\bprogram\.py|initial_program|RUN|matches\.db")
+NOT_RUN = re.compile(
+    r"--api-base|--model|--scheduler|flash|\bprogram\.py|initial_program|RUN|matches\.db"
+)
 SHORTER = 50
 
 

@@ -86,3 +86,4 @@ def _show(verdict: "Verdict") -> None:
     if verdict.repair:
         terminal.say("The next prompt shows the failed program, for one attempt to mend it.")
     terminal.say(f"The best so far is program {verdict.best_program}: {verdict.best_score:.4f}.")
+    terminal.say(f"Iterations so far: {verdict.iterations:,}.")

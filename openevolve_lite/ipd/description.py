@@ -16,13 +16,14 @@ can be indexed and iterated, and a slice is a list. They have no list methods (u
 It is the last turn when `len(self.history)` is the length less 1.
 - `self._random.random()`, for chance. A deterministic strategy is easier to improve.
 - Attributes of its own, set in `__init__` after `super().__init__()`, further methods, and \
-Python's standard library.
-It cannot see the opponent's name or class, other matches, files or the network."""
+Python's standard library, imported inside a method.
+It cannot see the opponent's name or class, other matches, files or the network. The class is \
+loaded afresh for each match, so a cache in it saves nothing."""
 _LOOKALIKES = """\
 An opponent can be told from others only by the moves so far, so a rule meant for one also meets \
 every other that has played the same up to then. Many opponents react to us: after a changed move \
-the rest of a trace may differ, and some never forgive a probe. The random seeds keep changing, so \
-a rule fitted to one trace of a random opponent, or of noise, will not last."""
+the rest of a trace may differ, and some never forgive a probe. The random seeds change now and \
+then, so a rule fitted to one trace of a random opponent, or of noise, will not last."""
 
 
 def describe(setup: Setup, self_play: bool, interface: str = _INTERFACE) -> str:
@@ -36,6 +37,8 @@ def describe(setup: Setup, self_play: bool, interface: str = _INTERFACE) -> str:
             f"the cooperator {sucker}. {_match(game.rules)}",
             _SELF_PLAY if self_play else _objective(game, len(field_of(setup).searched)),
             interface,
+            f"All matches together may take {setup.evaluator.timeout:g} s and "
+            f"{setup.sandbox.memory_mb} MB.",
             _LOOKALIKES,
             f"Matches are shown as traces, from turn 1. {traces.LEGEND} So the opponent cooperated "
             "on R and T, and defected on S and P. `...` stands for turns left out.",
@@ -77,5 +80,5 @@ def _match(rules: Rules) -> str:
         return f"{length} There is no noise."
     return (
         f"{length} Noise flips each move with probability {rules.noise:g}; "
-        "the histories hold the moves after noise."
+        "the histories and the traces hold the moves after noise."
     )

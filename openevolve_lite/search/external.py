@@ -26,6 +26,7 @@ class Verdict:
     comparison: Comparison | None
     best_program: int | None
     best_score: float | None
+    iterations: int
 
 
 class _Unanswered(Exception):
@@ -80,6 +81,7 @@ async def tell(
             None if error else compare(packed(question.step), packed(parent)),
             status.best_program,
             status.best_score,
+            status.iterations,
         )
 
 

@@ -163,7 +163,7 @@ class Prompter:
         return (
             f"{_EDITS if self.config.diff_based_evolution else _REWRITE} "
             + "Only the lines between the EVOLVE-BLOCK markers can change. " * marked
-            + f"The program may be up to {limit:,} characters long."
+            + f"The program has {len(material.parent.code):,} characters, and may have {limit:,}."
         )
 
 
