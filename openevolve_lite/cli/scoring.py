@@ -166,3 +166,5 @@ def _show_validation(name: str, found: "Validation") -> None:
             for each in found.conditions
         ]
         terminal.say_table(["condition", ">rank", ">score", ">best other", ""], rows)
+    for condition, error in found.failures.items():
+        terminal.say(f"\nWith {condition}, it fails: {error}")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from pydantic import BaseModel
 
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import fitness
 from openevolve_lite.ipd.field import field_of
 from openevolve_lite.ipd.fitness import Counts, Scores
@@ -34,6 +35,8 @@ class Validation(BaseModel):
     score: float
     standings: list[Standing]
     conditions: list[Condition]
+    # By name, the other conditions in which the strategy failed, and how.
+    failures: dict[str, str]
     seed: int
     repetitions: int
 
@@ -74,7 +77,14 @@ def validate(
     everyone = np.ones(len(names), bool)
     scores = play(configured[1], repetitions)
     rank, standings = _rank(names, scores, everyone)
-    views = {name: _rank(names, play(rules, 1), everyone) for name, rules in others}
+    views, failures = {}, {}
+    for name, rules in others:
+        try:
+            views[name] = _rank(names, play(rules, 1), everyone)
+        except CandidateError as error:
+            failures[name] = str(error)
+            done += len(field)
+            advance(done, len(field) * (1 + len(others)))
     if len(held_out) > 1:
         unseen = np.array([False, *(name in held_out for name in field)])
         views = {"held-out opponents": _rank(names, scores, unseen), **views}
@@ -86,6 +96,7 @@ def validate(
             Condition(name=name, rank=at, score=table[at - 1].score, rival=table[at == 1])
             for name, (at, table) in views.items()
         ],
+        failures=failures,
         seed=seed,
         repetitions=repetitions,
     )

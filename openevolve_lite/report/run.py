@@ -1,7 +1,7 @@
 """All that a run's page shows."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -131,6 +131,8 @@ class Validation:
     repetitions: int
     configured: Placing
     others: list[Placing]
+    # By condition, how the winner failed in it.
+    failures: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,11 @@ def _ranks(validation: Validation | None) -> Iterator[Check]:
         f"{figure(own.score)} over {counted(validation.repetitions, 'repetition')}. "
         f"The best of the others is {own.rival}, with {figure(own.rival_score)}.",
     )
+    for condition, error in validation.failures.items():
+        yield Check("caution", f"It fails with {condition}", error)
     if validation.others:
         holds = all(each.rank <= max(1, TOP_SHARE * players) for each in validation.others)
+        holds = holds and not validation.failures
         ranks = "; ".join(f"{each.condition}: rank {each.rank}" for each in validation.others)
         title = "It holds up" if holds else "It falls back"
         text = f"{ranks[0].upper()}{ranks[1:]}."

@@ -93,4 +93,5 @@ def _validation(stored: dict[str, Any], code: str) -> Validation:
         repetitions=stored["repetitions"],
         configured=placing("as configured", stored, standings[stored["rank"] == 1]),
         others=[placing(each["name"], each, each["rival"]) for each in stored["conditions"]],
+        failures=stored["failures"],
     )

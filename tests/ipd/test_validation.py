@@ -1,7 +1,7 @@
 from concurrent.futures import Future
 
 import pytest
-from reference import MIXED, SEEDS, evaluate, tournament
+from reference import MIXED, SEEDS, evaluate, player_file, tournament
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd import task, validation
@@ -75,6 +75,14 @@ def test_the_other_conditions_are_round_robins_too():
         table = axelrods_standings(**game)
         assert table[condition.rank - 1] == ("seed3", pytest.approx(condition.score))
         assert condition.rival.name == next(name for name, _ in table if name != "seed3")
+
+
+def test_a_failure_in_another_condition_costs_only_that_condition(tmp_path):
+    path = player_file(tmp_path, 'assert self.match_attributes["length"] == 30\nreturn C')
+    found, _ = validate(path, robustness=True)
+    assert found.standings == validate(path)[0].standings
+    assert [each.name for each in found.conditions] == ["noise"]
+    assert "AssertionError" in found.failures["unknown length"]
 
 
 def test_the_fields_own_matches_are_played_once():

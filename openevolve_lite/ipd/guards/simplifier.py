@@ -2,12 +2,13 @@
 
 import ast
 import dataclasses
+import functools
 import math
 import re
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from openevolve_lite.ipd.guards.conditions import test_of
 from openevolve_lite.ipd.guards.inheritance import inherited
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule
+from openevolve_lite.ipd.guards.statements import MARKER, cuttable, is_relied_on
 from openevolve_lite.ipd.python_player import PythonPlayer
 from openevolve_lite.ipd.settings import Setup
 
@@ -27,14 +29,13 @@ MAX_CUTS = 200
 MAX_SECONDS = 600
 NAMES_SHOWN = 4
 NAME_WIDTH = 48
-_MARKER = re.compile(r"EVOLVE.BLOCK.(START|BEGIN|END)", re.IGNORECASE)
 
 
 class _Trial:
     """Plays variants of the winner on the search's seeds."""
 
     def __init__(self, code: str, seeds: Sequence[int], setup: Setup) -> None:
-        self._seeds, self._setup = seeds, setup
+        self._code, self._seeds, self._setup = code, seeds, setup
         self._results = []
         # The least, because a first evaluation also pays for start-up.
         self.seconds = math.inf
@@ -47,8 +48,28 @@ class _Trial:
     def _player(self, code: str) -> PythonPlayer:
         return PythonPlayer("variant", code, self._setup.sandbox, self._setup.evaluator.timeout)
 
-    def plays_alike(self, code: str) -> bool:
-        return self.losses(code, first_only=True) == {}
+    def can_stand_in(self, code: str) -> bool:
+        """It makes the winner's moves, and runs in the other conditions in which that runs."""
+        alike = self.losses(code, first_only=True) == {}
+        return alike and all(self._runs(code, setup) for setup in self._other_conditions)
+
+    @functools.cached_property
+    def _other_conditions(self) -> list[Setup]:
+        """They reach code that the search's matches do not, such as a guard against a zero."""
+        game = self._setup.game
+        setups = [
+            self._setup.model_copy(update={"game": game.model_copy(update=dict(rules))})
+            for rules in game.conditions.values()
+            if rules != game.rules and game.objective != "robust"
+        ]
+        return [setup for setup in setups if self._runs(self._code, setup)]
+
+    def _runs(self, code: str, setup: Setup) -> bool:
+        try:
+            scoring.score(self._player(code), setup, self._seeds[0])
+        except CandidateError:
+            return False
+        return True
 
     def losses(
         self, code: str, like: str = "", first_only: bool = False
@@ -83,10 +104,10 @@ def simplify(code: str, seeds: Sequence[int], setup: Setup) -> str:
     book = rulebook.read(code)
     ruled = bool(book and book.rules)
     simpler = _without_idle_rules(book, trial) if book and ruled else code
-    if min(MAX_CUTS, len(list(_statements(simpler, ruled)))) * trial.seconds <= MAX_SECONDS:
+    if min(MAX_CUTS, len(list(cuttable(simpler, ruled)))) * trial.seconds <= MAX_SECONDS:
         simpler = _without_idle_statements(simpler, trial, ruled)
     simpler = _with_true_names(simpler) if ruled else simpler
-    return simpler if simpler == code or trial.plays_alike(simpler) else code
+    return simpler if simpler == code or trial.can_stand_in(simpler) else code
 
 
 def _without_idle_rules(book: rulebook.Rulebook, trial: _Trial) -> str:
@@ -144,7 +165,7 @@ def _purpose(losses: dict[str, float]) -> str:
 def _in_comment(name: str) -> str:
     """A name is the user's text, and must stay a comment that is no marker."""
     plain = "".join(each if each.isprintable() else " " for each in name)
-    return textwrap.shorten(_MARKER.sub("", plain), NAME_WIDTH, placeholder="...") or "?"
+    return textwrap.shorten(MARKER.sub("", plain), NAME_WIDTH, placeholder="...") or "?"
 
 
 def _without_idle_statements(code: str, trial: _Trial, ruled: bool) -> str:
@@ -152,13 +173,13 @@ def _without_idle_statements(code: str, trial: _Trial, ruled: bool) -> str:
     lines = code.split("\n")
     for _ in range(2):
         cut = len(lines) + 1
-        for _node, first, last in list(_statements("\n".join(lines), ruled))[:MAX_CUTS]:
-            if last >= cut:
+        for _node, first, last in list(cuttable("\n".join(lines), ruled))[:MAX_CUTS]:
+            if last >= cut or is_relied_on("\n".join(lines), first, last):
                 continue
             shorter = lines[: first - 1] + lines[last:]
             if not lines[first - 2].strip() and not "".join(lines[last : last + 1]).strip():
                 del shorter[first - 2]
-            if trial.plays_alike("\n".join(shorter)):
+            if trial.can_stand_in("\n".join(shorter)):
                 lines, cut = shorter, first - 1
         if cut > len(lines):
             break
@@ -167,7 +188,7 @@ def _without_idle_statements(code: str, trial: _Trial, ruled: bool) -> str:
 
 def _with_purposes(lines: list[str], trial: _Trial) -> str:
     code = "\n".join(lines)
-    for node, first, last in list(_statements(code, ruled=False))[:MAX_CUTS]:
+    for node, first, last in list(cuttable(code, ruled=False))[:MAX_CUTS]:
         if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return) and not node.orelse:
             plain = code.split("\n")
             if losses := trial.losses("\n".join(plain[: first - 1] + plain[last:])):
@@ -180,33 +201,3 @@ def _with_purposes(lines: list[str], trial: _Trial) -> str:
                 )
                 lines[node.lineno - 1] = f"{comment}\n{lines[node.lineno - 1]}"
     return "\n".join(lines)
-
-
-def _statements(code: str, ruled: bool) -> Iterator[tuple[ast.stmt, int, int]]:
-    """What may be cut, with its first and last line: the latest first, and outer before inner."""
-    lines = code.split("\n")
-    marks = [number for number, line in enumerate(lines, 1) if _MARKER.search(line)]
-    blocks = list(zip(marks[::2], marks[1::2], strict=False)) or [(0, len(lines) + 1)]
-
-    def walk(node: ast.AST, in_function: bool) -> Iterator[tuple[ast.stmt, int, int]]:
-        for child in reversed(list(ast.iter_child_nodes(node))):
-            if not isinstance(child, ast.stmt):
-                continue
-            is_function = isinstance(child, ast.FunctionDef)
-            if ruled and getattr(child, "name", "") == "strategy":
-                continue
-            first = min(
-                [child.lineno, *(each.lineno for each in getattr(child, "decorator_list", []))]
-            )
-            while first > 1 and lines[first - 2].strip().startswith("#") and first - 1 not in marks:
-                first -= 1
-            last = child.end_lineno or first
-            # A class's own assignments, such as `classifier`, matter to axelrod if not to us.
-            can_idle = is_function or (
-                in_function and isinstance(child, ast.If | ast.Assign | ast.AugAssign | ast.For)
-            )
-            if can_idle and any(start < first and last < end for start, end in blocks):
-                yield child, first, last
-            yield from walk(child, in_function or is_function)
-
-    return walk(ast.parse(code), in_function=False)

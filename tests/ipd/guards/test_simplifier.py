@@ -1,9 +1,11 @@
 import ast
+import textwrap
 
+import pytest
 from reference import SEEDS, evaluate, player_file
 
 from openevolve_lite.ipd import task
-from openevolve_lite.ipd.guards import rulebook, simplifier
+from openevolve_lite.ipd.guards import rulebook, simplifier, statements
 from openevolve_lite.ipd.guards.rule import Rule, When
 from openevolve_lite.ipd.settings import OpponentFile
 from openevolve_lite.ipd.sources import Entry
@@ -80,3 +82,62 @@ def test_an_opponents_name_stays_a_comment(tmp_path):
     simpler = simplified(code, tmp_path, {"opponents": [sucker], "turns": 9})
     assert "SystemExit" in simpler
     assert ast.dump(ast.parse(simpler)) == ast.dump(ast.parse(code))
+
+
+def test_a_plan_stays_whole_while_unreached_code_calls_it(tmp_path):
+    rule = Rule(EXPLOIT.when, EXPLOIT.conditions, "defect_until_5000_then_reply_CCCD")
+    code = BOOK.code([rule, Rule(When(9), ("opponent.defections == 0",), "reply_DDDC")])
+    assert textwrap.indent(rulebook.method_named("reply_CCCD"), "    ") in simplified(
+        code, tmp_path
+    )
+
+
+def test_a_guard_that_only_other_conditions_need_stays(tmp_path):
+    body = """
+        def strategy(self, opponent):
+            length = self.match_attributes["length"]
+            if not 0 < length < 10**6:
+                return C
+            if length == 77:
+                return C
+            return ([C] * (length - 1) + [D])[len(self.history)]
+    """
+    simpler = simplified(player_file(tmp_path, body).read_text(), tmp_path)
+    assert "10**6" in simpler
+    assert "77" not in simpler
+
+
+SAMPLE = """\
+class Player:
+    def __init__(self):
+        self.count = 0
+        self.spare = 0
+    def other(self):
+        last = 1
+        return last
+    def strategy(self, opponent):
+        last = opponent.history[-1:]
+        if not last:
+            last = [C]
+        self.count += 1
+        if last == [C]:
+            return self.other()
+        else:
+            return D
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "relied_on"),
+    [
+        (3, 3, True),
+        (4, 4, False),
+        (5, 7, True),
+        (9, 9, True),
+        (10, 11, False),
+        (12, 12, False),
+        (13, 16, True),
+    ],
+)
+def test_first_definitions_and_last_returns_are_relied_on(first, last, relied_on):
+    assert statements.is_relied_on(SAMPLE, first, last) is relied_on
