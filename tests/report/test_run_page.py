@@ -40,12 +40,13 @@ def summary(**changes):
     } | changes
 
 
-def validation(code=WINNER, noisy_rank=1):
+def validation(code=WINNER, noisy_rank=1, failures=None):
     rival = {"name": "Champion", "score": 2.8}
     return {
         **{"rank": 1, "score": 2.9, "seed": 0, "repetitions": 5, "code": code},
         "standings": [{"name": "best_program", "score": 2.9}, *[rival] * 19],
         "conditions": [{"name": "noise", "rank": noisy_rank, "score": 2.2, "rival": rival}],
+        "failures": failures or {},
     }
 
 
@@ -153,6 +154,13 @@ def test_a_rank_is_shown_only_for_the_code_that_earned_it(tmp_path):
     stale = two_steps(tmp_path / "b", result=GAME, validation=validation(code="other"))
     assert "Rank 1" not in words(stale)
     assert "The validation is out of date" in words(stale)
+
+
+def test_a_winner_that_fails_in_a_condition_does_not_hold_up(tmp_path):
+    failed = validation(failures={"unknown length": "exception: OverflowError"})
+    found = verdicts(two_steps(tmp_path, result=GAME, validation=failed))
+    assert found["It fails with unknown length"] == "caution"
+    assert "It holds up under other conditions" not in found
 
 
 def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
