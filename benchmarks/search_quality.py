@@ -28,7 +28,6 @@ ONE_SEED = {"evaluator": {"seeds": 1, "seed_interval": 0}}
 VARIANTS = {
     "no specialists or crossing": {"search": {"specialists": False}},
     "no records to aim at": {"search": {"records": False}},
-    "no widening on stagnation": {"search": {"stagnation": 0}},
     "one seed, no re-scoring": ONE_SEED,
     "one hill-climber": {
         **ONE_SEED,
@@ -113,12 +112,13 @@ def ablations(folder):
         row(name, [leader_at(run, SHORT) for run in runs])
     row(f"best of {SHORT:,} samples", [best_of_n(folder, seed) for seed in SHORT_RUNS])
 
-    # A keyless run first tunes after 1,600 iterations.
-    heading(f"After {2 * SHORT:,} iterations")
-    row("everything", [leader_at(full_run(folder, seed)[0], 2 * SHORT) for seed in SHORT_RUNS])
-    untuned = {"search": {"tuning": False}}
-    runs = [keyless(folder, "no tuning", seed, 2 * SHORT, untuned)[0] for seed in SHORT_RUNS]
-    row("no tuning", [leader_at(run, 2 * SHORT) for run in runs])
+    # A keyless run first tunes after 1,600 iterations, and seldom stagnates before.
+    long = BUDGETS[-1]
+    heading(f"After {long:,} iterations")
+    row("everything", [leader_at(full_run(folder, seed)[0], long) for seed in SHORT_RUNS])
+    for name, search in (("no widening", {"stagnation": 0}), ("no tuning", {"tuning": False})):
+        runs = [keyless(folder, f"long {name}", n, long, {"search": search})[0] for n in SHORT_RUNS]
+        row(name, [leader_at(run, long) for run in runs])
 
 
 def holdout(folder):
