@@ -55,36 +55,35 @@ def validate(
     configured, *others = setup.game.conditions.items()
     # One repetition shows a brittle strategy, and keeps the first validation short.
     others = [each for each in others if robustness and each[1] != configured[1]]
-    done = 0
 
-    def play(rules: Rules, times: int) -> Scores:
-        nonlocal done
+    def progress(stage: int, rows: int) -> None:
+        advance(stage * len(field) + rows, len(field) * (1 + len(others)))
+
+    def play(stage: int, rules: Rules, times: int) -> Scores:
         table = RoundRobin(setup, len(field), rules, seed, times)
         counts = pool.submit(_newcomer, entry, table).result()
 
         def map_rows(row: Callable[[int], Counts], places: Iterable[int]) -> Iterator[Counts]:
             for place, played in enumerate(pool.map(row, places)):
-                advance(done + place, len(field) * (1 + len(others)))
+                progress(stage, place)
                 yield played
 
         scores = np.pad(table.scores(map_rows), ((1, 0), (1, 0), (0, 0)))
         scores[0, 1:] = fitness.per_turn(counts, rules.payoffs)
         scores[1:, 0] = fitness.per_turn(counts[..., MIRRORED], rules.payoffs)
-        done += len(field)
-        advance(done, len(field) * (1 + len(others)))
         return scores
 
     everyone = np.ones(len(names), bool)
-    scores = play(configured[1], repetitions)
+    scores = play(0, configured[1], repetitions)
+    progress(0, len(field))
     rank, standings = _rank(names, scores, everyone)
     views, failures = {}, {}
-    for name, rules in others:
+    for stage, (name, rules) in enumerate(others, 1):
         try:
-            views[name] = _rank(names, play(rules, 1), everyone)
+            views[name] = _rank(names, play(stage, rules, 1), everyone)
         except CandidateError as error:
             failures[name] = str(error)
-            done += len(field)
-            advance(done, len(field) * (1 + len(others)))
+        progress(stage, len(field))
     if len(held_out) > 1:
         unseen = np.array([False, *(name in held_out for name in field)])
         views = {"held-out opponents": _rank(names, scores, unseen), **views}

@@ -1,7 +1,7 @@
 """All that a run's page shows."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 
@@ -132,7 +132,7 @@ class Validation:
     configured: Placing
     others: list[Placing]
     # By condition, how the winner failed in it.
-    failures: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, str]
 
 
 @dataclass(frozen=True)

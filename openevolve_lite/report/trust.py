@@ -95,12 +95,16 @@ def _ranks(validation: Validation | None) -> Iterator[Check]:
     for condition, error in validation.failures.items():
         yield Check("caution", f"It fails with {condition}", error)
     if validation.others:
-        holds = all(each.rank <= max(1, TOP_SHARE * players) for each in validation.others)
-        holds = holds and not validation.failures
+        near_top = all(_is_near_top(each.rank, players) for each in validation.others)
+        holds = near_top and not validation.failures
         ranks = "; ".join(f"{each.condition}: rank {each.rank}" for each in validation.others)
         title = "It holds up" if holds else "It falls back"
         text = f"{ranks[0].upper()}{ranks[1:]}."
         yield Check("good" if holds else "caution", f"{title} under other conditions", text)
+
+
+def _is_near_top(rank: int, players: int) -> bool:
+    return rank <= max(1, TOP_SHARE * players)
 
 
 def _field(game: Game) -> Check:
@@ -115,7 +119,7 @@ def _field(game: Game) -> Check:
     text = f"The search never met {percent(game.holdout)} of the field"
     for each in others:
         if each.condition == "held-out opponents" and validation:
-            holds = each.rank <= max(1, TOP_SHARE * validation.players)
+            holds = _is_near_top(each.rank, validation.players)
             title = f"Rank {each.rank} against unseen opponents"
             return Check("good" if holds else "caution", title, f"{text}.")
     return Check("open", "Unseen opponents are untested", f"{text}.", "validate RUN")
