@@ -1,4 +1,4 @@
-# Every key is explained in docs/config.md. Paths are relative to this file.
+# Every key is explained in docs/reference/config.md. Paths are relative to this file.
 max_iterations: 1000
 checkpoint_interval: 10
 max_code_length: 20000

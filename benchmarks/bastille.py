@@ -18,7 +18,7 @@ import psutil
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.sources import read_entry
+from openevolve_lite.ipd.players.sources import read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
 ROUNDS = 10_000

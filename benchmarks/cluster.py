@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from openevolve_lite.config import STARTER, load_config
-from openevolve_lite.search import run
+from openevolve_lite.search.running import run
 from openevolve_lite.workers import open_pool
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks.md. Finished runs in the folder are not made again."""
+"""Prints the tables of docs/reference/benchmarks.md. It reuses the folder's finished runs."""
 
 import argparse
 from pathlib import Path

@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browsers import open_browser
 from synthetic_runs import long_run
 
-from openevolve_lite.reporting import write_run_report
+from openevolve_lite.report.gather import write_run_report
 
 STEPS = 10_000
 RUNS = {

@@ -10,10 +10,10 @@ from statistics import fmean, median
 from measured_runs import SEARCH_ONLY, evolve, leader_at, shipped_config
 
 from openevolve_lite.config import Config
-from openevolve_lite.ipd import scoring
-from openevolve_lite.ipd.python_player import PythonPlayer
-from openevolve_lite.search import jobs
-from openevolve_lite.search.evaluator import Evaluator
+from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.players.python.host import PythonPlayer
+from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.running import jobs
 from openevolve_lite.search.steps import Outcome
 from openevolve_lite.seeding import derive_seed
 

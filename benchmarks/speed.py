@@ -10,7 +10,8 @@ from statistics import fmean
 from measured_runs import SEARCH_ONLY, evolve, query, shipped_config, tree_cpu
 
 from openevolve_lite.config import STARTER
-from openevolve_lite.ipd import library, task
+from openevolve_lite.ipd import task
+from openevolve_lite.ipd.players import library
 
 SEEDS = sorted(STARTER.glob("seeds/*.py"))
 LONG = 10_000

@@ -15,7 +15,7 @@ import axelrod as axl
 import psutil
 
 from openevolve_lite.config import load_config
-from openevolve_lite.ipd.field import field_of
+from openevolve_lite.ipd.opponents.field import field_of
 
 REPETITIONS = 5
 

@@ -1,4 +1,4 @@
-# Made champion_keyless.py. See docs/benchmarks.md.
+# Made champion_keyless.py. See docs/reference/benchmarks.md.
 mutator: builtin
 max_iterations: 10000
 max_code_length: 60000

@@ -1,4 +1,4 @@
-"""Discover Iterated Prisoner's Dilemma strategies by evolving their code. See docs/api.md."""
+"""Discover Iterated Prisoner's Dilemma strategies by evolving their code."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

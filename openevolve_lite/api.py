@@ -1,4 +1,4 @@
-"""The Python API. See docs/api.md."""
+"""The Python API. See docs/reference/api.md."""
 
 import inspect
 import logging
@@ -11,11 +11,12 @@ from typing import Any
 
 import cloudpickle
 
-from openevolve_lite import operations
+from openevolve_lite.commands import runs
 from openevolve_lite.config import Config, config_from, load_config
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.files import MAX_SOURCE_BYTES, read_text
-from openevolve_lite.search import history, run, store
+from openevolve_lite.search import history, store
+from openevolve_lite.search.running import run
 from openevolve_lite.search.seeds import Seed
 
 Location = str | os.PathLike[str]
@@ -70,7 +71,7 @@ def run_evolution(
     code = _code(initial_program)
     settings, source = _project(initial_program, evaluator, config)
     settings = settings.changed(max_iterations=iterations, target_score=target_score)
-    folder = operations.create_run(
+    folder = runs.create_run(
         settings,
         _path(output_dir),
         _path(checkpoint_path),
@@ -86,9 +87,9 @@ def resume(
 ) -> EvolutionResult:
     """Carry on a run until it has `iterations` in all, as the `resume` command does."""
     folder = Path(output_dir)
-    settings = operations.stored_config(folder)
+    settings = runs.stored_config(folder)
     if config is not None:
-        settings = operations.with_adjustments(settings, _config(config))
+        settings = runs.with_adjustments(settings, _config(config))
     return _carry_on(folder, settings.changed(max_iterations=iterations))
 
 
@@ -100,7 +101,7 @@ def evaluate(
     code = _code(program) or read_text(Path(program))
     suffix = settings.suffix_for(settings.initial_programs[0])
     try:
-        score, result = operations.score(settings, code, suffix, seed, _log.warning, source)
+        score, result = runs.score(settings, code, suffix, seed, _log.warning, source)
     except CandidateError as error:
         return Evaluation(None, str(error), {}, {})
     return Evaluation(score, None, result.metrics, result.artifacts)
@@ -109,7 +110,7 @@ def evaluate(
 def read_run(output_dir: Location) -> EvolutionResult:
     """Read a run, finished or not, without changing it."""
     folder = Path(output_dir).absolute()
-    config = operations.stored_config(folder)
+    config = runs.stored_config(folder)
     with store.opened(folder) as database, database.snapshot():
         population = history.load_population(database, config)
         summary, failures = database.fact("summary"), history.tally(database, "error_kind")
@@ -128,7 +129,7 @@ class _Logger(run.Observer):
 
 def _carry_on(folder: Path, config: Config) -> EvolutionResult:
     _log.info("Run: %s", folder)
-    operations.carry_on(folder, config, _Logger())
+    runs.carry_on(folder, config, _Logger())
     return read_run(folder)
 
 
@@ -155,7 +156,7 @@ def _project(
     elif not (source := _code(evaluator)):
         file = evaluator
     seed = Path("initial_program.py") if _code(program) else _path(program)
-    return operations.with_files(_config(config), config is not None, seed, _path(file)), source
+    return runs.with_files(_config(config), config is not None, seed, _path(file)), source
 
 
 def _path(location: Location | None) -> Path | None:

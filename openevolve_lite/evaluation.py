@@ -1,4 +1,4 @@
-"""What the search and an evaluator file say to each other. See docs/evaluators.md."""
+"""What the search and an evaluator file say to each other. See docs/reference/evaluators.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -5,7 +5,7 @@ import textwrap
 import yaml
 
 from openevolve_lite.config import load_config
-from openevolve_lite.search.evaluator import Evaluator
+from openevolve_lite.search.evaluating.evaluator import Evaluator
 
 KEY = "sk-test-0123456789abcdef"
 # The candidate's `result` is the evaluator's.

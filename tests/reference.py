@@ -6,8 +6,9 @@ import textwrap
 import warnings
 from pathlib import Path
 
-from openevolve_lite.ipd import library, task
-from openevolve_lite.ipd.field import field_of
+from openevolve_lite.ipd import task
+from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.settings import Setup
 
 SEEDS = Path(__file__).parents[1] / "seeds"

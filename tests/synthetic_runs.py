@@ -7,7 +7,7 @@ import string
 from openevolve_lite.config import Config
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search import store
-from openevolve_lite.search.state import Island, State
+from openevolve_lite.search.selection.state import Island, State
 from openevolve_lite.search.steps import Evaluation
 
 TIT_FOR_TAT = "def strategy(my, opp):\n    return not opp or opp[-1]\n"

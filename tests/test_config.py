@@ -5,10 +5,9 @@ import pytest
 from compat_support import KEY, Project
 from projects import cli
 
-from openevolve_lite import config_keys
-from openevolve_lite.config import Config, load_config
+from openevolve_lite.commands.runs import stored_config
+from openevolve_lite.config import Config, keys, load_config
 from openevolve_lite.errors import UsageError
-from openevolve_lite.operations import stored_config
 
 ROOT = Path(__file__).parents[1]
 CLEAN = """\
@@ -146,8 +145,8 @@ def keys_in(page, column):
 
 
 def test_every_key_is_documented_and_no_other():
-    sections = {key.rpartition(".")[0] for key in config_keys.all_keys(Config)}
-    keys = set(config_keys.all_keys(Config)) - sections
+    sections = {key.rpartition(".")[0] for key in keys.all_keys(Config)}
+    keys = set(keys.all_keys(Config)) - sections
     # The page says once that a model may repeat the keys of its section.
     own = {
         key for key in keys if "llm.models." not in key or key.replace("models.", "") not in keys
@@ -156,7 +155,7 @@ def test_every_key_is_documented_and_no_other():
 
 
 def test_the_keys_that_only_openevolve_reads_are_listed():
-    page = (ROOT / "docs/openevolve.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how-to/openevolve.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"`([\w.]+)`", page.partition("### Keys without effect")[2]))
-    assert {key.rpartition(".")[2] for key in config_keys.OPENEVOLVE_ONLY} <= listed
-    assert not config_keys.OPENEVOLVE_ONLY & set(config_keys.all_keys(Config))
+    assert {key.rpartition(".")[2] for key in keys.OPENEVOLVE_ONLY} <= listed
+    assert not keys.OPENEVOLVE_ONLY & set(keys.all_keys(Config))

@@ -15,7 +15,7 @@ from projects import SMALL_GAME, cli
 from openevolve_lite.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FENCE = re.compile(r"^```(?:sh|text|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # These need a server, or files that stand for the reader's own. Their flags are still checked.
 NOT_RUN = re.compile(

@@ -1,4 +1,4 @@
-# Self-play from Always Cooperate. See docs/self-play.md.
+# Self-play from Always Cooperate. See docs/how-to/self-play.md.
 max_iterations: 120
 random_seed: 42
 mutator: builtin

@@ -9,14 +9,17 @@ import typer
 
 from openevolve_lite.cli import (
     agents,
+    book,
     check,
     evolve,
+    experiments,
     match,
     profile,
     ratings,
     report,
     runs,
     scoring,
+    serve,
     terminal,
     tournament,
 )
@@ -31,26 +34,23 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (
-    evolve.init,
-    evolve.evolve,
-    evolve.resume,
-    agents.ask,
-    agents.tell,
-    runs.status,
-    runs.export,
-    report.report,
-    scoring.evaluate,
-    scoring.validate,
-    match.match,
-    tournament.tournament,
-    check.check,
-    ratings.leaderboard,
-    ratings.matrix,
-    ratings.suggest,
-    profile.profile,
+for module in (
+    evolve,
+    agents,
+    runs,
+    report,
+    scoring,
+    book,
+    experiments,
+    match,
+    tournament,
+    check,
+    ratings,
+    serve,
+    profile,
 ):
-    app.command()(command)
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

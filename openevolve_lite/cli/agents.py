@@ -13,7 +13,7 @@ from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 
 if TYPE_CHECKING:
-    from openevolve_lite.search.external import Verdict
+    from openevolve_lite.search.running.external import Verdict
 
 # One worker is ready soonest, and one reply gives little to do.
 Workers = Annotated[int, Option(min=1, help="Processes. More help only a slow evaluator.")]
@@ -27,7 +27,8 @@ def ask(
 ) -> None:
     """Print a run's next prompt, for `tell` to answer. Starts the run if it is new."""
     from openevolve_lite.cli.progress import Notices
-    from openevolve_lite.search import external, run, store
+    from openevolve_lite.search import store
+    from openevolve_lite.search.running import external, run
 
     if not (folder / store.FILE).exists():
         run.begin(folder, options.read_config(config).changed(random_seed=seed))
@@ -47,7 +48,7 @@ def tell(
     """Apply and score a reply to the last prompt, and say what it changed."""
     from openevolve_lite.cli.progress import Notices
     from openevolve_lite.llm.reply import MAX_REPLY_CHARACTERS, storable_text
-    from openevolve_lite.search import external
+    from openevolve_lite.search.running import external
 
     config = options.stored_config(folder)
     text = storable_text(read_text(reply, MAX_REPLY_CHARACTERS))
@@ -87,3 +88,6 @@ def _show(verdict: "Verdict") -> None:
         terminal.say("The next prompt shows the failed program, for one attempt to mend it.")
     terminal.say(f"The best so far is program {verdict.best_program}: {verdict.best_score:.4f}.")
     terminal.say(f"Iterations so far: {verdict.iterations:,}.")
+
+
+COMMANDS = [ask, tell]

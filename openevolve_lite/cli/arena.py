@@ -14,7 +14,7 @@ from openevolve_lite.errors import UsageError
 
 if TYPE_CHECKING:
     from openevolve_lite.ipd.arena.conditions import Conditions
-    from openevolve_lite.ipd.sources import Entry
+    from openevolve_lite.ipd.players.sources import Entry
     from openevolve_lite.sandbox import SandboxSettings
 
 DEFAULT_DATABASE = Path("matches.db")

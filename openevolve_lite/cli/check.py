@@ -11,7 +11,7 @@ from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.errors import CandidateError
 
 if TYPE_CHECKING:
-    from openevolve_lite.ipd.sources import Entry
+    from openevolve_lite.ipd.players.sources import Entry
     from openevolve_lite.sandbox import SandboxSettings
 
 
@@ -38,7 +38,7 @@ def check(
 
 def _verdicts(path: str, entry: Entry, sandbox: SandboxSettings) -> Iterator[tuple[str, str]]:
     from openevolve_lite.ipd.arena import expectations
-    from openevolve_lite.ipd.sources import as_player
+    from openevolve_lite.ipd.players.sources import as_player
 
     try:
         player = as_player(entry, sandbox, expectations.SECONDS)
@@ -54,3 +54,6 @@ def _verdicts(path: str, entry: Entry, sandbox: SandboxSettings) -> Iterator[tup
             yield "FAIL", f"{path}:{test.line}: {difference}"
         else:
             yield "ok", f"{path}:{test.line}"
+
+
+COMMANDS = [check]

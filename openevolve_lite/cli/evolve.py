@@ -78,10 +78,10 @@ def evolve(
     log_level: options.Level = None,
 ) -> None:
     """Start a run, and write its winner to RUN/best_program.py."""
-    from openevolve_lite import operations
+    from openevolve_lite.commands import runs
 
     loaded = options.read_config(config, log_level)
-    settings = operations.with_files(loaded, config is not None, program, evaluator).changed(
+    settings = runs.with_files(loaded, config is not None, program, evaluator).changed(
         evaluator={"evaluator_args": _json_object(evaluator_args)},
         max_iterations=iterations,
         target_score=target_score,
@@ -90,7 +90,7 @@ def evolve(
         mutator=mutator and mutator.value,
         llm=loaded.llm.overridden(api_base, primary_model, secondary_model),
     )
-    folder = operations.create_run(settings, output, checkpoint, options.notices(settings))
+    folder = runs.create_run(settings, output, checkpoint, options.notices(settings))
     _carry_on(folder, settings, workers, scheduler)
 
 
@@ -116,14 +116,14 @@ def resume(
     log_level: options.Level = None,
 ) -> None:
     """Carry on a run exactly where it stopped, or branch from a checkpoint."""
-    from openevolve_lite import operations
-    from openevolve_lite.search import run
+    from openevolve_lite.commands import runs
+    from openevolve_lite.search.running import run
 
     if (checkpoint is None) != (output is None):
         raise UsageError("To branch, give both --from N and -o NEW.")
     stored = options.stored_config(folder)
     if config:
-        stored = operations.with_adjustments(stored, options.read_config(config, log_level))
+        stored = runs.with_adjustments(stored, options.read_config(config, log_level))
     names_model = api_base or primary_model or secondary_model
     settings = stored.changed(
         max_iterations=iterations,
@@ -147,9 +147,9 @@ def _json_object(text: str | None) -> object:
 
 
 def _carry_on(folder: Path, config: "Config", workers: int | None, scheduler: str | None) -> None:
-    from openevolve_lite import operations
     from openevolve_lite.cli import progress, summary
-    from openevolve_lite.search.run import Observer
+    from openevolve_lite.commands import runs
+    from openevolve_lite.search.running.run import Observer
 
     again = f"openevolve-lite resume {shlex.quote(str(folder))}"
     options.notices(config)(f"Run: {folder}")
@@ -160,10 +160,13 @@ def _carry_on(folder: Path, config: "Config", workers: int | None, scheduler: st
         display = nullcontext(progress.Notices() if config.log_level == "warning" else Observer())
     try:
         with display as observer:
-            ending = operations.carry_on(folder, config, observer, workers, scheduler)
+            ending = runs.carry_on(folder, config, observer, workers, scheduler)
     except KeyboardInterrupt:
         terminal.note(f"Interrupted. To go on: {again}")
         raise Exit(130) from None
     except WorkError as error:
         raise WorkError(f"{error}\nNothing is lost. To go on: {again}") from error
     summary.show(folder, *ending)
+
+
+COMMANDS = [init, evolve, resume]

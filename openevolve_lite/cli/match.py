@@ -46,7 +46,7 @@ def match(
     """
     from openevolve_lite.ipd.arena.database import Fixture, Version, open_database
     from openevolve_lite.ipd.arena.matches import Transcript, play_series
-    from openevolve_lite.ipd.sources import read_entry
+    from openevolve_lite.ipd.players.sources import read_entry
 
     entries = one, two = read_entry(a), read_entry(b)
     conditions = arena.choose_conditions(
@@ -182,3 +182,6 @@ def _trace_rows(rounds: Sequence[Round]) -> Iterator[tuple[str, ...]]:
                 "CD"[move] + "*" * flip for move, flip in zip(row.moves, row.flipped, strict=True)
             )
             yield str(row.number), *moves, both(row.payoffs), both(row.totals), ""
+
+
+COMMANDS = [match]

@@ -56,6 +56,6 @@ def notices(config: "Config") -> Callable[[str], None]:
 
 
 def stored_config(run: Path) -> "Config":
-    from openevolve_lite import operations
+    from openevolve_lite.commands import runs
 
-    return operations.stored_config(run)
+    return runs.stored_config(run)

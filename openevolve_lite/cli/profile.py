@@ -78,7 +78,7 @@ def profile(
             folder = output or tables.default_folder(llm.pick(0), plan)
             history, extra = _play_model(llm, prompt, plan, folder)
         else:
-            from openevolve_lite.ipd.sources import load_player
+            from openevolve_lite.ipd.players.sources import load_player
 
             player = load_player(targets[0], settings.sandbox)
             folder = output or tables.default_folder(player.name, plan)
@@ -221,3 +221,6 @@ def _interval(estimate: "Estimate") -> str:
 
 def _both(estimate: "Estimate") -> str:
     return _value(estimate) + ("" if estimate.low is None else f" ({_interval(estimate)})")
+
+
+COMMANDS = [profile]

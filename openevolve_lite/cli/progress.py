@@ -13,8 +13,8 @@ from rich.text import Text
 
 from openevolve_lite.cli import terminal
 from openevolve_lite.search.history import island_scores
-from openevolve_lite.search.population import Population
-from openevolve_lite.search.run import Observer
+from openevolve_lite.search.running.run import Observer
+from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.steps import Outcome, Plan
 
 _LIVE_SECONDS = 0.25

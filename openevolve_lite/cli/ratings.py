@@ -140,3 +140,6 @@ def _recorded(typed: str, records: Records) -> str:
     near = difflib.get_close_matches(typed, known, n=1)
     hint = f"Did you mean {near[0]!r}?" if near else "`leaderboard` lists the names."
     raise UsageError(f"No games are recorded for {typed!r}. {hint}")
+
+
+COMMANDS = [leaderboard, matrix, suggest]

@@ -20,13 +20,16 @@ def report(
     ] = None,
 ) -> None:
     """Write one HTML page about a run, finished or not, or about recorded matches."""
-    from openevolve_lite import reporting
+    from openevolve_lite.report import gather
     from openevolve_lite.search import store
 
     if not source.exists():
         raise UsageError(f"There is no {source}. Give a run's folder or a match database.")
     if source.is_dir() or source.name == store.FILE:
-        page = reporting.write_run_report(source if source.is_dir() else source.parent, output)
+        page = gather.write_run_report(source if source.is_dir() else source.parent, output)
     else:
-        page = reporting.write_arena_report(source, output)
+        page = gather.write_arena_report(source, output)
     terminal.say(str(page))
+
+
+COMMANDS = [report]

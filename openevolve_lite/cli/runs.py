@@ -25,3 +25,6 @@ def export(folder: options.Run) -> None:
     with store.opened(folder) as database:
         for step in history.export(database):
             terminal.say_json(step)
+
+
+COMMANDS = [status, export]

@@ -13,9 +13,9 @@ from openevolve_lite.files import read_text
 
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
+    from openevolve_lite.ipd.players.sources import Entry
     from openevolve_lite.ipd.settings import Setup
-    from openevolve_lite.ipd.sources import Entry
-    from openevolve_lite.ipd.validation import Validation
+    from openevolve_lite.ipd.validation.ranking import Validation
 
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="As axelrod.Tournament takes it.")]
 Noise = Annotated[float | None, Option(help="The chance that a move is flipped.")]
@@ -36,18 +36,18 @@ def evaluate(
     log_level: options.Level = None,
 ) -> None:
     """Score one strategy against the field, or one program with your own evaluator."""
-    from openevolve_lite import operations
+    from openevolve_lite.commands import runs
 
-    loaded = operations.with_files(
+    loaded = runs.with_files(
         options.read_config(config, log_level), config is not None, None, evaluator
     ).changed(game={"noise": noise, "turns": turns, "repetitions": repetitions})
-    shipped = operations.plays_the_field(loaded)
+    shipped = runs.plays_the_field(loaded)
     try:
         if shipped:
             name, score, result = _play_the_field(program, loaded, seed)
         else:
             name, code, suffix = program, read_text(Path(program)), loaded.suffix_for(program)
-            score, result = operations.score(loaded, code, suffix, seed, options.notices(loaded))
+            score, result = runs.score(loaded, code, suffix, seed, options.notices(loaded))
     except CandidateError as error:
         if not as_json:
             raise
@@ -68,8 +68,8 @@ def _play_the_field(
     program: str, config: "Config", seed: int
 ) -> tuple[str, float, EvaluationResult]:
     """Without the evaluator file, which takes neither an axelrod name nor a binary."""
-    from openevolve_lite.ipd import scoring
-    from openevolve_lite.ipd.sources import as_candidate, read_entry
+    from openevolve_lite.ipd.objectives import scoring
+    from openevolve_lite.ipd.players.sources import as_candidate, read_entry
 
     setup, entry = _setup(config), read_entry(program)
     result = scoring.score(as_candidate(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
@@ -77,7 +77,7 @@ def _play_the_field(
 
 
 def _show_artifacts(title: str, facts: dict[str, Any]) -> None:
-    from openevolve_lite.ipd.traces import LEGEND
+    from openevolve_lite.ipd.engine.traces import LEGEND
 
     terminal.say(f"{title} against {len(facts['opponent_scores'])} opponents\n")
     numbers = [(name, f"{each:.4f}") for name, each in facts.items() if isinstance(each, float)]
@@ -100,8 +100,8 @@ def validate(
     as_json: options.Json = False,
 ) -> None:
     """Rank a strategy in a full round robin with the field."""
-    from openevolve_lite.ipd import validation
-    from openevolve_lite.ipd.sources import read_entry
+    from openevolve_lite.ipd.players.sources import read_entry
+    from openevolve_lite.ipd.validation import ranking
     from openevolve_lite.search import store
     from openevolve_lite.workers import open_pool
 
@@ -113,7 +113,7 @@ def validate(
         open_pool(workers or os.cpu_count() or 1, scheduler) as pool,
         terminal.progress("Round robin") as advance,
     ):
-        found = validation.validate(entry, setup, seed, repetitions, pool, advance, robustness)
+        found = ranking.validate(entry, setup, seed, repetitions, pool, advance, robustness)
     if run and setup.game == options.stored_config(run).game:
         with store.opened(run) as database:
             database.set_facts(validation=found.model_dump() | {"code": entry.content.decode()})
@@ -132,7 +132,7 @@ def _setup(config: "Config") -> "Setup":
 
 
 def _winner(run: Path) -> "Entry":
-    from openevolve_lite.ipd.sources import read_file
+    from openevolve_lite.ipd.players.sources import read_file
     from openevolve_lite.search import store
 
     with store.opened(run) as database:
@@ -168,3 +168,6 @@ def _show_validation(name: str, found: "Validation") -> None:
         terminal.say_table(["condition", ">rank", ">score", ">best other", ""], rows)
     for condition, error in found.failures.items():
         terminal.say(f"\nWith {condition}, it fails: {error}")
+
+
+COMMANDS = [evaluate, validate]

@@ -4,9 +4,9 @@ import shlex
 from pathlib import Path
 
 from openevolve_lite.cli import terminal
-from openevolve_lite.search.closing import Estimate
 from openevolve_lite.search.history import Status
-from openevolve_lite.search.run import Ending
+from openevolve_lite.search.running.closing import Estimate
+from openevolve_lite.search.running.run import Ending
 
 
 def show(folder: Path, ending: Ending, report: Path) -> None:

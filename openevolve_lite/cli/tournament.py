@@ -124,3 +124,6 @@ def _say_standings(places: Sequence[Place], by_total: bool) -> None:
         if place.disqualified:
             reason = place.disqualified.replace("\n", "\n    ")
             terminal.say(f"Disqualified: {place.name}: {reason}")
+
+
+COMMANDS = [tournament]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.sources import Entry, Kind
+from openevolve_lite.ipd.players.sources import Entry, Kind
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.section import Section
 
@@ -79,3 +79,16 @@ class Setup(Section):
     @classmethod
     def of(cls, config: Mapping[str, Any] | None) -> "Setup":
         return cls.model_validate(config or {})
+
+
+Config = Mapping[str, Any] | None
+# In self-play: by name, the code of the seeds and of the latest champions.
+Rivals = Mapping[str, str] | None
+
+
+def setup_with_rivals(config: Config, rivals: Rivals, kind: Kind) -> Setup:
+    setup = Setup.of(config)
+    if not rivals:
+        return setup
+    entries = tuple(Entry(name, kind, code.encode()) for name, code in rivals.items())
+    return setup.model_copy(update={"rivals": entries})

@@ -1,5 +1,1 @@
-"""Renders plain data as one HTML file that works offline. `reporting` gathers the data."""
-
-from openevolve_lite.report.pages import arena_page, run_page
-
-__all__ = ["arena_page", "run_page"]
+"""The HTML pages: `gather` collects what a page shows, and `render` draws it."""

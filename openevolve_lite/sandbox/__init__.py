@@ -1,4 +1,4 @@
-"""Confined child processes for untrusted code. docs/sandbox.md says what is enforced.
+"""Confined child processes for untrusted code. docs/reference/sandbox.md says what is enforced.
 
 In the host: zygote (the way in), control, child, process, budget, failures, settings, support.
 In the zygote and its forks: server, inmate, keeper, broker, and confinement with what it applies.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from openevolve_lite.search.population import Population, living
-from openevolve_lite.search.programs import Program
+from openevolve_lite.search.selection.population import Population, living
+from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.store import Store
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from openevolve_lite.blocks import Source
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
-from openevolve_lite.search.blocks import Source
 from openevolve_lite.search.settings import SearchConfig
 
 

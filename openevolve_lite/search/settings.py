@@ -1,4 +1,4 @@
-"""The parts of the config that the search reads. docs/config.md explains each key."""
+"""The parts of the config that the search reads. docs/reference/config.md explains each key."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from openevolve_lite.llm import LLMSettings
 from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.search.mutators.llm.settings import PromptSettings
 from openevolve_lite.section import Section
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -16,15 +17,6 @@ Positive = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0)]
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 LogLevel = Literal["debug", "info", "warning", "error", "critical"]
-
-
-class PromptSettings(Section):
-    system_message: str | None = None
-    template_dir: str | None = None
-    num_top_programs: Count = 3
-    num_diverse_programs: Count = 2
-    include_artifacts: bool = True
-    max_characters: Annotated[int, Field(ge=1000)] = 48_000
 
 
 class DatabaseSettings(Section):

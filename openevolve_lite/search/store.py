@@ -1,4 +1,4 @@
-"""A run's SQLite file, which is the whole truth about it. docs/runs.md describes the format."""
+"""A run's SQLite file, which is the whole truth about it. docs/how-to/runs.md has the format."""
 
 import dataclasses
 import json
@@ -12,7 +12,7 @@ from typing import Any
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.llm import Reply
-from openevolve_lite.search.state import State
+from openevolve_lite.search.selection.state import State
 from openevolve_lite.search.steps import Evaluation, Outcome, Plan
 
 FORMAT_VERSION = 1

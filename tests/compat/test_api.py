@@ -25,7 +25,7 @@ def _own_folder(tmp_path, monkeypatch):
 
 def test_the_examples_in_the_docs_run(tmp_path):
     shutil.copytree(ROOT / "examples/cache_policy", tmp_path / "examples/cache_policy")
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
     (tmp_path / "page.py").write_text("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
     names = runpy.run_path("page.py", run_name="__main__")
     first, later, run = names["result"], names["later"], names["run"]

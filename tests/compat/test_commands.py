@@ -10,8 +10,8 @@ from endpoint import Endpoint
 from projects import cli, export, status
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.search.archive import archive
-from openevolve_lite.search.programs import Program
+from openevolve_lite.search.selection.archive import archive
+from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import DatabaseSettings
 
 

@@ -12,7 +12,7 @@ from compat_support import KEY, PASSES_ON, Project
 from lifetimes import eventually, gone
 
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.search.calling import grants, trusted
+from openevolve_lite.search.evaluating import grants, trusted
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tested on Linux only")
 

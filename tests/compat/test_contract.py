@@ -8,7 +8,7 @@ from compat_support import PASSES_ON, Project
 
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import Brief, Mutation, Specimen
-from openevolve_lite.search import jobs
+from openevolve_lite.search.running import jobs
 
 
 @pytest.mark.parametrize(

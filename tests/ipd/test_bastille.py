@@ -9,9 +9,9 @@ import pytest
 from arena_support import EXAMPLES, compile_echo, write
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.deadlines import Deadlines
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.sources import as_player, read_entry
+from openevolve_lite.ipd.players.deadlines import Deadlines
+from openevolve_lite.ipd.players.sources import as_player, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
 BASH, PYTHON = "#!/bin/bash\n", "#!/usr/bin/python3\nimport os, sys, time\n"

@@ -3,8 +3,8 @@
 import pytest
 from reference import MIXED, SEEDS, evaluate, figures, player_file, reference_figures
 
-from openevolve_lite.ipd import referee
-from openevolve_lite.ipd.reply_tree import ReplyTree
+from openevolve_lite.ipd.engine import referee
+from openevolve_lite.ipd.engine.reply_tree import ReplyTree
 
 # It probes, exploits and uses the length, so that every outcome and every artifact comes up.
 RESTLESS = """

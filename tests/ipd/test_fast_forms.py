@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from openevolve_lite.ipd import library
-from openevolve_lite.ipd.fast_forms import has_fast_form
+from openevolve_lite.ipd.axelrod_adapter.fast_forms import has_fast_form
+from openevolve_lite.ipd.axelrod_adapter.history import match_attributes
+from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.history import match_attributes
-from openevolve_lite.ipd.stream import Stream
+from openevolve_lite.ipd.players import library
 
 axl = library.load()
 ACTIONS = (axl.Action.C, axl.Action.D)

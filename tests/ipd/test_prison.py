@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.prison import PrisonPlayer, assemble
-from openevolve_lite.ipd.prison.assembler import FORMS
-from openevolve_lite.ipd.prison.machine import READINGS, REGISTERS, Machine
+from openevolve_lite.ipd.players.prison import PrisonPlayer, assemble
+from openevolve_lite.ipd.players.prison.assembler import FORMS
+from openevolve_lite.ipd.players.prison.machine import READINGS, REGISTERS, Machine
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 byte = st.integers(-128, 127)

@@ -3,7 +3,7 @@ import random
 import pytest
 from reference import SEEDS, axelrod_player
 
-from openevolve_lite.ipd import library
+from openevolve_lite.ipd.players import library
 
 ORIGINALS = {
     "seed1": "TitForTat",

@@ -14,8 +14,8 @@ from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.player import ENDED
-from openevolve_lite.ipd.sources import as_candidate, load_player, read_entry
+from openevolve_lite.ipd.players.player import ENDED
+from openevolve_lite.ipd.players.sources import as_candidate, load_player, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
 SANDBOX = SandboxSettings()

@@ -4,10 +4,11 @@ import pytest
 from reference import MIXED, SEEDS, evaluate, player_file, tournament
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd import task, validation
-from openevolve_lite.ipd.field import field_of
+from openevolve_lite.ipd import task
+from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players.sources import read_file
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.ipd.sources import read_file
+from openevolve_lite.ipd.validation import ranking
 
 GAME = {"opponents": MIXED, "turns": 30}
 GRADUAL = SEEDS / "seed3.py"
@@ -38,7 +39,7 @@ def cache(tmp_path, monkeypatch):
 def validate(path=GRADUAL, seed=1, repetitions=1, robustness=False, **game):
     """The validation, and whether it played the field against itself."""
     pool, setup = InProcess(), Setup.of({"game": GAME | game})
-    found = validation.validate(
+    found = ranking.validate(
         read_file(path), setup, seed, repetitions, pool, lambda *_: None, robustness
     )
     return found, pool.rows > 0

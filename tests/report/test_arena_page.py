@@ -3,7 +3,7 @@ import json
 from arena_support import COOPERATOR, DEFECTOR, EXAMPLES, write
 from projects import cli
 
-from openevolve_lite.reporting.arena import gather_arena
+from openevolve_lite.report.gather.arena import gather_arena
 
 
 def page_of(folder, *matches):

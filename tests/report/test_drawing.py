@@ -1,8 +1,8 @@
 import pytest
 
-from openevolve_lite.report import charts, diffs, wording
-from openevolve_lite.report.charts import Scale
-from openevolve_lite.report.run import Archive, Resident
+from openevolve_lite.report.render import charts, diffs, wording
+from openevolve_lite.report.render.charts import Scale
+from openevolve_lite.report.render.run import Archive, Resident
 
 
 def test_a_diff_shows_the_change_with_its_line_and_context():

@@ -6,8 +6,8 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 from synthetic_runs import TIT_FOR_TAT, played, writing
 
-from openevolve_lite.report import shelf
-from openevolve_lite.reporting import write_arena_report, write_run_report
+from openevolve_lite.report.gather import write_arena_report, write_run_report
+from openevolve_lite.report.render import shelf
 
 pytestmark = pytest.mark.skipif(
     not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium and chromedriver on PATH"

@@ -8,11 +8,11 @@ from endpoint import Endpoint
 from projects import calls, cli, export, guesser, guessing, status
 from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
-from openevolve_lite.report import run_page
-from openevolve_lite.report.run import Bill, Maker
-from openevolve_lite.report.trust import checks
-from openevolve_lite.reporting import ancestry
-from openevolve_lite.reporting.run import gather_run
+from openevolve_lite.report.gather import ancestry
+from openevolve_lite.report.gather.run import gather_run
+from openevolve_lite.report.render import run_page
+from openevolve_lite.report.render.run import Bill, Maker
+from openevolve_lite.report.render.trust import checks
 from openevolve_lite.search import store
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})

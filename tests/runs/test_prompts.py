@@ -7,9 +7,9 @@ from endpoint import Endpoint
 from projects import cli, guessing
 
 from openevolve_lite.evaluation import EvaluationResult, Record
-from openevolve_lite.search.evidence import Edit, Material
-from openevolve_lite.search.jobs import Packed
-from openevolve_lite.search.prompts import SYSTEM, Prompter
+from openevolve_lite.search.mutators.llm.evidence import Edit, Material
+from openevolve_lite.search.mutators.llm.prompts import SYSTEM, Prompter
+from openevolve_lite.search.running.jobs import Packed
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Evaluation
 

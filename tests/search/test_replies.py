@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
-from openevolve_lite.search.blocks import Source
-from openevolve_lite.search.replies import apply_reply
+from openevolve_lite.search.mutators.llm.replies import apply_reply
 
 START, END = "    # EVOLVE-BLOCK-START\n", "    # EVOLVE-BLOCK-END\n"
 IMPORTS = "import numbers as axl\nimport os\n\nC, D = os.path.curdir, os.path.pardir\n\n\n"

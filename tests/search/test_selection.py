@@ -7,11 +7,12 @@ import re
 import pytest
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.search import planner, tuner
-from openevolve_lite.search.archive import archive, pareto_front
-from openevolve_lite.search.population import Population
-from openevolve_lite.search.programs import Program
-from openevolve_lite.search.schedule import open_rounds
+from openevolve_lite.search.mutators import tuner
+from openevolve_lite.search.selection import planner
+from openevolve_lite.search.selection.archive import archive, pareto_front
+from openevolve_lite.search.selection.population import Population
+from openevolve_lite.search.selection.programs import Program
+from openevolve_lite.search.selection.schedule import open_rounds
 from openevolve_lite.search.settings import DatabaseSettings, EvaluatorSettings, SearchConfig
 from openevolve_lite.search.steps import Evaluation, Outcome
 

@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field
 
-from openevolve_lite.ipd.deadlines import Deadlines
 from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players.deadlines import Deadlines
 from openevolve_lite.section import Section
 
 MAX_GAMES = 100_000

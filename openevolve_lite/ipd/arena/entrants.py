@@ -7,7 +7,7 @@ from os.path import isdir, isfile
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.sources import Entry, is_player_file, read_entry, read_file
+from openevolve_lite.ipd.players.sources import Entry, is_player_file, read_entry, read_file
 
 
 @dataclass

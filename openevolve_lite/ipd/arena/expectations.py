@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.game import MAX_TURNS, Rules
-from openevolve_lite.ipd.player import Player
+from openevolve_lite.ipd.players.player import Player
 
 SECONDS = 10
 

@@ -10,13 +10,13 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY, Game, Series
 from openevolve_lite.ipd.arena.traces import Round
-from openevolve_lite.ipd.bastille import BastillePlayer
+from openevolve_lite.ipd.engine.luck import Luck, draw_luck
+from openevolve_lite.ipd.engine.match import Plays
 from openevolve_lite.ipd.game import MAX_TURNS, MIRRORED, Payoffs, Rules
-from openevolve_lite.ipd.luck import Luck, draw_luck
-from openevolve_lite.ipd.match import Plays
-from openevolve_lite.ipd.player import ENDED, Play, Player, Side
-from openevolve_lite.ipd.python_player import PythonPlayer
-from openevolve_lite.ipd.sources import Entry, as_player
+from openevolve_lite.ipd.players.bastille import BastillePlayer
+from openevolve_lite.ipd.players.player import ENDED, Play, Player, Side
+from openevolve_lite.ipd.players.python.host import PythonPlayer
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.seeding import derive_seed
 

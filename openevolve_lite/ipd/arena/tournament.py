@@ -12,7 +12,7 @@ from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.database import Fixture, MatchDatabase, Version
 from openevolve_lite.ipd.arena.matches import play_series
 from openevolve_lite.ipd.arena.results import Series, estimate
-from openevolve_lite.ipd.sources import Entry
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.seeding import derive_seed
 from openevolve_lite.workers import Pool

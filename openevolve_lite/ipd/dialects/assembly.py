@@ -17,8 +17,8 @@ from openevolve_lite.ipd.dialects.dialect import editable, is_marker
 from openevolve_lite.ipd.guards import rulebook
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule, When
-from openevolve_lite.ipd.prison import assemble
-from openevolve_lite.ipd.prison.machine import JUMPS, REGISTERS
+from openevolve_lite.ipd.players.prison import assemble
+from openevolve_lite.ipd.players.prison.machine import JUMPS, REGISTERS
 
 LONGEST_SCRIPT = 3
 MOST_CONDITIONS = 2

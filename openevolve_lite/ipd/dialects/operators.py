@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation, Specimen
-from openevolve_lite.ipd import scoring
 from openevolve_lite.ipd.dialects import assembly, inline
 from openevolve_lite.ipd.dialects.dialect import Dialect, rules_in, stand_in
 from openevolve_lite.ipd.guards import mutator, simplifier, study
+from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.players.sources import Entry, as_candidate
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.ipd.sources import Entry, as_candidate
 from openevolve_lite.seeding import derive_rng, derive_seed
 
 _ATTEMPTS = 12

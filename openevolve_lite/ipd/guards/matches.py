@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from openevolve_lite.ipd import fitness, traces
+from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.game import Payoffs
-from openevolve_lite.ipd.player import ENDED
+from openevolve_lite.ipd.objectives import fitness
+from openevolve_lite.ipd.players.player import ENDED
 
 Numbers = NDArray[np.number]
 Mask = NDArray[np.bool_]

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from openevolve_lite.ipd.game import OUTCOMES
-from openevolve_lite.ipd.player import Moves
+from openevolve_lite.ipd.players.player import Moves
 
 LONGEST_CYCLE = 12
 

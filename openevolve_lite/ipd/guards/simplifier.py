@@ -14,14 +14,14 @@ import numpy as np
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Relative
-from openevolve_lite.ipd import scoring
 from openevolve_lite.ipd.guards import rulebook
 from openevolve_lite.ipd.guards.conditions import test_of
 from openevolve_lite.ipd.guards.inheritance import inherited
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule
 from openevolve_lite.ipd.guards.statements import MARKER, cuttable, is_relied_on
-from openevolve_lite.ipd.python_player import PythonPlayer
+from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.players.python.host import PythonPlayer
 from openevolve_lite.ipd.settings import Setup
 
 MAX_CUTS = 200

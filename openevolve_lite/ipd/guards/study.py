@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from openevolve_lite.evaluation import EvaluationResult, Specimen
-from openevolve_lite.ipd.field import field_of
 from openevolve_lite.ipd.guards.matches import Mask, Matches
 from openevolve_lite.ipd.guards.rule import Rule
+from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.settings import Setup
 
 

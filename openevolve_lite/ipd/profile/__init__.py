@@ -1,6 +1,6 @@
 """How a strategy or a model behaves against eight simple opponents."""
 
-from openevolve_lite.ipd.player import Player
+from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.profile.games import Plan, play_games
 from openevolve_lite.ipd.profile.metrics import LABELS, Estimate, measure
 

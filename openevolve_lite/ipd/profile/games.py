@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.player import Player
+from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.profile.opponents import OPPONENTS
 from openevolve_lite.seeding import derive_seed
 

@@ -7,7 +7,7 @@ from arena_support import COOPERATOR, MIRROR, write
 from endpoint import Endpoint
 from projects import cli, dilemma, export, status
 
-from openevolve_lite.search.blocks import Source
+from openevolve_lite.blocks import Source
 
 INNER = """\
 import axelrod as axl

@@ -6,6 +6,7 @@ import pytest
 from arena_support import EXAMPLES, MIRROR, write
 from reference import MIXED, SEEDS, evaluate, figures, reference_figures
 
+from openevolve_lite.blocks import Source
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.dialects import assembly, inline
@@ -14,7 +15,6 @@ from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import Rule, When
 from openevolve_lite.ipd.guards.trials import Trials
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.search.blocks import Source
 
 TURNS = 140
 GAME = {"opponents": MIXED, "turns": TURNS, "noise": 0.05}

@@ -1,12 +1,12 @@
 import pytest
 from reference import MIXED, SEEDS
 
+from openevolve_lite.blocks import Source
 from openevolve_lite.evaluation import Brief, Record, Relative, Specimen
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.guards import inheritance, rulebook
 from openevolve_lite.ipd.guards.rule import Rule, When
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.search.blocks import Source
 
 BOOK = rulebook.read((SEEDS / "seed1.py").read_text())
 

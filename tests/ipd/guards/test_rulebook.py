@@ -5,11 +5,11 @@ import random
 import pytest
 from reference import MIXED, SEEDS, evaluate
 
+from openevolve_lite.ipd.axelrod_adapter.history import C, D, axl
 from openevolve_lite.ipd.guards import conditions, plans, rulebook, study
 from openevolve_lite.ipd.guards.matches import Matches
 from openevolve_lite.ipd.guards.rule import NEVER, Rule, When
 from openevolve_lite.ipd.guards.trials import Trials
-from openevolve_lite.ipd.history import C, D, axl
 from openevolve_lite.ipd.settings import Setup
 
 GAME = {"opponents": MIXED, "turns": 60, "noise": 0.1}

@@ -4,12 +4,12 @@ import textwrap
 import pytest
 from reference import SEEDS, evaluate, player_file
 
+from openevolve_lite.blocks import Source
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.guards import rulebook, simplifier, statements
 from openevolve_lite.ipd.guards.rule import Rule, When
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import OpponentFile
-from openevolve_lite.ipd.sources import Entry
-from openevolve_lite.search.blocks import Source
 
 GAME = {"opponents": ["Cooperator", "Alternator", "Defector", "$\\pi$"], "turns": 20}
 BOOK = rulebook.read((SEEDS / "seed1.py").read_text())

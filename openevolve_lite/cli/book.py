@@ -1,0 +1,5 @@
+"""The `book` command."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

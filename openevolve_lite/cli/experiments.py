@@ -1,0 +1,5 @@
+"""`experiment` and `compare`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

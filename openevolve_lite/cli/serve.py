@@ -1,0 +1,5 @@
+"""`serve`, and the commands of a contest's organiser."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,110 @@
+"""What the command line and the Python API both do, once each has read its arguments."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from openevolve_lite import sandbox
+from openevolve_lite.blocking import wait_for
+from openevolve_lite.config import STARTER, Config, default_config
+from openevolve_lite.errors import UsageError
+from openevolve_lite.evaluation import EvaluationResult
+from openevolve_lite.files import read_text
+from openevolve_lite.search import store
+from openevolve_lite.search.compat import foreign_checkpoint
+from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.running import run
+from openevolve_lite.search.seeds import Seed
+from openevolve_lite.workers import open_pool
+
+Notice = Callable[[str], None]
+
+
+def with_files(
+    config: Config, config_given: bool, program: Path | None, evaluator: Path | None
+) -> Config:
+    """The config with the files that were named beside it."""
+    config = config.changed(
+        initial_programs=program and [str(program.absolute())],
+        evaluator={"file": evaluator and str(evaluator.absolute())},
+    )
+    is_shipped = (
+        not config_given and default_config().resolve() == STARTER.resolve() / "config.yaml"
+    )
+    if is_shipped and not plays_the_field(config):
+        # These two values of the shipped config suit only the game.
+        return config.changed(
+            database={"feature_dimensions": []}, evaluator={"cascade_evaluation": True}
+        )
+    return config
+
+
+def plays_the_field(config: Config) -> bool:
+    """Whether the evaluator is the shipped one, or a copy of it."""
+    path = Path(config.evaluator.file or "")
+    return path.is_file() and read_text(path) == read_text(STARTER / "evaluator.py")
+
+
+def create_run(
+    config: Config,
+    output: Path | None,
+    checkpoint: Path | None,
+    notice: Notice,
+    seeds: Sequence[Seed] = (),
+    source: str | None = None,
+) -> Path:
+    """`seeds` and `source` stand in for the config's files, and a checkpoint for the seeds."""
+    folder = output or _new_folder()
+    if checkpoint:
+        if folder.resolve().is_relative_to(checkpoint.resolve()):
+            raise UsageError(f"{folder} is in the checkpoint. Choose another folder for the run.")
+        seeds = foreign_checkpoint.read(checkpoint, config.database, notice)
+    run.create(folder, config, seeds, source)
+    return folder
+
+
+def _new_folder() -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    names = (Path("checkpoints", f"{stamp}-{at}" if at else stamp) for at in range(1000))
+    return next(name for name in names if not name.exists())
+
+
+def stored_config(folder: Path) -> Config:
+    with store.opened(folder) as database:
+        return Config.model_validate(database.fact("config"))
+
+
+def with_adjustments(stored: Config, newer: Config) -> Config:
+    """Take over what may change in the middle of a run. Any other key makes another experiment."""
+    budgets = ("max_iterations", "max_minutes", "max_tokens", "max_cost", "target_score")
+    keys = ("llm", "prompt", "sandbox", "log_level", "early_stopping_patience", *budgets)
+    stored = stored.changed(evaluator={"timeout": newer.evaluator.timeout})
+    return stored.model_copy(update={key: getattr(newer, key) for key in keys})
+
+
+def carry_on(
+    folder: Path,
+    config: Config,
+    observer: run.Observer,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> tuple[run.Ending, Path]:
+    """Run until a budget is spent. Also gives the path of the report."""
+    ending = wait_for(run.carry_on(folder, config, observer, workers, scheduler))
+    # Imported this late so that it does not delay the start.
+    from openevolve_lite.report.gather import write_run_report
+
+    return ending, write_run_report(folder)
+
+
+def score(
+    config: Config, code: str, suffix: str, seed: int, notice: Notice, source: str | None = None
+) -> tuple[float, EvaluationResult]:
+    """Call the config's evaluator as a run would. Raises CandidateError if the program fails."""
+    for gap in sandbox.check(config.sandbox):
+        notice(gap)
+    source = read_text(Path(config.evaluator.file or "")) if source is None else source
+    evaluator = Evaluator.of(config, source, suffix, notice)
+    # On a worker, because this process holds the keys.
+    with open_pool(1, env=evaluator.grants.env) as pool:
+        return pool.submit(Evaluator.evaluate, evaluator, code, seed, {}).result()

@@ -1,0 +1,1 @@
+"""Plays matches: one at a time, or a whole field in lockstep."""

@@ -1,8 +1,0 @@
-"""The guest for strategies that use the rest of axelrod. It is slower to start and to fork."""
-
-from openevolve_lite.ipd import quick_import
-from openevolve_lite.ipd.guest.core import serve
-
-__all__ = ["serve"]
-
-quick_import.whole()

@@ -1,0 +1,1 @@
+"""What a candidate's matches are worth."""

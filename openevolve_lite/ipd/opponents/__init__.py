@@ -1,0 +1,1 @@
+"""Whom a candidate plays against."""

@@ -1,0 +1,20 @@
+"""A prison program as a player. It needs no sandbox: the machine can reach nothing."""
+
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.players.prison.assembler import assemble
+from openevolve_lite.ipd.players.prison.machine import Machine
+
+
+class PrisonPlayer:
+    repeatable = True
+
+    def __init__(self, name: str, code: str) -> None:
+        self.name = name
+        self._program = assemble(code, f"{name}.asm")
+        self.stochastic = any(step.operation == "RDRAND" for step in self._program.instructions)
+
+    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+        machine = Machine(self._program, rules.payoffs, seed, seat)
+        while True:
+            machine.observe((yield machine.move()))

@@ -1,0 +1,1 @@
+"""The built-in mutator's knowledge of the game."""

@@ -1,0 +1,1 @@
+"""A strategy's rank in a full round robin."""

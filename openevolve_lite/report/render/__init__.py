@@ -1,0 +1,5 @@
+"""Renders plain data as one HTML file that works offline. `reporting` gathers the data."""
+
+from openevolve_lite.report.render.pages import arena_page, run_page
+
+__all__ = ["arena_page", "run_page"]

@@ -1,0 +1,1 @@
+"""What lets a project or a checkpoint of OpenEvolve's run here."""

@@ -1,0 +1,55 @@
+"""Names the setting that would allow what the sandbox refused.
+
+The kernel gives no notice of a refusal, so this reads the errors that the evaluator let out.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from openevolve_lite.search.evaluating.grants import Grants
+from openevolve_lite.search.settings import SearchConfig
+
+_FILE = re.compile(r"Permission denied(?:: \\?['\"]([^'\"\\\n\0]{1,300}))?")
+_NETWORK = re.compile(
+    r"\[Errno 1\] Operation not permitted(?!: \\?['\"])|failure in name resolution"
+    r"|Name or service not known|nodename nor servname"
+)
+_VARIABLE = re.compile(r"KeyError: '(\w{1,100})'")
+_ENVIRON = re.compile(r'(?:<frozen os>|/os\.py)", line \d+, in __getitem__')
+
+
+def advice(text: str, config: SearchConfig, grants: Grants) -> str:
+    """Empty if the text shows no refusal."""
+    if (variable := _VARIABLE.search(text)) and _ENVIRON.search(text):
+        if variable[1] in config.sandbox.env and variable[1] not in grants.env:
+            return f"The sandbox withholds {variable[1]}, because it holds the model's key."
+        return f"The sandbox passes on the variable {variable[1]} only if sandbox.env lists it."
+    if not config.sandbox.enabled:
+        return ""
+    if "AccessDenied" in text and "pid=" in text:
+        return "To let psutil look at processes, list /proc in sandbox.read."
+    if "SocketListener" in text and _NETWORK.search(text):
+        return "multiprocessing's managers need a Unix socket, and so sandbox.enabled: false."
+    if denied := list(_FILE.finditer(text)):
+        path = next((each[1] for each in denied if each[1]), None)
+        return _file_advice(path, Path(config.evaluator.file or "").parent, grants, text)
+    if _NETWORK.search(text) and not config.sandbox.network:
+        return "The sandbox refuses sockets. To allow them, set sandbox.network to true."
+    return ""
+
+
+def _file_advice(named: str | None, project: Path, grants: Grants, text: str) -> str:
+    if named is None:
+        if "SemLock" in text:
+            return "Unless it forks, multiprocessing needs /dev/shm under sandbox.write."
+        return "The sandbox refused a file. To allow it, list it in sandbox.read or sandbox.write."
+    path = Path(os.path.realpath(project / named.removeprefix("<scratch>/project/")))
+    if any(map(path.is_relative_to, grants.withheld)):
+        return f"The sandbox withholds {path}, because it may hold a key."
+    if any(map(path.is_relative_to, grants.read)):
+        return f"The sandbox refused to change {path}. To allow it, list it in sandbox.write."
+    return (
+        f"The sandbox refused {path}. To allow it, list it or its folder in sandbox.read, "
+        "or in sandbox.write to change it."
+    )

@@ -1,0 +1,67 @@
+"""Runs an evaluator inside the sandbox. Requests are pickled, but answers are only ever JSON."""
+
+import base64
+import json
+import pickle
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from openevolve_lite.errors import CandidateError, WorkError
+from openevolve_lite.evaluation import Mutation
+from openevolve_lite.sandbox.channel import Channel
+from openevolve_lite.search.evaluating import libraries, locks, module, results
+
+# The end of a traceback says the most, and a step keeps 2,000 characters of an error.
+_TRACE_CHARACTERS = 1400
+_FRAMES = 4
+_OURS = str(Path(__file__).parent)
+
+
+def serve(channel: Channel) -> None:
+    path, source, import_path = pickle.loads(channel.receive())
+    sys.path += import_path
+    sys.argv = [path]
+    tempfile.tempdir = None  # A library may have looked it up before the fork.
+    libraries.reseed()
+    if sys.platform == "linux":
+        locks.keep_in_memory()
+    with _reported():
+        evaluator = module.load(path, source)
+        channel.send(json.dumps(module.interface(evaluator, hooks_by_name=False)).encode())
+    while True:
+        name, arguments, named = pickle.loads(channel.receive())
+        with _reported():
+            returned = getattr(evaluator, name)(*arguments, **named)
+            channel.send(json.dumps(_as_json(name, returned), default=results.plain).encode())
+
+
+def _as_json(name: str, returned: object) -> object:
+    if name in module.HOOKS:
+        return vars(returned) if isinstance(returned, Mutation) else returned
+    try:
+        result = results.normalise(returned)
+    except WorkError as error:
+        raise CandidateError("bad_score", str(error)) from error
+    return vars(result) | {"behaviour": base64.urlsafe_b64encode(result.behaviour).decode()}
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except (CandidateError, MemoryError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [each for each in frames if _is_theirs(each.filename)][-_FRAMES:]
+        summary = "".join(traceback.format_exception_only(error)).strip()[: _TRACE_CHARACTERS // 2]
+        places = "".join(traceback.format_list(theirs))[len(summary) - _TRACE_CHARACTERS :]
+        raise CandidateError("exception", f"{summary}\n{places}".rstrip()) from error
+
+
+def _is_theirs(file: str) -> bool:
+    return not (file.startswith((_OURS, "<frozen importlib")) or file.endswith("/contextlib.py"))

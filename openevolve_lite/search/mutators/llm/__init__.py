@@ -1,0 +1,1 @@
+"""A language model as the mutator: what it is told, and how its reply is applied."""

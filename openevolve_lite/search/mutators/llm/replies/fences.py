@@ -1,0 +1,124 @@
+"""Which part of a reply is the new code."""
+
+import re
+from typing import NamedTuple
+
+from openevolve_lite.blocks import Source, markers
+from openevolve_lite.search.mutators.llm.replies import lines, syntax
+
+MAX_FENCES = 20
+_FENCE = re.compile(r"([ \t]*)(`{3,}+|~{3,}+)[ \t]*+([^`]*)")
+_FENCE_AFTER_PROSE = re.compile(r"[^`]*+(`{3,}+)(\w+)\s*")
+_PYTHON_LABELS = ("", "py", "py3", "python", "python3")
+_OTHER_LABELS = ("bash", "console", "diff", "json", "output", "sh", "shell", "text", "txt")
+_STARTS_PYTHON = re.compile(r"\s*(?:(?:def|class) \w+ ?[(:]|import \w|from \S+ import |@\w)")
+
+
+class Fence(NamedTuple):
+    label: str
+    code: str
+
+
+def choose(answer: str, parent: Source, suffix: str) -> str | None:
+    fences = [fence for fence in _fences(answer) if fence.code.strip()]
+    if not fences:
+        return _unfenced(answer, parent, suffix)
+    codes = [fence.code for fence in fences if _may_be_code(fence, suffix)][-MAX_FENCES:]
+    # A reply that shows the program before and after means the one that differs.
+    old = "".join(parent.with_blocks(parent.blocks).split())
+    codes = [code for code in codes if "".join(code.split()) not in old] or codes
+    if not codes:
+        return None
+    marked = [code for code in codes if any(markers(code))]
+    if len(marked) == len(parent.blocks) > 1 and all(len([*markers(c)]) == 2 for c in marked):
+        return "".join(marked)
+    if suffix == ".py":
+        return _python(codes, parent)
+    return marked[-1] if marked else max(reversed(codes), key=len)
+
+
+def _fences(answer: str) -> list[Fence]:
+    fences = []
+    opening, label = "", ""
+    body: list[str] = []
+    for line in lines.split(answer):
+        fence = _FENCE.fullmatch(line)
+        if not opening:
+            if fence:
+                opening, label, body = fence[2], fence[3], []
+            elif late := _FENCE_AFTER_PROSE.fullmatch(line):
+                opening, label, body = late[1], late[2], []
+        elif fence and fence[2].startswith(opening) and not fence[3]:
+            fences.append(Fence(label, lines.join(body)))
+            opening = ""
+        elif not fence and line.endswith(opening) and line.count("`") == len(opening):
+            fences.append(Fence(label, lines.join([*body, line.removesuffix(opening)])))
+            opening = ""
+        else:
+            body.append(line)
+    return [*fences, Fence(label, lines.join(body))] if opening else fences
+
+
+def _may_be_code(fence: Fence, suffix: str) -> bool:
+    label = re.split(r"\W", fence.label.lower(), maxsplit=1)[0]
+    if label != "diff" and any(markers(fence.code)):
+        return True
+    if suffix == ".py":
+        return label in _PYTHON_LABELS or fence.label.endswith(".py")
+    own = ("bash", "sh", "shell") if suffix == ".sh" else (suffix[1:], suffix == ".txt" and "text")
+    return label in own or label not in _OTHER_LABELS
+
+
+def _python(codes: list[str], parent: Source) -> str:
+    """The last of the fullest versions, with what it needs from the other fences."""
+    known = syntax.defined(parent.with_blocks(parent.blocks))
+
+    def fullness(code: str) -> tuple[bool, int]:
+        defined = syntax.defined(code)
+        is_whole = any(markers(code)) or any(name.startswith("class ") for name in defined & known)
+        return is_whole, 0 if is_whole or defined & known else -1 if defined else -2
+
+    best = max(map(fullness, codes))
+    finalists = [code for code in codes if fullness(code) == best]
+    chosen = finalists[-1] if best[1] == 0 else max(reversed(finalists), key=len)
+    whole = syntax.parse(chosen)
+    if whole is None:
+        return chosen
+    have = syntax.bound(*whole.body) | {name.split()[1] for name in syntax.defined(chosen)}
+    words = set(re.findall(r"\w+", chosen))
+    if not best[0]:
+        words |= {name.split()[1] for name in known}
+    extras: list[str] = []
+    for code in reversed(codes):
+        part = syntax.parse(code)
+        names = syntax.bound(*part.body) if part else set()
+        if part and names & words and not names & have and all(map(syntax.bound, part.body)):
+            extras.insert(0, part.text(part.body, ""))
+            have |= names
+            words |= set(re.findall(r"\w+", code))
+    if not extras:
+        return chosen
+    margin = lines.indent_of(whole.lines[whole.body[0].lineno - 1]) if whole.body else ""
+    return lines.join([line and margin + line for line in lines.split("\n".join(extras))]) + (
+        "\n" + chosen
+    )
+
+
+def _unfenced(answer: str, parent: Source, suffix: str) -> str | None:
+    every = lines.split(answer)
+    if suffix == ".py" and syntax.defined(answer) and syntax.parse(answer):
+        return lines.join(every)
+    marks = list(markers(answer))
+    known = set(map(lines.squeezed, lines.split(parent.with_blocks(parent.blocks)))) - {""}
+    starts = [
+        index
+        for index, line in enumerate(every)
+        if (_STARTS_PYTHON.match(line) if suffix == ".py" else lines.squeezed(line) in known)
+        or lines.is_marker(line)
+    ]
+    if suffix == ".py" and starts and (marks or syntax.defined(answer)):
+        indented = (i for i, line in enumerate(every) if line.strip() and lines.indent_of(line))
+        return lines.join(every[starts[0] : max([starts[-1], *indented]) + 1])
+    if len(marks) > 1:
+        return answer[marks[0].start : marks[-1].end]
+    return lines.join(every) if suffix != ".py" and starts[:1] == [0] else None

@@ -1,0 +1,1 @@
+"""Which programs live, and which step comes next. Nothing here does I/O."""
