@@ -137,7 +137,7 @@ def test_a_flag_wins(tmp_path):
 def keys_in(page, column):
     """The keys in one column of a page's tables. A heading may name the section of those below."""
     section = ""
-    for line in (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines():
+    for line in (ROOT / "docs/reference" / page).read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
             section = "".join(f"{name}." for name in re.findall(r"`(\w+)`", line))
         elif line.startswith("| "):
@@ -146,12 +146,13 @@ def keys_in(page, column):
 
 def test_every_key_is_documented_and_no_other():
     sections = {key.rpartition(".")[0] for key in keys.all_keys(Config)}
-    keys = set(keys.all_keys(Config)) - sections
+    names = set(keys.all_keys(Config)) - sections
     # The page says once that a model may repeat the keys of its section.
     own = {
-        key for key in keys if "llm.models." not in key or key.replace("models.", "") not in keys
+        key for key in names if "llm.models." not in key or key.replace("models.", "") not in names
     }
-    assert set(keys_in("config.md", 1)) - sections == own
+    pages = ("config.md", "config-game.md", "config-models.md")
+    assert {key for page in pages for key in keys_in(page, 1)} - sections == own
 
 
 def test_the_keys_that_only_openevolve_reads_are_listed():

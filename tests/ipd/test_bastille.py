@@ -102,7 +102,7 @@ def test_a_whole_field_of_processes_fits_the_usual_descriptor_limit(tmp_path):
     program = f"""
 import numpy as np
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.sources import as_candidate, read_entry
+from openevolve_lite.ipd.players.sources import as_candidate, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 candidate = as_candidate(read_entry({str(compile_echo(tmp_path))!r}), SandboxSettings(), 60)
 with candidate.enter(Rules(), 224, 0) as side:
