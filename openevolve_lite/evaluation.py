@@ -56,6 +56,10 @@ class Brief:
     mates: tuple[Specimen, ...] = ()
     records: tuple[Record, ...] = ()
     stagnant: bool = False
+    # Where and when the child is made, so that a mutator can give each island a style of its own.
+    island: int = 0
+    islands: int = 1
+    iteration: int = 0
 
 
 @dataclass(frozen=True)
@@ -63,3 +67,5 @@ class Mutation:
     code: str
     # What was done, in a word or two, for the lineage.
     operator: str
+    # How many drafts were screened on the way to this child, outside the evaluator.
+    drafts: int = 0
