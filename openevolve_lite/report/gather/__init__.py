@@ -7,12 +7,21 @@ from openevolve_lite.files import write_text
 from openevolve_lite.report import render
 from openevolve_lite.report.gather.run import gather_run
 
-__all__ = ["write_arena_report", "write_run_report"]
+__all__ = ["run_report", "write_arena_report", "write_page", "write_run_report"]
 
 
-def write_run_report(folder: Path, output: Path | None = None) -> Path:
-    """By default to report.html in the run's folder. The run may still be going."""
-    return _write(output or folder / "report.html", render.run_page(gather_run(folder)))
+def run_report(folder: Path, refresh: int | None = None, play: bool = True) -> str:
+    """A run's page as text. It only reads the run, which may still be going.
+
+    With `refresh`, the page reloads itself every so many seconds. Without `play`, it leaves out
+    the parts for which the winner has to play more matches.
+    """
+    return render.run_page(gather_run(folder, play), refresh)
+
+
+def write_run_report(folder: Path, output: Path | None = None, play: bool = True) -> Path:
+    """Write a run's page, by default to report.html in its folder."""
+    return write_page(output or folder / "report.html", run_report(folder, play=play))
 
 
 def write_arena_report(results: Path, output: Path | None = None) -> Path:
@@ -21,13 +30,17 @@ def write_arena_report(results: Path, output: Path | None = None) -> Path:
     from openevolve_lite.report.gather.arena import gather_arena
 
     page = render.arena_page(gather_arena(results))
-    return _write(output or results.with_suffix(".html"), page)
+    return write_page(output or results.with_suffix(".html"), page)
 
 
-def _write(path: Path, page: str) -> Path:
-    # A slip in the arguments must not replace a database or a program.
+def check_page_name(path: Path) -> None:
+    """Refuse any name but a page's, so that a slip cannot replace a database or a program."""
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise UsageError(f"Cannot write the page to {path}. Name a file that ends in .html.")
+
+
+def write_page(path: Path, page: str) -> Path:
+    check_page_name(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, page)

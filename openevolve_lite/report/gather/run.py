@@ -17,7 +17,7 @@ from openevolve_lite.search.store import Store, opened
 MAX_BINS = 30
 
 
-def gather_run(folder: Path) -> Run:
+def gather_run(folder: Path, play: bool = True) -> Run:
     with opened(folder) as store, store.snapshot():
         config = Config.model_validate(store.fact("config"))
         population, ancestry = history.load_population(store, config), Ancestry(store)

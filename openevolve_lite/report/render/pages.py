@@ -18,9 +18,10 @@ SHADES = 4
 MAX_MAP_PLAYERS = 300
 
 
-def run_page(run: Run) -> str:
-    return _render(
+def run_page(run: Run, refresh: int | None = None) -> str:
+    return render(
         "run.html",
+        refresh=refresh,
         run=run,
         winner=run.winner,
         game=run.winner and run.winner.game,
@@ -37,7 +38,7 @@ def arena_page(arena: Arena) -> str:
         for column, other in enumerate(names):
             if meeting := arena.meetings.get(name, {}).get(other):
                 paths[_shade(meeting)].append(f"M{column} {row}h1")
-    return _render("arena.html", arena=arena, shade=_shade, map_size=len(names), map_paths=paths)
+    return render("arena.html", arena=arena, shade=_shade, map_size=len(names), map_paths=paths)
 
 
 def _shade(meeting: Meeting) -> str:
@@ -45,7 +46,8 @@ def _shade(meeting: Meeting) -> str:
     return f"{'won' if meeting.balance > 0 else 'lost'}-{depth}" if depth else "even"
 
 
-def _render(template: str, **data: object) -> str:
+def render(template: str, **data: object) -> str:
+    """A whole page, from a template that extends page.html."""
     return _environment().get_template(template).render(data, shelf=Shelf())
 
 
@@ -68,11 +70,12 @@ def _environment() -> Environment:
     environment.globals.update(
         charts=charts,
         diff=diffs.diff,
+        refresh=None,
         style=style,
         script=script,
         # Even if a text did get through as markup, it could run, style and fetch nothing.
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "base-uri 'none'; form-action 'none'",
+        "img-src data:; base-uri 'none'; form-action 'none'",
     )
     return environment
 

@@ -1,5 +1,6 @@
 """Numbers and untrusted text, as a page shows them."""
 
+import math
 import re
 
 # Control characters, those that reorder text on screen, and those that UTF-8 cannot hold.
@@ -43,4 +44,6 @@ def counted(number: float, noun: str) -> str:
 
 
 def dollars(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+    """A cost in cents, or with two significant digits if cents would hide it."""
+    places = 2 if cost >= 0.1 or cost <= 0 else max(4, 1 - math.floor(math.log10(cost)))
+    return f"${cost:,.{places}f}"

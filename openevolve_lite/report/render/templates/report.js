@@ -44,6 +44,7 @@ function reorder(elements, valueOf, direction) {
   const pairs = elements.map((element) => [valueOf(element), element]);
   pairs.sort(([a], [b]) => Number.isNaN(a) - Number.isNaN(b) || direction * order(a, b) || 0);
   for (const [, element] of pairs) element.parentNode.append(element);
+  pairs[0]?.[1].closest(".scroll, .steps")?.scrollTo({ top: 0 });
 }
 
 function sortBy(heading) {
@@ -79,3 +80,21 @@ document.getElementById("find")?.addEventListener("input", ({ target }) => {
     row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
   }
 });
+
+// A table that is wider than its box says so, since a phone shows no scroll bar.
+for (const box of document.querySelectorAll(".scroll")) {
+  const sign = document.createElement("p");
+  sign.className = "more";
+  sign.textContent = "Scroll sideways for more columns \u2192";
+  box.before(sign);
+  const check = () => (sign.hidden = box.scrollWidth <= box.clientWidth + 1);
+  check();
+  new ResizeObserver(check).observe(box);
+}
+
+// A served page keeps itself current, but not under the eyes of a reader who has opened something.
+if (document.body.dataset.refresh) {
+  const inUse = () =>
+    document.querySelector("details[open]") || document.getElementById("find")?.value;
+  setInterval(() => inUse() || location.reload(), 1000 * document.body.dataset.refresh);
+}
