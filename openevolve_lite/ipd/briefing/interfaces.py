@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Sequence
 
-from openevolve_lite.ipd.dialects.inline import strategy_in
 from openevolve_lite.ipd.players.prison.assembler import MAX_BYTES
 from openevolve_lite.ipd.players.prison.machine import MAX_STEPS, SCRATCH_BYTES
 
@@ -41,7 +40,7 @@ def interface_of(programs: Sequence[str], suffix: str) -> str | None:
 
 def _is_function(code: str) -> bool:
     try:
-        function, is_method = strategy_in(ast.parse(code))
+        body = ast.parse(code).body
     except (SyntaxError, ValueError, RecursionError):
         return False
-    return bool(function) and not is_method
+    return any(isinstance(each, ast.FunctionDef) and each.name == "strategy" for each in body)

@@ -15,4 +15,5 @@ class PromptSettings(Section):
     num_top_programs: Count = 3
     num_diverse_programs: Count = 2
     include_artifacts: bool = True
+    opponent_names: bool = True
     max_characters: Annotated[int, Field(ge=1000)] = 48_000
