@@ -1,4 +1,4 @@
-"""What a failed call means: wait, change a parameter, or stop."""
+"""What a failed call means: wait, change a parameter, try another model, or stop."""
 
 import json
 import re
@@ -9,15 +9,22 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from openevolve_lite.llm.reply import member, storable_text
+from openevolve_lite.llm.settings import Route
 
+# A server that asks for a longer wait is not waited for.
+MAX_WAIT_SECONDS = 300
 _READ_CHARACTERS = 20_000
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum context|prompt is too long|max_model_len"
     r"|maximum model length|input token count.{0,40}exceeds|request too large",
     re.IGNORECASE,
 )
-_EXHAUSTED = re.compile(r"PerDay|per[ -]day|insufficient_quota|credit balance", re.IGNORECASE)
-_FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
+_DAILY = re.compile(r"per[ _-]?day", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient[_ ](quota|credit|balance)|credit balance", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content_filter|content_policy|invalid_prompt|moderation|flagged", re.IGNORECASE
+)
+_CUT_OFF = re.compile(r"output limit was reached", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"')
 
 
@@ -28,21 +35,47 @@ class Failure:
     message: str
     status: int | None = None
     body: str = ""
+    # The request's parameter that the server blames, and the seconds that it asks us to wait.
     param: str | None = None
     wait: float | None = None
+    timed_out: bool = False
+
+    def __str__(self) -> str:
+        return f"HTTP {self.status}: {self.message}" if self.status else self.message
 
     @property
     def overflow(self) -> bool:
         return self.status == 413 or (self.status != 429 and bool(_OVERFLOW.search(self.body)))
 
     @property
+    def crowded(self) -> bool:
+        """Whether other calls may have filled the context, which llama-server's slots share."""
+        return self.overflow and (self.status or 0) >= 500
+
+    @property
     def filtered(self) -> bool:
-        return self.status == 400 and bool(_FILTERED.search(self.body))
+        return self.status in (400, 403) and bool(_FILTERED.search(self.body))
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the model reached the token cap, which OpenAI may report as an error."""
+        return self.status == 400 and bool(_CUT_OFF.search(self.body))
+
+    @property
+    def no_credit(self) -> bool:
+        return self.status == 402 or bool(_NO_CREDIT.search(self.body))
+
+    @property
+    def quota_spent(self) -> bool:
+        """Whether this model will take no more calls for hours. Others may."""
+        for_long = bool(_DAILY.search(self.body)) or (self.wait or 0) > MAX_WAIT_SECONDS
+        return self.status == 429 and for_long and not self.no_credit
 
     @property
     def passing(self) -> bool:
-        """Whether the same call may work later."""
-        if self.overflow or _EXHAUSTED.search(self.body):
+        """Whether the same call may work soon."""
+        hopeless = self.overflow or self.no_credit or self.quota_spent
+        if hopeless or (self.wait or 0) > MAX_WAIT_SECONDS:
             return False
         return self.status in (None, 408, 409, 425, 429) or (self.status or 0) >= 500
 
@@ -55,11 +88,40 @@ class Failure:
             or (self.param == "max_tokens" and "unsupported" in self.body.lower())
         ):
             return "max_tokens"
-        # A server that takes only one of the two names both, and temperature matters more.
-        for name in ("top_p", "temperature"):
+        # A server that takes only one of the first two names both, and temperature matters more.
+        for name in ("top_p", "temperature", "reasoning_effort"):
             if name in sent and (name == self.param or name in self.message.lower()):
                 return name
         return None
+
+    def advice(self, route: Route) -> str:
+        """What the user can do about it."""
+        if self.no_credit:
+            return "The account has no credit left. Add some, or use another key."
+        if self.quota_spent:
+            return (
+                "The quota is used up for today. Give the command again tomorrow, or `resume` a "
+                "run then: nothing is lost. Gemini's quotas start anew at midnight, Pacific time."
+            )
+        if self.overflow:
+            return (
+                "The prompt and reply do not fit: lower prompt.max_characters or llm.max_tokens, "
+                "or raise the server's context."
+            )
+        if self.timed_out:
+            return (
+                "Raise llm.timeout. A local server may answer one call at a time while the others "
+                "wait against that limit: then lower llm.concurrency."
+            )
+        if self.status in (401, 403):
+            return f"{route.how_to_give_key}."
+        if self.status == 429:
+            return "Try later, or set llm.requests_per_minute."
+        if self.passing:
+            return "Check llm.api_base, and that the server is running."
+        return "Check the model's name, llm.api_base and the key" + (
+            ", and that the server takes llm.extra_body." if route.extra_body else "."
+        )
 
 
 def parse_json(text: str) -> Any:
@@ -70,11 +132,12 @@ def parse_json(text: str) -> Any:
 
 
 def read_failure(status: int, text: str, headers: Mapping[str, str]) -> Failure:
-    body = parse_json(text)
-    body = member(body, 0) or body
-    error = member(body, "error") or member(body, "choices", 0, "error") or body
-    said = (member(error, "message"), member(error, "detail"), error, text)
-    message = next(each for each in said if isinstance(each, str))
+    error = _error_in(parse_json(text))
+    message = _message_of(error, text)
+    # OpenRouter says only that its provider failed, and passes on the provider's answer here.
+    if raw := member(error, "metadata", "raw"):
+        raw_text = raw if isinstance(raw, str) else json.dumps(raw)
+        message = f"{message[:300]}: {_message_of(_error_in(parse_json(raw_text)), raw_text)}"
     code, param = member(error, "code"), member(error, "param")
     # OpenRouter reports failures inside a 200, with the true status as their code.
     true_status = status if status >= 300 else code if isinstance(code, int) else None
@@ -86,6 +149,17 @@ def read_failure(status: int, text: str, headers: Mapping[str, str]) -> Failure:
         param=param if isinstance(param, str) else None,
         wait=_asked_wait(text, headers.get("retry-after", "")),
     )
+
+
+def _error_in(body: Any) -> Any:
+    # Gemini wraps its error in a list.
+    body = member(body, 0) or body
+    return member(body, "error") or member(body, "choices", 0, "error") or body
+
+
+def _message_of(error: Any, whole_text: str) -> str:
+    said = (member(error, "message"), member(error, "detail"), error, whole_text)
+    return next(each for each in said if isinstance(each, str))
 
 
 def _asked_wait(body: str, header: str) -> float | None:

@@ -19,6 +19,14 @@ def default_url() -> str:
     return os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or OPENAI_URL
 
 
+def is_default(url: str) -> bool:
+    """Whether the `openai` library's environment variables are meant for this endpoint."""
+    try:
+        return origin(url) == origin(default_url())
+    except ValueError:
+        return False
+
+
 def origin(url: str) -> tuple[str, str, int]:
     """Scheme, host and port. A key belongs to one origin."""
     parts = urlsplit(url)

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
+
+from openevolve_lite.llm.tokens import estimate_tokens
 
 MAX_REPLY_CHARACTERS = 400_000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -11,6 +13,8 @@ _THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNO
 
 @dataclass(frozen=True)
 class Reply:
+    """`model` is the config's name for the model, and `served_by` the server's."""
+
     model: str
     served_by: str = ""
     text: str | None = None
@@ -18,6 +22,14 @@ class Reply:
     refusal: str | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    # The parts of `prompt_tokens` that the provider read from its cache, and wrote to it.
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @classmethod
+    def estimated(cls, author: str, prompt: str, text: str) -> Self:
+        """A reply that came from no endpoint, with the tokens that one would have counted."""
+        return cls(author, "", text, None, None, estimate_tokens(prompt), estimate_tokens(text))
 
     @property
     def answer(self) -> str:
@@ -51,6 +63,15 @@ def member(value: Any, *path: str | int) -> Any:
     return value
 
 
+def is_completion(body: Any) -> bool:
+    """Whether a 200 holds an answer, even an empty one, and not an error or something else."""
+    choice = member(body, "choices", 0)
+    if member(choice, "error") or member(choice, "finish_reason") == "error":
+        return False
+    empty = isinstance(body, dict) and "choices" in body and not member(body, "error")
+    return bool(choice) or empty
+
+
 def read_completion(model: str, body: Any) -> Reply:
     content = member(body, "choices", 0, "message", "content")
     if isinstance(content, list):
@@ -63,6 +84,9 @@ def read_completion(model: str, body: Any) -> Reply:
         _count(member(body, "usage", f"{part}_tokens"))
         for part in ("prompt", "completion", "total")
     )
+    details = member(body, "usage", "prompt_tokens_details")
+    cached = min(_count(member(details, "cached_tokens")), prompt_tokens)
+    written = min(_count(member(details, "cache_write_tokens")), prompt_tokens - cached)
     return Reply(
         model=model,
         served_by=_text(member(body, "model"), 200) or model,
@@ -72,6 +96,8 @@ def read_completion(model: str, body: Any) -> Reply:
         prompt_tokens=prompt_tokens,
         # Gemini bills thinking as output, but counts it only in the total.
         completion_tokens=max(completion_tokens, total_tokens - prompt_tokens),
+        cached_tokens=cached,
+        cache_write_tokens=written,
     )
 
 

@@ -6,10 +6,11 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.llm import hosts
+from openevolve_lite.llm.reply import Reply
 from openevolve_lite.section import Section
 
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
@@ -20,13 +21,26 @@ class Price(Section):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    # For input that is read from the provider's cache, or written to it. If absent, `input`.
+    cached_input: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
 
     @model_validator(mode="before")
     @classmethod
-    def _from_pair(cls, value: Any) -> Any:
-        if isinstance(value, list | tuple) and len(value) == 2:
-            return {"input": value[0], "output": value[1]}
+    def _from_list(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple) and 2 <= len(value) <= len(cls.model_fields):
+            return dict(zip(cls.model_fields, value, strict=False))
         return value
+
+    def of(self, reply: Reply) -> float:
+        read, written = reply.cached_tokens, reply.cache_write_tokens
+        parts = (
+            (reply.prompt_tokens - read - written, self.input),
+            (read, self.input if self.cached_input is None else self.cached_input),
+            (written, self.input if self.cache_write is None else self.cache_write),
+            (reply.completion_tokens, self.output),
+        )
+        return sum(tokens * price for tokens, price in parts) / 1e6
 
 
 class CallSettings(Section):
@@ -38,6 +52,8 @@ class CallSettings(Section):
     api_key: Annotated[str | None, Field(repr=False, coerce_numbers_to_str=True)] = None
     temperature: Annotated[float | None, Field(ge=0)] = None
     top_p: Annotated[float | None, Field(ge=0, le=1)] = None
+    reasoning_effort: Annotated[str | None, Field(min_length=1)] = None
+    extra_body: dict[str, JsonValue] | None = None
     max_tokens: Annotated[int | None, Field(ge=1)] = None
     timeout: Annotated[float | None, Field(gt=0)] = None
     retries: Annotated[int | None, Field(ge=0)] = None
@@ -50,6 +66,13 @@ class CallSettings(Section):
             return None
         hosts.origin(url.strip())
         return url.strip()
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_call_whole(cls, body: dict[str, Any] | None) -> dict[str, Any] | None:
+        if taken := sorted({"model", "messages", "stream"}.intersection(body or ())):
+            raise ValueError(f"cannot set {taken[0]}, which the client decides")
+        return body
 
 
 class ModelSettings(CallSettings):
@@ -65,6 +88,8 @@ class Route(Section):
     api_key: str = Field(repr=False)
     temperature: float | None = None
     top_p: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: dict[str, JsonValue] | None = None
     max_tokens: int = 4096
     timeout: float = 120
     retries: int = 5
@@ -116,7 +141,7 @@ class LLMSettings(CallSettings):
         return self
 
     def __hash__(self) -> int:
-        return hash((self.api_base, self._named))
+        return hash((self.api_base, *(model.name for model in self._named)))
 
     @property
     def _named(self) -> tuple[ModelSettings, ...]:
@@ -156,9 +181,9 @@ class LLMSettings(CallSettings):
         else:
             key = f"${{{variable}}}"
         shared = self.model_dump(include=set(CallSettings.model_fields), exclude_none=True)
-        return Route.model_validate(
-            shared | own.model_dump(exclude_none=True) | {"api_base": url, "api_key": key}
-        )
+        extra = (self.extra_body or {}) | (own.extra_body or {})
+        decided = {"api_base": url, "api_key": key, "extra_body": extra or None}
+        return Route.model_validate(shared | own.model_dump(exclude_none=True) | decided)
 
     @property
     def usable(self) -> bool:
@@ -182,6 +207,15 @@ class LLMSettings(CallSettings):
         keys = [self.api_key or "", *(self.route(model.name).api_key for model in self._named)]
         return frozenset(["OPENAI_API_KEY", *_REFERENCE.findall(" ".join(keys))])
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """By model, its share of the calls, the largest first."""
+        shares: dict[str, float] = {}
+        total = sum(model.weight for model in self._ensemble)
+        for model in self._ensemble:
+            shares[model.name] = shares.get(model.name, 0) + model.weight / total
+        return dict(sorted(shares.items(), key=lambda each: -each[1]))
+
     def pick(self, draw: float) -> str:
         """The model that a uniform draw from [0, 1) selects."""
         models = self._ensemble
@@ -194,6 +228,11 @@ class LLMSettings(CallSettings):
         if (price := self.prices.get(model)) is None:
             return None
         return (prompt_tokens * price.input + completion_tokens * price.output) / 1e6
+
+    def cost_of(self, reply: Reply) -> float | None:
+        """In dollars; None if its model has no price."""
+        price = self.prices.get(reply.model)
+        return price.of(reply) if price else None
 
     def storable(self) -> Self:
         """A copy in which each literal key gives way to its endpoint's own variable."""

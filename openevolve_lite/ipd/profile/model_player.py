@@ -63,6 +63,8 @@ class ModelPlayer:
             text = prompt.render(self.template, self.plan, past)
             # At temperature 0 the same prompt would bring the same reply.
             text += prompt.REMINDER if question.attempt > 1 else ""
-            reply = await self.client.complete(self.model, "", text, temperature=0)
+            reply = await self.client.complete(
+                self.model, "", text, temperature=0, substitute=False
+            )
             self.journal.add(question, Answer(read_move(reply), reply))
         return self.journal.answers[question]
