@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
-from openevolve_lite.search.mutators.llm.replies import apply_reply
+from openevolve_lite.search.mutators.llm.replies import apply_answer, apply_reply
+from openevolve_lite.search.mutators.llm.replies.variants import MAX_VARIANTS, read_variants
 
 START, END = "    # EVOLVE-BLOCK-START\n", "    # EVOLVE-BLOCK-END\n"
 IMPORTS = "import numbers as axl\nimport os\n\nC, D = os.path.curdir, os.path.pardir\n\n\n"
@@ -306,3 +307,58 @@ def test_any_reply_keeps_the_frozen_text_or_fails_by_name(pieces, parent):
             assert child(text, parent, ".c" if parent == TWO else ".py") != parent
         except CandidateError as error:
             assert error.message
+
+
+PROMPT = "Answer the question.\n{question}\n"
+EXAMPLE = 'Answer like this:\n```{}\n{{"answer": 1}}\n```\nBe brief, and say no more.\n'
+
+
+@pytest.mark.parametrize(
+    "text", ["Think first.\n", EXAMPLE.format("json"), EXAMPLE.format(""), "Think first.\n" * 2]
+)
+@pytest.mark.parametrize("form", ["{}", "\n{}\n", "```text\n{}```", "Here:\n````md\n{}````\nDone."])
+def test_a_text_is_taken_whole_with_or_without_a_fence_around_it(text, form):
+    assert apply_answer(PROMPT, form.format(text), ".txt", bare=True) == text
+
+
+def test_a_bare_reply_counts_only_where_it_may_have_been_asked_for():
+    assert failure("No idea.", PROMPT, ".txt") == "no_code"
+    assert apply_answer("SELECT 1;\n", "SELECT 2;", ".sql", bare=True) == "SELECT 2;\n"
+    assert apply_answer("x = 1\n", "x = 2", bare=True) == "x = 2\n"
+    with pytest.raises(CandidateError, match="refusal"):
+        apply_answer(PROMPT, "I cannot help with that.", ".txt", bare=True)
+
+
+@pytest.mark.parametrize("label", ["", "json"])
+def test_a_fence_inside_a_string_does_not_end_the_code(label):
+    code = f'HELP = """\n{EXAMPLE.format(label)}"""\n'
+    assert child(fence(code) + fence("1\n", "output"), "HELP = ''\n") == code
+
+
+@pytest.mark.parametrize(
+    ("suffix", "line", "search"),
+    [
+        (".py", "x = 5", "x = 5  # first try"),
+        (".py", "x = 5  # old", "# the value\nx = 5  # reworded"),
+        (".py", "x = '#5'", "x = '#5' # a string"),
+        (".c", "x = 5;", "x = 5; // first try"),
+        (".asm", "LOADI R0, #5", "LOADI R0, #5 ; first try"),
+    ],
+)
+def test_search_may_differ_in_its_comments(suffix, line, search):
+    assert child(edit(search, "new"), f"a\n{line}\nb\n", suffix) == "a\nnew\nb\n"
+    assert failure(edit(search, "new"), f"{line}\n{line}\n", suffix) == "search_ambiguous"
+    assert failure(edit(search.replace("5", "6"), "new"), f"{line}\n", suffix) == "search_missing"
+
+
+def test_variants_are_told_apart_by_their_headings():
+    change = edit("a", "b")
+    answer = (
+        f"Thoughts.\nIDEA: one\n```python\n# IDEA: a comment\n```\n"
+        f"**ALSO 2:** two\n{change}### IDEA: no code\n\nIDEA:\nthree\n\nwhy\n{change}"
+        f"ALSO: four\n{change}"
+    )
+    found = [(each.idea, each.base) for each in read_variants(answer)]
+    assert found == [("one", None), ("two", 0), ("three", None), ("four", 2)]
+    assert len(read_variants(f"IDEA: again\n{change}" * 99)) == MAX_VARIANTS
+    assert read_variants(f"Be kind.\n\n{change}") == [("Be kind.", f"Be kind.\n\n{change}", None)]

@@ -7,23 +7,30 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
 from openevolve_lite.search.mutators.llm.replies import edits, fences, site, splice, transplant
 
-__all__ = ["apply_reply"]
+__all__ = ["answer_of", "apply_answer"]
 
 _DECLINES = re.compile(r"\bI( cannot| can.t| won.t| must decline|( am|.m) (unable|sorry))")
 
 
 def apply_reply(parent_code: str, reply: Reply, suffix: str = ".py") -> str:
+    return apply_answer(parent_code, answer_of(reply), suffix)
+
+
+def apply_answer(parent_code: str, answer: str, suffix: str = ".py", bare: bool = False) -> str:
     """The child's code, or a CandidateError whose message tells a model what to do instead.
 
     A child with a syntax error is returned, for the evaluator to report like any other fault.
+    With `bare`, the answer may be the new program and nothing else.
     """
-    answer = _answer(reply)
     parent = Source.parse(parent_code.replace("\r\n", "\n"))
-    is_python = suffix.lower() == ".py"
+    suffix = suffix.lower()
+    is_python, declines = suffix == ".py", _DECLINES.search(answer[:500])
+    # A prompt may well tell its reader to say "I cannot", so only the opening words count here.
+    bare = bare and not _DECLINES.search(answer.lstrip()[:30])
     if changes := edits.read(answer):
-        child = edits.apply(parent, changes)
-    elif (code := fences.choose(answer, parent, suffix.lower())) is None:
-        if _DECLINES.search(answer[:500]):
+        child = edits.apply(parent, changes, suffix)
+    elif (code := fences.choose(answer, parent, suffix, bare)) is None:
+        if declines:
             raise CandidateError("refusal", f"The model declined: {answer.strip()[:200]}")
         raise CandidateError(
             "no_code", "The reply has neither SEARCH/REPLACE edits nor code in a ``` fence."
@@ -41,7 +48,8 @@ def apply_reply(parent_code: str, reply: Reply, suffix: str = ".py") -> str:
     return code.replace("\n", "\r\n") if "\r\n" in parent_code else code
 
 
-def _answer(reply: Reply) -> str:
+def answer_of(reply: Reply) -> str:
+    """The reply's text, or a CandidateError if it has none that can be used."""
     reason = (reply.finish_reason or "").lower()
     if reply.refusal or reason.startswith(("content_filter", "refusal", "safety", "recitation")):
         raise CandidateError("refusal", f"The model declined: {reply.refusal or reason}")

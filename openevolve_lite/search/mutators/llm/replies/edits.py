@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError, UsageError
+from openevolve_lite.search.mutators import tokens
 from openevolve_lite.search.mutators.llm.replies import lines
+from openevolve_lite.search.mutators.llm.replies.fences import PROSE_SUFFIXES
 from openevolve_lite.search.mutators.llm.replies.lines import squeezed, width_of
 
 MAX_EDITS = 50
@@ -50,11 +52,11 @@ def read(answer: str) -> list[Edit]:
     return edits
 
 
-def apply(parent: Source, edits: list[Edit]) -> Source:
+def apply(parent: Source, edits: list[Edit], suffix: str) -> Source:
     source = parent
     for edit in edits:
         old = lines.split(source.with_blocks(source.blocks))
-        new = lines.join(_edited(old, edit, sorted(source.editable_lines)))
+        new = lines.join(_edited(old, edit, sorted(source.editable_lines), suffix))
         try:
             source = Source.parse(new)
         except UsageError as error:
@@ -66,23 +68,24 @@ def apply(parent: Source, edits: list[Edit]) -> Source:
     return source
 
 
-def _edited(code: list[str], edit: Edit, editable: list[int]) -> list[str]:
+def _edited(code: list[str], edit: Edit, editable: list[int], suffix: str) -> list[str]:
     search = [line for line in edit.search if line.strip()]
     if not search:
         raise CandidateError("search_missing", "SEARCH is empty. Quote the lines to replace.")
-    filled = [index for index, line in enumerate(code) if line.strip()]
 
     def in_block(span: tuple[int, int]) -> bool:
         return bisect_left(editable, span[0] + 1) < bisect_right(editable, span[1])
 
-    forms: tuple[Callable[[str], str], ...] = (str.rstrip, squeezed)
-    matches = [
-        [
-            (filled[at], filled[at + len(search) - 1] + 1)
-            for at in lines.occurrences([*map(form, search)], [form(code[i]) for i in filled])
-        ]
-        for form in forms
-    ]
+    def uncommented(line: str) -> str:
+        comments = (each.start() for each in tokens.scan(line, suffix) if each["comment"])
+        return squeezed(line if lines.is_marker(line) else line[: next(comments, None)])
+
+    form: Callable[[str], str] = squeezed
+    matches = [_spans(search, code, str.rstrip), _spans(search, code, form)]
+    # Models add comments to the lines that they quote, and drop or reword those that are there.
+    if not matches[1] and suffix not in PROSE_SUFFIXES:
+        form = uncommented
+        matches[1] = _spans(search, code, form)
     inside = [[span for span in spans if in_block(span)] for spans in matches]
     # Without indentation, a SEARCH says nothing of which level it means.
     exact = inside[0] if width_of(search[0]) or len(search) > 1 else []
@@ -92,10 +95,18 @@ def _edited(code: list[str], edit: Edit, editable: list[int]) -> list[str]:
     if len(spans) > 1:
         raise _ambiguous(search, len(spans)) if inside[1] else _frozen()
     start, end = spans[0]
-    found = [line for line in code[start:end] if line.strip()]
+    search, found = ([line for line in each if form(line)] for each in (search, code[start:end]))
     tabs = any(line.startswith("\t") for line in code)
     replace = _refitted(_trimmed_like(edit), search, found, tabs)
     return [*code[:start], *replace, *code[end:]]
+
+
+def _spans(search: list[str], code: list[str], form: Callable[[str], str]) -> list[tuple[int, int]]:
+    """Where the lines occur, if compared in this form. Lines that it leaves empty do not count."""
+    wanted = [text for text in map(form, search) if text]
+    filled = [(at, text) for at, text in enumerate(map(form, code)) if text]
+    starts = lines.occurrences(wanted, [text for _, text in filled])
+    return [(filled[at][0], filled[at + len(wanted) - 1][0] + 1) for at in starts]
 
 
 def _edited_within_line(code: list[str], search: list[str], replace: list[str]) -> list[str]:

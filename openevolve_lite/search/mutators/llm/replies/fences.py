@@ -11,6 +11,8 @@ _FENCE = re.compile(r"([ \t]*)(`{3,}+|~{3,}+)[ \t]*+([^`]*)")
 _FENCE_AFTER_PROSE = re.compile(r"[^`]*+(`{3,}+)(\w+)\s*")
 _PYTHON_LABELS = ("", "py", "py3", "python", "python3")
 _OTHER_LABELS = ("bash", "console", "diff", "json", "output", "sh", "shell", "text", "txt")
+_PROSE_LABELS = ("", "markdown", "md", "plaintext", "prompt", "text", "txt")
+PROSE_SUFFIXES = (".markdown", ".md", ".prompt", ".rst", ".text", ".txt")
 _STARTS_PYTHON = re.compile(r"\s*(?:(?:def|class) \w+ ?[(:]|import \w|from \S+ import |@\w)")
 
 
@@ -19,10 +21,15 @@ class Fence(NamedTuple):
     code: str
 
 
-def choose(answer: str, parent: Source, suffix: str) -> str | None:
-    fences = [fence for fence in _fences(answer) if fence.code.strip()]
+def choose(answer: str, parent: Source, suffix: str, bare: bool = False) -> str | None:
+    """With `bare`, the prompt may have asked for the new program alone, without a fence."""
+    fences = [fence for fence in _fences(answer, suffix) if fence.code.strip()]
+    whole = lines.join(lines.split(answer.strip("\n")))
+    if suffix in PROSE_SUFFIXES and bare and not any(_wraps(each, answer) for each in fences):
+        return whole
     if not fences:
-        return _unfenced(answer, parent, suffix)
+        may_be_whole = bare and (suffix != ".py" or syntax.parse(answer))
+        return _unfenced(answer, parent, suffix) or (whole if may_be_whole else None)
     codes = [fence.code for fence in fences if _may_be_code(fence, suffix)][-MAX_FENCES:]
     # A reply that shows the program before and after means the one that differs.
     old = "".join(parent.with_blocks(parent.blocks).split())
@@ -37,25 +44,48 @@ def choose(answer: str, parent: Source, suffix: str) -> str | None:
     return marked[-1] if marked else max(reversed(codes), key=len)
 
 
-def _fences(answer: str) -> list[Fence]:
+def _wraps(fence: Fence, answer: str) -> bool:
+    """Whether a fence holds the new text, and is not an example within it."""
+    label = fence.label.strip().lower()
+    return label in _PROSE_LABELS and (bool(label) or 2 * len(fence.code) > len(answer))
+
+
+def _fences(answer: str, suffix: str) -> list[Fence]:
+    """Models put a fence inside another without making the outer one longer, so depth counts."""
     fences = []
-    opening, label = "", ""
+    opening, label, depth, quotes = "", "", 0, 0
     body: list[str] = []
-    for line in lines.split(answer):
-        fence = _FENCE.fullmatch(line)
+    every = lines.split(answer)
+    marks = [_FENCE.fullmatch(line) for line in every]
+    # For each line, how many bare fence lines follow it before the next one with a label.
+    bare_after = [0] * len(every)
+    for at in reversed(range(1, len(every))):
+        mark = marks[at]
+        bare_after[at - 1] = 0 if mark and mark[3] else bare_after[at] + bool(mark)
+    for line, fence, following in zip(every, marks, bare_after, strict=True):
         if not opening:
             if fence:
                 opening, label, body = fence[2], fence[3], []
             elif late := _FENCE_AFTER_PROSE.fullmatch(line):
                 opening, label, body = late[1], late[2], []
-        elif fence and fence[2].startswith(opening) and not fence[3]:
-            fences.append(Fence(label, lines.join(body)))
-            opening = ""
+            depth = quotes = 0
+        elif fence and fence[2].startswith(opening):
+            in_text = suffix in PROSE_SUFFIXES and label and following >= 2
+            in_string = suffix == ".py" and quotes % 2 and following >= 1
+            if fence[3] or (not depth and (in_text or in_string)):
+                depth += 1
+            elif depth:
+                depth -= 1
+            else:
+                fences.append(Fence(label, lines.join(body)))
+                opening = ""
+            body.append(line)
         elif not fence and line.endswith(opening) and line.count("`") == len(opening):
             fences.append(Fence(label, lines.join([*body, line.removesuffix(opening)])))
             opening = ""
         else:
             body.append(line)
+            quotes += line.count('"""')
     return [*fences, Fence(label, lines.join(body))] if opening else fences
 
 
@@ -65,7 +95,9 @@ def _may_be_code(fence: Fence, suffix: str) -> bool:
         return True
     if suffix == ".py":
         return label in _PYTHON_LABELS or fence.label.endswith(".py")
-    own = ("bash", "sh", "shell") if suffix == ".sh" else (suffix[1:], suffix == ".txt" and "text")
+    if suffix in PROSE_SUFFIXES and label in _PROSE_LABELS:
+        return True
+    own = ("bash", "sh", "shell") if suffix == ".sh" else (suffix[1:],)
     return label in own or label not in _OTHER_LABELS
 
 

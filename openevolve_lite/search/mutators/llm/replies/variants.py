@@ -1,0 +1,54 @@
+"""The variants that one reply offers.
+
+Each begins with a line such as `IDEA: forgive sooner`, and changes the parent. One that begins with
+`ALSO:` changes the program of the last `IDEA`, so that a long rewrite need not be repeated.
+"""
+
+import re
+from typing import NamedTuple
+
+from openevolve_lite.search.mutators.llm.replies import lines
+
+MAX_VARIANTS = 6
+IDEA_CHARACTERS = 220
+_HEADING = re.compile(r"[\s#*_>\d.-]{0,8}(IDEA|ALSO)\b[\s\d*_]{0,8}:[\s*_]{0,8}(.*)")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_CODE_BEGINS = re.compile(r"^\s*+<{4,9} ?SEARCH|```|~~~", re.IGNORECASE | re.MULTILINE)
+
+
+class Variant(NamedTuple):
+    # What the model says that it tries.
+    idea: str
+    # Its part of the reply.
+    text: str
+    # The place of the variant whose program it changes, or None for the parent.
+    base: int | None = None
+
+
+def read_variants(answer: str) -> list[Variant]:
+    """At least one: a reply without headings is a single variant."""
+    parts: list[tuple[str, str, list[str]]] = [("", "", [])]
+    fenced = False
+    for line in lines.split(answer):
+        fenced ^= bool(_FENCE.match(line))
+        if not fenced and (heading := _HEADING.match(line)):
+            parts.append((heading[1], heading[2], []))
+        else:
+            parts[-1][2].append(line)
+    variants: list[Variant] = []
+    base = None
+    for word, idea, body in parts[1:]:
+        if _CODE_BEGINS.search(text := lines.join(body)):
+            builds_on = base if word == "ALSO" else None
+            base = len(variants) if builds_on is None else base
+            variants.append(Variant(_said(f"{idea}\n{text}"), text, builds_on))
+    if variants:
+        return variants[:MAX_VARIANTS]
+    return [Variant(_said(parts[1][1] if parts[1:] else answer), answer)]
+
+
+def _said(text: str) -> str:
+    """The first paragraph before any code, cut short."""
+    prose = _CODE_BEGINS.split(text[:5000], maxsplit=1)[0].strip().partition("\n\n")[0]
+    said = " ".join(prose.split()).strip("*_ ")
+    return said if len(said) <= IDEA_CHARACTERS else f"{said[: IDEA_CHARACTERS - 3]}..."
