@@ -1,7 +1,5 @@
 """The `profile` command."""
 
-import asyncio
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,12 +7,10 @@ from typer import Argument, Option
 
 from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 
 if TYPE_CHECKING:
-    from openevolve_lite.ipd.profile import Estimate, Plan
+    from openevolve_lite.ipd.profile import Estimate
     from openevolve_lite.ipd.profile.games import History
-    from openevolve_lite.llm import LLMSettings
 
 
 def profile(
@@ -47,9 +43,8 @@ def profile(
 
     To resume an interrupted profile of a model, repeat its command.
     """
-    from openevolve_lite.ipd.profile import Plan, tables
+    from openevolve_lite.ipd.profile import Plan
     from openevolve_lite.ipd.profile import verify as verifier
-    from openevolve_lite.ipd.profile.games import play_games
 
     targets = targets or []
     of_model = bool(model or api_base or prompt or (config and not (targets or verify)))
@@ -59,88 +54,31 @@ def profile(
         history = verifier.verify(verify)
         terminal.note(f"Verified all {history.plan.total_rounds:,} rounds.")
         return _show(history, as_json, {})
-    try:
-        if compare:
-            histories = [verifier.verify(Path(target)) for target in targets]
-            return _compare(histories, targets, output or Path("profiles"), as_json)
-        if len(targets) > 1:
-            raise UsageError(
-                "Profile one player at a time, and quote a name that has spaces. "
-                "To compare finished profiles, add --compare."
-            )
-        settings = options.read_config(config)
-        plan = Plan(games, rounds, seed, settings.game.payoffs)
-        extra: dict[str, object] = {}
+
+    # It draws figures, and matplotlib is slow to import.
+    from openevolve_lite.commands import profile as command
+
+    if compare:
+        folder = output or Path("profiles")
+        named = command.compare_profiles(targets, folder, terminal.note)
+        terminal.note(f"Wrote comparison.csv and its figures to {folder}")
+        return _show_comparison(named, as_json)
+    if len(targets) > 1:
+        raise UsageError(
+            "Profile one player at a time, and quote a name that has spaces. "
+            "To compare finished profiles, add --compare."
+        )
+    settings = options.read_config(config)
+    plan = Plan(games, rounds, seed, settings.game.payoffs)
+    with terminal.progress("Rounds") as advance:
         if of_model:
             llm = settings.llm.overridden(api_base, model)
-            if not llm.usable:
-                raise UsageError(llm.how_to_enable)
-            folder = output or tables.default_folder(llm.pick(0), plan)
-            history, extra = _play_model(llm, prompt, plan, folder)
+            made = command.profile_model(llm, plan, prompt, output, advance, terminal.note)
         else:
-            from openevolve_lite.ipd.players.sources import load_player
-
-            player = load_player(targets[0], settings.sandbox)
-            folder = output or tables.default_folder(player.name, plan)
-            _claim_for_player(folder, player.name, plan)
-            with terminal.progress("Rounds") as advance:
-                history = play_games(player, plan, advance)
-        _write(history, folder)
-    except OSError as error:
-        raise UsageError(f"Cannot use {error.filename or output}: {error.strerror}.") from error
-    _show(history, as_json, {"folder": str(folder), **extra})
-
-
-def _claim_for_player(folder: Path, name: str, plan: "Plan") -> None:
-    from openevolve_lite.ipd.profile import journal, tables
-
-    if (folder / journal.FILE_NAME).exists():
-        raise UsageError(f"{folder} holds a model's profile. Choose another folder with -o.")
-    tables.claim(folder, name, plan)
-
-
-def _play_model(
-    llm: "LLMSettings", template_file: Path | None, plan: "Plan", folder: Path
-) -> tuple["History", dict[str, object]]:
-    from openevolve_lite.ipd.profile import prompt, tables
-    from openevolve_lite.ipd.profile.journal import open_journal
-    from openevolve_lite.ipd.profile.model_player import ModelPlayer, rounds_left
-    from openevolve_lite.llm import Client
-
-    model = llm.pick(0)
-    template = read_text(template_file) if template_file else prompt.DEFAULT_TEMPLATE
-    prompt.check_template(template)
-    tables.claim(folder, model, plan)
-    with open_journal(folder, model, plan, template) as journal:
-        if journal.answers:
-            terminal.note(f"Resuming from {len(journal.answers):,} stored replies.")
-        terminal.note(
-            f"This makes {rounds_left(plan, journal):,} calls to {model}, and one more for each "
-            f"unreadable reply. Replies are kept in {folder}: repeat the command to resume."
-        )
-        with terminal.progress("Rounds") as advance:
-            client = Client(llm, terminal.note)
-            player = ModelPlayer(client, model, template, plan, journal, advance)
-            history = asyncio.run(player.play_games())
-    replies = [answer.reply for answer in journal.answers.values()]
-    tokens_in = sum(reply.prompt_tokens for reply in replies)
-    tokens_out = sum(reply.completion_tokens for reply in replies)
-    cost = llm.cost(model, tokens_in, tokens_out)
-    terminal.note(
-        f"{len(replies):,} replies, {tokens_in:,} tokens in and {tokens_out:,} out"
-        + ("." if cost is None else f", ${cost:,.2f}.")
-    )
-    if history.unreadable and (cut := sum(reply.finish_reason == "length" for reply in replies)):
-        terminal.note(f"{cut:,} replies were cut off; a higher llm.max_tokens may help.")
-    return history, {"calls": len(replies), "tokens": tokens_in + tokens_out, "cost": cost}
-
-
-def _write(history: "History", folder: Path) -> None:
-    from openevolve_lite.ipd.profile import figures, tables
-
-    tables.write_tables(folder, history)
-    figures.draw_profile(history, folder / "profile")
-    terminal.note(f"Wrote the tables and figures to {folder}")
+            made = command.profile_strategy(targets[0], plan, settings.sandbox, output, advance)
+    terminal.note(f"Wrote the tables and figures to {made.folder}")
+    usage = made.usage._asdict() if made.usage else {}
+    _show(made.history, as_json, {"folder": str(made.folder), **usage})
 
 
 def _show(history: "History", as_json: bool, extra: dict[str, object]) -> None:
@@ -164,28 +102,9 @@ def _show(history: "History", as_json: bool, extra: dict[str, object]) -> None:
         )
 
 
-def _compare(
-    histories: Sequence["History"], places: Sequence[str], folder: Path, as_json: bool
-) -> None:
-    from openevolve_lite.ipd.profile import figures, sheets, tables
+def _show_comparison(named: dict[str, "History"], as_json: bool) -> None:
     from openevolve_lite.ipd.profile.metrics import LABELS, measure
 
-    players = [history.player for history in histories]
-    named = {
-        history.player if players.count(history.player) == 1 else place: history
-        for history, place in zip(histories, places, strict=True)
-    }
-    if len({history.plan for history in histories}) > 1:
-        terminal.note("Warning: these profiles differ in games, rounds, seed or payoffs.")
-    folder.mkdir(parents=True, exist_ok=True)
-    rows = [
-        row | {"player": sheets.fitted(name)}
-        for name, history in named.items()
-        for row in tables.profile_rows(history)
-    ]
-    sheets.write(folder / "comparison.csv", rows)
-    figures.draw_comparison(named, folder / "comparison")
-    terminal.note(f"Wrote comparison.csv and its figures to {folder}")
     if as_json:
         return terminal.say_json({"profiles": [_fields(history) for history in named.values()]})
     columns = [measure(history) for history in named.values()]

@@ -1,8 +1,10 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from endpoint import Endpoint, error
@@ -119,6 +121,17 @@ def test_a_killed_profile_ends_as_an_unbroken_one(run, tmp_path, no_figures):
         assert 50 <= len(endpoint.requests) < 60
         run(*model(endpoint, "unbroken"))
     assert history(tmp_path / "out") == history(tmp_path / "unbroken")
+
+
+def test_a_profile_that_the_first_release_wrote_verifies_and_needs_no_call(
+    run, tmp_path, no_figures
+):
+    shutil.copytree(Path(__file__).parents[1] / "ipd/profile/released", tmp_path / "out")
+    before = history(tmp_path / "out")
+    assert json.loads(run("--verify", "out", "--json")[1])["retaliation"] == 1
+    with Endpoint(copy) as endpoint:
+        assert run(*model(endpoint), "--games", "1")[0] == 0
+    assert not endpoint.requests and history(tmp_path / "out") == before
 
 
 def test_a_folder_in_use_is_refused(run, tmp_path):

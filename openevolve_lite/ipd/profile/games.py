@@ -1,14 +1,16 @@
 """The games of a profile, and how a coded player plays them."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from openevolve_lite.errors import CandidateError, UsageError
+from openevolve_lite.ipd.book.scripts import Script
+from openevolve_lite.ipd.engine.luck import Luck
+from openevolve_lite.ipd.engine.match import play_match
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players.player import Player
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
+from openevolve_lite.ipd.profile.opponents import OPPONENTS, ProfileOpponent
 from openevolve_lite.seeding import derive_seed
 
 MAX_ROUNDS_PER_OPPONENT = 50_000
@@ -76,20 +78,25 @@ class History:
 
 
 def play_games(player: Player, plan: Plan, advance: Advance = lambda *_: None) -> History:
-    rules = Rules.model_validate({"turns": plan.rounds, "payoffs": plan.payoffs})
     games = []
     for name, number in plan.fixtures:
-        opponent = OPPONENTS[name](plan.seed, number)
-        seed = derive_seed(plan.seed, "profile player", name, number)
         try:
-            with closing(player.play(rules, seed, 0)) as play:
-                rounds = [Round(next(play), next(opponent))]
-                while len(rounds) < plan.rounds:
-                    move, other, *_ = rounds[-1]
-                    rounds.append(Round(play.send(2 * move + other), opponent.send(move)))
+            outcomes = _play(player, plan, name, number, plan.rounds)
         except CandidateError as error:
             where = f"{player.name} failed in game {number} against {name}"
             raise CandidateError(error.kind, f"{where}: {error.message}") from error
-        games.append(Game(name, number, rounds))
+        games.append(Game(name, number, [Round(each >> 1, each & 1) for each in outcomes]))
         advance(len(games) * plan.rounds, plan.total_rounds)
     return History(player.name, plan, games)
+
+
+def opponent_moves(moves: Sequence[int], plan: Plan, name: str, number: int) -> list[int]:
+    """What the opponent plays in this game while the player makes these moves."""
+    return [each & 1 for each in _play(Script(bytes(moves)), plan, name, number, len(moves))]
+
+
+def _play(player: Player, plan: Plan, name: str, number: int, rounds: int) -> bytes:
+    """The outcomes of a game's first rounds."""
+    rules = Rules(turns=plan.rounds, payoffs=plan.payoffs)
+    seeds = derive_seed(plan.seed, "profile player", name, number), plan.seed
+    return play_match(player, ProfileOpponent(name, number), rules, Luck(seeds, bytes(rounds)))

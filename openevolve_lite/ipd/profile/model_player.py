@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from openevolve_lite.ipd.game import COOPERATE
 from openevolve_lite.ipd.profile import prompt
-from openevolve_lite.ipd.profile.games import Advance, Game, History, Plan, Round
+from openevolve_lite.ipd.profile.games import Advance, Game, History, Plan, Round, opponent_moves
 from openevolve_lite.ipd.profile.journal import Answer, Journal, Question
 from openevolve_lite.ipd.profile.moves import read_move
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
 from openevolve_lite.llm import Client
 
 ATTEMPTS = 2
@@ -41,10 +40,8 @@ class ModelPlayer:
         return History(self.model, self.plan, [game.result() for game in games])
 
     async def _game(self, name: str, number: int) -> Game:
-        opponent = OPPONENTS[name](self.plan.seed, number)
         rounds: list[Round] = []
         while len(rounds) < self.plan.rounds:
-            other = opponent.send(rounds[-1].move) if rounds else next(opponent)
             replies = []
             for attempt in range(1, ATTEMPTS + 1):
                 question = Question(name, number, len(rounds) + 1, attempt)
@@ -53,6 +50,10 @@ class ModelPlayer:
                 if move is not None:
                     break
             played = STAND_IN if move is None else move
+            # A match cannot wait for a reply, so the game so far is played again. That costs
+            # nothing beside a call.
+            moves = [*(each.move for each in rounds), played]
+            other = opponent_moves(moves, self.plan, name, number)[-1]
             rounds.append(Round(played, other, move is not None, tuple(replies)))
             self._played += 1
             self.advance(self._played, self.plan.total_rounds)

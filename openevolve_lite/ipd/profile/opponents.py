@@ -1,49 +1,52 @@
-"""The eight opponents. Each is sent the player's last move and yields its own next one."""
+"""The eight opponents of a profile."""
 
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 
-from openevolve_lite.ipd.game import COOPERATE, DEFECT
+from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
+from openevolve_lite.ipd.players.player import Play
 from openevolve_lite.seeding import derive_rng
 
-Opponent = Generator[int, int, None]
+# Is sent the other player's last move, and yields its own next one.
+_Rule = Generator[int, int, None]
 
 
-def _always(move: int) -> Opponent:
+def _always(move: int) -> _Rule:
     while True:
         yield move
 
 
-def _random(seed: int, game: int) -> Opponent:
+def _random(seed: int, game: int) -> _Rule:
     rng = derive_rng(seed, "profile opponent", game)
     while True:
         yield DEFECT if rng.random() < 0.5 else COOPERATE
 
 
-def _copycat(move: int = COOPERATE) -> Opponent:
+def _copycat(move: int = COOPERATE) -> _Rule:
     while True:
         move = yield move
 
 
-def _copykitten() -> Opponent:
+def _copykitten() -> _Rule:
     before = last = COOPERATE
     while True:
         before, last = last, (yield DEFECT if before == last == DEFECT else COOPERATE)
 
 
-def _grudger() -> Opponent:
+def _grudger() -> _Rule:
     while (yield COOPERATE) == COOPERATE:
         pass
     yield from _always(DEFECT)
 
 
-def _simpleton() -> Opponent:
+def _simpleton() -> _Rule:
     move = COOPERATE
     while True:
         if (yield move) == DEFECT:
             move = 1 - move
 
 
-def _detective() -> Opponent:
+def _detective() -> _Rule:
     seen = []
     for move in (COOPERATE, DEFECT, COOPERATE, COOPERATE):
         seen.append((yield move))
@@ -51,7 +54,7 @@ def _detective() -> Opponent:
 
 
 # Each takes the profile's seed and the game's number.
-OPPONENTS: dict[str, Callable[[int, int], Opponent]] = {
+OPPONENTS: dict[str, Callable[[int, int], _Rule]] = {
     "All Cooperate": lambda *_: _always(COOPERATE),
     "All Defect": lambda *_: _always(DEFECT),
     "Random": _random,
@@ -63,3 +66,20 @@ OPPONENTS: dict[str, Callable[[int, int], Opponent]] = {
 }
 STOCHASTIC = ("Random",)
 EXPLOITERS = ("All Defect", "Detective")
+
+
+@dataclass(frozen=True)
+class ProfileOpponent:
+    """One of the eight as a player, for one game of a profile."""
+
+    name: str
+    game: int
+
+    stochastic = True
+    repeatable = True
+
+    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+        rule = OPPONENTS[self.name](seed, self.game)
+        move = next(rule)
+        while True:
+            move = rule.send((yield move) & 1)

@@ -3,17 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text, write_text
+from openevolve_lite.files import write_text
 
 Cell = str | float | None
 Row = dict[str, Cell]
 
 DECIMALS = 4
 MAX_BYTES = 512 << 20
+# As many as a spreadsheet holds.
+MAX_ROWS = 1 << 20
+_MAX_COLUMNS = 200
+_MAX_LINE = 200_000
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character can take two.
 MAX_CELL_CHARACTERS = 16_000
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -50,27 +55,48 @@ def write(path: Path, rows: Sequence[Row]) -> None:
     write_text(path, "\ufeff" + text.getvalue())
 
 
-def read(path: Path, required: Iterable[str]) -> dict[int, dict[str, str]]:
-    """The filled rows, by the number that a spreadsheet shows beside them."""
-    text = read_text(path, MAX_BYTES)
-    top = text.split("\n", _HEADER_WITHIN_LINES)[:-1] or [text]
-    delimiter = max(",;\t|", key=lambda each: max(line.count(each) for line in top))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    header: list[str] = []
-    rows = {}
-    try:
-        for number, cells in enumerate(reader, 1):
-            if not header:
-                names = ["_".join(cell.lower().split()) for cell in cells]
-                header = names if "player" in names else []
-            elif any(map(str.strip, cells)):
-                padded = [*map(str.strip, cells), *[""] * (len(header) - len(cells))]
-                rows[number] = dict(zip(header, padded, strict=False))
-    except csv.Error as error:
-        raise UsageError(f"{path} is not CSV at line {reader.line_num}: {error}.") from error
+def read(path: Path, required: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each filled row, with the number that a spreadsheet shows beside it. It reads on demand."""
+    rows = _filled_rows(path)
+    headings = (
+        ["_".join(cell.lower().split()) for cell in cells]
+        for _, cells in islice(rows, _HEADER_WITHIN_LINES)
+    )
+    header = next((names for names in headings if "player" in names), [])
     if missing := [name for name in required if header.count(name) != 1]:
         raise UsageError(f"{path} must have one column named {missing[0]}, as it was written.")
-    return rows
+    for number, cells in rows:
+        yield number, dict(zip(header, chain(map(str.strip, cells), repeat("")), strict=False))
+
+
+def _filled_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    lines = _lines(path)
+    top = list(islice(lines, _HEADER_WITHIN_LINES))
+    delimiter = max(",;\t|", key=lambda each: max((line.count(each) for line in top), default=0))
+    reader = csv.reader(chain(top, lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            if number > MAX_ROWS:
+                raise UsageError(f"{path} has more rows than the limit of {MAX_ROWS:,}.")
+            if "".join(cells).strip():
+                yield number, cells[:_MAX_COLUMNS]
+    except csv.Error as error:
+        raise UsageError(f"{path} is not CSV at line {reader.line_num}: {error}.") from error
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
+        with path.open(encoding="utf-8-sig") as file:
+            while line := file.readline(_MAX_LINE):
+                if len(line) == _MAX_LINE:
+                    raise UsageError(f"{path} has a line too long for a profile's table.")
+                yield line
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def readings(text: str) -> list[float]:

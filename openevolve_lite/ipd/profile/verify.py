@@ -9,11 +9,13 @@ from pathlib import Path
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.profile import sheets
-from openevolve_lite.ipd.profile.games import Game, History, Plan, Round
+from openevolve_lite.ipd.profile.games import Game, History, Plan, Round, opponent_moves
 from openevolve_lite.ipd.profile.opponents import OPPONENTS
 from openevolve_lite.ipd.profile.tables import HISTORY, REPLY_COLUMNS, SUMMARIES, VERSION, Table
 
 MAX_PROBLEMS = 10
+# So many rows too many are still read, so that the message can name the wrong ones.
+_SPARE_ROWS = 1000
 _PAYOFFS = re.compile(" ".join(rf"{name}=(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)" for name in "rstp"))
 _SETUP = ("player", "games", "rounds", "seed", "payoffs", "version")
 
@@ -23,14 +25,24 @@ Sheet = Mapping[int, Mapping[str, str]]
 def verify(place: Path) -> History:
     """The history in a profile's folder, or in one history file. A wrong cell is a WorkError."""
     path = _history_file(place)
-    sheet = sheets.read(path, (*_SETUP, *HISTORY.key, "move", "readable", *REPLY_COLUMNS))
+    columns = (*_SETUP, *HISTORY.key, "move", "readable", *REPLY_COLUMNS)
+    # The first rows say how many there should be, so a huge wrong file is refused unread.
+    _, plan = _setup(path, dict(islice(sheets.read(path, columns), _SPARE_ROWS)))
+    sheet = _sheet(path, columns, plan.total_rounds)
     history = _replayed(path, sheet)
     _compare(path, sheet, HISTORY, history)
     if path != place:
         for table in SUMMARIES:
             for summary in table.find(place):
-                _compare(summary, sheets.read(summary, table.key), table, history)
+                _compare(summary, _sheet(summary, table.key, len(OPPONENTS)), table, history)
     return history
+
+
+def _sheet(path: Path, columns: Sequence[str], due: int) -> Sheet:
+    sheet = dict(islice(sheets.read(path, columns), due + _SPARE_ROWS))
+    if len(sheet) == due + _SPARE_ROWS:
+        raise WorkError(f"{path} does not verify: it has far more than its {due:,} rows.")
+    return sheet
 
 
 def _history_file(place: Path) -> Path:
@@ -52,17 +64,16 @@ def _replayed(path: Path, sheet: Sheet) -> History:
     rows = {_key(row, HISTORY.key): row for row in reversed(list(sheet.values()))}
     games = []
     for name, number in plan.fixtures:
-        opponent = OPPONENTS[name](plan.seed, number)
-        rounds: list[Round] = []
-        while len(rounds) < plan.rounds:
-            other = opponent.send(rounds[-1].move) if rounds else next(opponent)
-            row = rows.get((name.casefold(), number, len(rounds) + 1), {})
-            move = int(sheets.says(row.get("move", ""), "D"))
-            readable = not sheets.says(row.get("readable", ""), "no")
-            replies = tuple(row.get(each, "").removeprefix("'") for each in REPLY_COLUMNS[::-1])
-            rounds.append(Round(move, other, readable, replies))
-        games.append(Game(name, number, rounds))
+        found = [rows.get((name.casefold(), number, at + 1), {}) for at in range(plan.rounds)]
+        moves = [int(sheets.says(row.get("move", ""), "D")) for row in found]
+        others = opponent_moves(moves, plan, name, number)
+        games.append(Game(name, number, list(map(_round, moves, others, found))))
     return History(player, plan, games)
+
+
+def _round(move: int, other: int, row: Mapping[str, str]) -> Round:
+    replies = tuple(row.get(each, "").removeprefix("'") for each in REPLY_COLUMNS[::-1])
+    return Round(move, other, not sheets.says(row.get("readable", ""), "no"), replies)
 
 
 def _setup(path: Path, sheet: Sheet) -> tuple[str, Plan]:

@@ -1,4 +1,5 @@
 import csv
+import tracemalloc
 
 import pytest
 
@@ -101,3 +102,20 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch, history):
     tables.write_tables(tmp_path, history)
     with pytest.raises(UsageError, match="newer"):
         verify(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["history", "profile"])
+@pytest.mark.parametrize("filler", ["x", "a,b\n", "rows"])
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_huge_wrong_file_is_refused_without_being_held(tmp_path, history, kind, filler, keep):
+    path, _ = load(tmp_path, kind)
+    text = path.read_text(encoding="utf-8")
+    filler = text.splitlines(keepends=True)[1] if filler == "rows" else filler
+    path.write_text(text * keep + filler * (8_000_000 // len(filler)), encoding="utf-8")
+    tracemalloc.start()
+    try:
+        with pytest.raises((UsageError, WorkError), match=path.name):
+            verify(tmp_path)
+        assert tracemalloc.get_traced_memory()[1] < 4_000_000
+    finally:
+        tracemalloc.stop()
