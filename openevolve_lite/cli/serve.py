@@ -2,4 +2,8 @@
 
 from collections.abc import Callable
 
+import typer
+
+organise = typer.Typer(help="Run a hosted contest.", no_args_is_help=True)
+
 COMMANDS: list[Callable[..., None]] = []

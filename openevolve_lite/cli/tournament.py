@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import math
-import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,10 +11,10 @@ import typer
 
 from openevolve_lite.cli import arena, options, terminal
 from openevolve_lite.cli.arena import counted, figure
-from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.errors import WorkError
 
 if TYPE_CHECKING:
-    from openevolve_lite.ipd.arena.tournament import Place
+    from openevolve_lite.ipd.arena.standings import Place
 
 
 def tournament(
@@ -42,66 +39,41 @@ def tournament(
     """Play a round robin, without self-play.
 
     The default is 10 games of 200 rounds a pair, with no noise.
-    A field of .asm files plays by prison's rules; executables, by Bastille's.
+    A field of only .asm files, executables or contest entries plays by that tool's rules.
+    The payoffs are the config's.
     """
-    from openevolve_lite.ipd.arena.database import open_database
-    from openevolve_lite.ipd.arena.entrants import gather
+    from openevolve_lite.commands.arena.setting import RuleChoices
+    from openevolve_lite.commands.arena.tournament import hold_tournament
     from openevolve_lite.ipd.arena.exports import write_csv
-    from openevolve_lite.ipd.arena.tournament import Place, RoundRobin
-    from openevolve_lite.workers import open_pool
 
-    entrants = gather(players)
-    if entrants.skipped:
-        terminal.note(f"Left out, as they are not players: {', '.join(entrants.skipped)}")
-    entries = entrants.named_apart()
-    if len(entries) < 2:
-        reasons = entrants.unreadable.values()
-        raise UsageError(" ".join(["A tournament needs two different players or more.", *reasons]))
-    conditions = arena.choose_conditions(
-        entries,
-        preset,
-        "axelrod",
-        games=games,
-        turns=rounds,
-        prob_end=prob_end,
-        noise=noise,
-        seconds=timeout,
-        first_move_ms=first_move_ms,
-        move_ms=move_ms,
-    )
-    sandbox = arena.sandbox_for(entries, config)
-
-    with ExitStack() as stack:
-        database = stack.enter_context(open_database(db)) if db else None
-        if database:
-            seed = database.tournament_seed(conditions, seed, arena.draw_seed())
-        seed = arena.draw_seed() if seed is None else seed
-        heading = (
-            f"{len(entries)} players; each pair plays {arena.describe(conditions)}, seed {seed}"
+    choices = RuleChoices(preset, games, rounds, prob_end, noise, timeout, first_move_ms, move_ms)
+    with terminal.progress("Pairs") as advance:
+        result = hold_tournament(
+            players,
+            choices,
+            seed=seed,
+            config=config,
+            database=db,
+            workers=workers,
+            scheduler=scheduler,
+            progress=advance,
+            notify=terminal.note,
+            announce=terminal.note if as_json else terminal.say,
         )
-        (terminal.note if as_json else terminal.say)(heading)
-        event = RoundRobin(entries, conditions, seed, database)
-        if not event.finished:
-            workers = min(workers or os.cpu_count() or 1, math.comb(len(entries), 2))
-            pool = stack.enter_context(open_pool(workers, scheduler))
-            with terminal.progress("Pairs") as advance:
-                event.play(pool, sandbox, advance)
     if db:
-        terminal.note(f"Played {counted(event.played, 'pair')}; found {event.reused:,} in {db}.")
+        terminal.note(f"Played {counted(result.played, 'pair')}; found {result.reused:,} in {db}.")
 
-    places = event.standings()
-    places += [Place(Path(at).stem, disqualified=why) for at, why in entrants.unreadable.items()]
-    standings = [asdict(place) for place in places]
-    pairs = [asdict(series.tally(*pair)) for pair, series in event.results.items()]
+    standings = [asdict(place) for place in result.standings]
+    pairs = [asdict(tally) for tally in result.pairs]
     if as_json:
-        counts = {"pairs_played": event.played, "pairs_reused": event.reused}
-        terminal.say_json({"standings": standings, "pairs": pairs, "seed": seed} | counts)
+        counts = {"pairs_played": result.played, "pairs_reused": result.reused}
+        terminal.say_json({"standings": standings, "pairs": pairs, "seed": result.seed} | counts)
     else:
-        _say_standings(places, conditions.rank_by_total)
+        _say_standings(result.standings, result.conditions.rank_by_total)
     for path, rows in ((csv, standings), (pairs_csv, pairs)):
         if path:
             write_csv(path, rows)
-    if all(place.disqualified for place in places):
+    if all(place.disqualified for place in result.standings):
         raise WorkError("Every entry was disqualified.")
 
 

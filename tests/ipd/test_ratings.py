@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.leaderboard import head_to_head, leaderboard, suggest
 from openevolve_lite.ipd.arena.ratings import MAX_PLAYERS, rate, win_chance
 from openevolve_lite.ipd.arena.results import Tally
-from openevolve_lite.ipd.arena.standings import head_to_head, leaderboard, suggest
 
 
 def test_ten_to_one_is_400_points_about_a_mean_of_1500_whatever_the_draws():

@@ -1,11 +1,12 @@
 """How a pair of players meets, and the presets that follow other tools' rules."""
 
+import math
 from collections.abc import Mapping
 from typing import Self
 
 from pydantic import Field
 
-from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players.deadlines import Deadlines
 from openevolve_lite.section import Section
 
@@ -13,9 +14,11 @@ MAX_GAMES = 100_000
 
 
 class Conditions(Section):
+    """How many games a pair plays, by which rules, and within what time limits."""
+
     games: int = Field(ge=1, le=MAX_GAMES)
     rules: Rules = Rules()
-    # Rounds that are played before the rules' own length starts to count.
+    # Turns that are played before the rules' own length starts to count.
     opening_rounds: int = 0
     both_seats: bool = False
     rank_by_total: bool = False
@@ -33,7 +36,7 @@ class Conditions(Section):
         """All that decides the games: the schedule and the time limits."""
         return self.model_dump_json(exclude={"rank_by_total"})
 
-    def changed(self, settings: Mapping[str, float]) -> Self:
+    def changed(self, settings: Mapping[str, object]) -> Self:
         """With new values for its own fields, the rules' or the deadlines'."""
         values = self.model_dump()
         # A length that is asked for replaces the one here. It is not a second limit.
@@ -45,6 +48,23 @@ class Conditions(Section):
             section |= {name: settings[name] for name in section.keys() & settings}
         return self.model_validate(values)
 
+    def __str__(self) -> str:
+        """Such as `100 games of 200 rounds, 5% noise`, in the words of the flags."""
+        rules = self.rules
+        if rules.prob_end is None:
+            length = f"{rules.turns:,} round{'s' * (rules.turns != 1)}"
+        else:
+            length = f"random length ({rules.prob_end:.3g} a round to end"
+            length += f", after {self.opening_rounds}" if self.opening_rounds else ""
+            length += f", at most {rules.turns:,})" if rules.turns else ")"
+        seats = ", in both seats" if self.both_seats else ""
+        noise = f"{100 * rules.noise:g}% noise" if rules.noise else "no noise"
+        text = f"{self.games:,} game{'s' * (self.games != 1)} of {length}{seats}, {noise}"
+        if rules.payoffs == Payoffs():
+            return text
+        paid = zip("RSTP", rules.payoffs.by_outcome, strict=True)
+        return f"{text}, payoffs {' '.join(f'{letter}={points:g}' for letter, points in paid)}"
+
 
 PRESETS = {
     "axelrod": Conditions(games=10),
@@ -52,5 +72,9 @@ PRESETS = {
     "prison": Conditions(games=1, rank_by_total=True),
     "bastille": Conditions(
         games=200, rules=Rules(turns=None, prob_end=0.0003), opening_rounds=100, both_seats=True
+    ),
+    # The contest's length, int(200 - 40 ln(1 - u)), is 199 turns and then a geometric number.
+    "contest": Conditions(
+        games=10, rules=Rules(turns=None, prob_end=-math.expm1(-1 / 40)), opening_rounds=199
     ),
 }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from os.path import isdir, isfile
 from pathlib import Path
 
@@ -16,6 +17,12 @@ class Entrants:
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by path
     skipped: list[str] = field(default_factory=list)  # other files in the folders
 
+    def add(self, spec: str, entry: Entry) -> None:
+        """Two different entries under one name, such as objects of one class, are numbered."""
+        if entry not in self.entries.values():
+            specs = (f"{spec} ({number})" if number > 1 else spec for number in count(1))
+            self.entries[next(each for each in specs if each not in self.entries)] = entry
+
     def named_apart(self) -> list[Entry]:
         """Files that share a stem go by their file names, or failing that by their paths."""
         names = {spec: entry.name for spec, entry in self.entries.items()}
@@ -25,10 +32,13 @@ class Entrants:
         return [replace(entry, name=names[spec]) for spec, entry in self.entries.items()]
 
 
-def gather(specs: Sequence[str], files_only: bool = False) -> Entrants:
+def gather(specs: Sequence[str | Entry], files_only: bool = False) -> Entrants:
     """A folder stands for the players' files directly in it. A repeated player enters once."""
     found = Entrants()
     for spec in specs:
+        if isinstance(spec, Entry):
+            found.add(spec.name, spec)
+            continue
         # Unlike Path's methods, these take a name that is too long for a path.
         for one in _folder(Path(spec), found.skipped) if isdir(spec) else [spec]:  # noqa: PTH112
             try:
@@ -38,8 +48,7 @@ def gather(specs: Sequence[str], files_only: bool = False) -> Entrants:
                     raise
                 found.unreadable[one] = str(error)
             else:
-                if entry not in found.entries.values():
-                    found.entries[entry.name if entry.kind == "axelrod" else one] = entry
+                found.add(entry.name if entry.kind == "axelrod" else one, entry)
     return found
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY, Game, Series
-from openevolve_lite.ipd.arena.traces import Round
+from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY, Scoreline, Series
+from openevolve_lite.ipd.arena.traces import Turn
 from openevolve_lite.ipd.engine.luck import Luck, draw_luck
 from openevolve_lite.ipd.engine.match import Plays
 from openevolve_lite.ipd.game import MAX_TURNS, MIRRORED, Payoffs, Rules
@@ -31,26 +31,30 @@ class Transcript(NamedTuple):
     outcomes: bytes
     forfeits: tuple[str | None, str | None] = (None, None)
 
-    def scored(self, payoffs: Payoffs) -> Game:
-        """Who forfeits gets nothing. The other has the reward for each round not played."""
+    def scored(self, payoffs: Payoffs) -> Scoreline:
+        """Who forfeits gets nothing, or the worst payoff for every turn where that is negative.
+
+        The other keeps its points, and has the reward for each turn that was not played.
+        """
         pay = payoffs.by_outcome
+        lost = min(0.0, *pay) * self.luck.turns
         counts = [self.outcomes.count(outcome) for outcome in range(4)]
         counts[0] += self.luck.turns - len(self.outcomes)
         a, b = (
-            0.0 if forfeit else sum(pay[seen] * n for seen, n in zip(view, counts, strict=True))
+            lost if forfeit else sum(pay[seen] * n for seen, n in zip(view, counts, strict=True))
             for view, forfeit in zip((range(4), MIRRORED), self.forfeits, strict=True)
         )
-        return Game(self.luck.turns, (a, b), self.forfeits)
+        return Scoreline(self.luck.turns, (a, b), self.forfeits)
 
-    def rounds(self, payoffs: Payoffs) -> list[Round]:
-        rounds, totals = [], (0.0, 0.0)
+    def turns(self, payoffs: Payoffs) -> list[Turn]:
+        turns, totals = [], (0.0, 0.0)
         for turn, outcome in enumerate(self.outcomes):
             paid = (payoffs.by_outcome[outcome], payoffs.by_outcome[MIRRORED[outcome]])
             totals = (totals[0] + paid[0], totals[1] + paid[1])
             flip = self.luck.flips[turn]
             flipped = (bool(flip & 2), bool(flip & 1))
-            rounds.append(Round(turn + 1, divmod(outcome, 2), flipped, paid, totals))
-        return rounds
+            turns.append(Turn(turn + 1, divmod(outcome, 2), flipped, paid, totals))
+        return turns
 
 
 def play_series(
@@ -63,7 +67,7 @@ def play_series(
 ) -> Series:
     """Stops early once a side is disqualified. `watch` sees each game, numbered from 1."""
     players = (_player(a, conditions, sandbox), _player(b, conditions, sandbox))
-    games: list[Game] = []
+    games: list[Scoreline] = []
     forfeits = [0, 0]
     for transcript in _Pair(players, conditions, seed).transcripts():
         games.append(transcript.scored(conditions.rules.payoffs))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 FORFEITS_TO_DISQUALIFY = 3
 
 
-class Game(NamedTuple):
-    """Each pair of values is (player A, player B), whichever seats they had."""
+class Scoreline(NamedTuple):
+    """One game's result. Each pair of values is (A, B), whichever seats they had."""
 
-    rounds: int
+    turns: int
     points: tuple[float, float]
     forfeits: tuple[str | None, str | None] = (None, None)
 
@@ -25,14 +25,14 @@ class Game(NamedTuple):
         return self.points.index(max(self.points))
 
 
-class Estimate(NamedTuple):
+class Mean(NamedTuple):
     mean: float
     error: float | None  # the standard error, from two values up
 
 
-def estimate(values: Sequence[float]) -> Estimate:
+def estimate(values: Sequence[float]) -> Mean:
     error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
-    return Estimate(statistics.fmean(values), error)
+    return Mean(statistics.fmean(values), error)
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,25 @@ class Tally:
         return Tally(self.b, self.a, self.wins_b, self.wins_a, self.draws, self.mean_b, self.mean_a)
 
 
+class Showing(NamedTuple):
+    """How one side did in a series: all that the standings need of it."""
+
+    per_turn: float
+    per_turn_error: float | None
+    per_game_error: float | None
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    disqualification: str | None
+
+
 @dataclass(frozen=True)
 class Series:
     """A pair's games. Side 0 is player A and side 1 is player B."""
 
-    games: tuple[Game, ...]
+    games: tuple[Scoreline, ...]
 
     def wins(self, side: int | None) -> int:
         """The side's wins, or the draws for None."""
@@ -68,8 +82,8 @@ class Series:
     def points(self, side: int) -> list[float]:
         return [game.points[side] for game in self.games]
 
-    def per_round(self, side: int) -> list[float]:
-        return [game.points[side] / game.rounds for game in self.games]
+    def per_turn(self, side: int) -> list[float]:
+        return [game.points[side] / game.turns for game in self.games]
 
     def forfeits(self, side: int) -> list[str]:
         return [reason for game in self.games if (reason := game.forfeits[side])]
@@ -84,6 +98,20 @@ class Series:
     @property
     def void(self) -> bool:
         return any(self.disqualification(side) for side in (0, 1))
+
+    def showings(self) -> tuple[Showing, Showing]:
+        a, b = (
+            Showing(
+                *estimate(self.per_turn(side)),
+                estimate(self.points(side)).error,
+                math.fsum(self.points(side)),
+                *(self.wins(side), self.wins(None), self.wins(1 - side)),
+                len(self.forfeits(side)),
+                self.disqualification(side),
+            )
+            for side in (0, 1)
+        )
+        return a, b
 
     def tally(self, a: str, b: str) -> Tally:
         means = (statistics.fmean(self.points(side)) for side in (0, 1))

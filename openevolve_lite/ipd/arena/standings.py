@@ -1,125 +1,114 @@
-"""The leaderboard, head-to-head results and the next opponent, as pure functions of tallies."""
+"""A round robin's standings, as a pure function of its pairs' results.
+
+The `tournament` command, its page and the hosted contest all rank by this, so they agree.
+"""
 
 import math
+import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
 
-from openevolve_lite.ipd.arena.ratings import rate, win_chance
-from openevolve_lite.ipd.arena.results import Tally
+from openevolve_lite.ipd.arena.conditions import Conditions
+from openevolve_lite.ipd.arena.results import Showing
 
-
-@dataclass(frozen=True)
-class Form:
-    """How a player has done in some games. The margin is in points per game."""
-
-    wins: float
-    losses: float
-    draws: float
-    games: float
-    win_rate: float | None
-    margin: float | None
+# Two names, in sorted order.
+Pair = tuple[str, str]
+PairResults = Mapping[Pair, tuple[Showing, Showing]]
 
 
 @dataclass(frozen=True)
-class Standing:
+class Place:
+    """An entry's line in the standings. One with no games that count has no rank or score."""
+
     name: str
-    elo: float
-    interval: float | None
-    group: int
-    win_rate: float | None
-    margin: float | None
-    games: float
-    opponents: int
-    pareto: bool = False
+    rank: int | None = None
+    score: float | None = None
+    error: float | None = None  # the standard error of the score
+    points: float = 0
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    forfeits: int = 0
+    disqualified: str | None = None
+
+
+class Disqualification(NamedTuple):
+    opponent: str
+    # The entry's own error, which may quote its code.
+    fault: str
+
+    def __str__(self) -> str:
+        return f"against {self.opponent}, {self.fault}"
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    name: str
-    information: float
-    win_chance: float
-    games: float
+class Ruling:
+    """Which pairs count. It is provisional while any are missing."""
+
+    names: list[str]
+    counted: list[Pair]
+    missing: list[Pair]
+    disqualified: dict[str, Disqualification]
 
 
-def head_to_head(tallies: Sequence[Tally]) -> dict[str, dict[str, Form]]:
-    """By player, then by opponent."""
-    return {
-        name: {other: _form(games) for other, games in met.items()}
-        for name, met in _meetings(tallies).items()
-    }
+def judge(names: Iterable[str], results: PairResults) -> Ruling:
+    """Goes through the pairs in the order of their names, whichever was played first.
+
+    A disqualified entry's later pairs need no playing, so a slow and broken entry costs little.
+    """
+    ordered = sorted(names)
+    played, missing = [], []
+    out: dict[str, Disqualification] = {}
+    for pair in combinations(ordered, 2):
+        if pair[0] in out or pair[1] in out:
+            continue
+        if pair not in results:
+            missing.append(pair)
+            continue
+        played.append(pair)
+        for side, showing in enumerate(results[pair]):
+            if showing.disqualification:
+                out[pair[side]] = Disqualification(pair[1 - side], showing.disqualification)
+    return Ruling(ordered, [pair for pair in played if out.keys().isdisjoint(pair)], missing, out)
 
 
-def leaderboard(tallies: Sequence[Tally], players: Iterable[str] = ()) -> list[Standing]:
-    """Group by group, best first."""
-    meetings = _meetings(tallies)
-    rows = []
-    for name, rating in rate(tallies, players).items():
-        met = meetings.get(name, {})
-        form = _form([tally for games in met.values() for tally in games])
-        rows.append(
-            Standing(
-                name,
-                rating.elo,
-                rating.interval,
-                rating.group,
-                form.win_rate,
-                form.margin,
-                form.games,
-                len(met),
-            )
-        )
-    rows.sort(key=lambda row: (row.group, -round(row.elo, 6), row.name))
+def standings(ruling: Ruling, results: PairResults, conditions: Conditions) -> list[Place]:
+    """Best first, with equal scores sharing a rank, and the disqualified last."""
+    showings = defaultdict(list)
+    for pair in ruling.counted:
+        for name, showing in zip(pair, results[pair], strict=True):
+            showings[name].append(showing)
+    places = [_place(name, played, conditions) for name, played in showings.items()]
+    scores = {place.name: round(place.score or 0, 9) for place in places}
+    places.sort(key=lambda place: (-scores[place.name], place.name))
+    ordered = [scores[place.name] for place in places]
+    out = ruling.disqualified
     return [
-        replace(row, pareto=row.interval is not None and not any(_beats(by, row) for by in rows))
-        for row in rows
+        *(replace(place, rank=ordered.index(scores[place.name]) + 1) for place in places),
+        *(Place(name) for name in ruling.names if name not in showings and name not in out),
+        *(Place(name, disqualified=str(out[name])) for name in sorted(out)),
     ]
 
 
-def suggest(name: str, tallies: Sequence[Tally], players: Iterable[str] = ()) -> list[Suggestion]:
-    """Every other player, the one that would teach most about `name` first."""
-    ratings = rate(tallies, [name, *players])
-    met = head_to_head(tallies).get(name, {})
-    suggestions = []
-    for other in ratings.keys() - {name}:
-        chance = win_chance(ratings[name], ratings[other])
-        games = met[other].games if other in met else 0
-        information = chance * (1 - chance) / math.sqrt(games + 1)
-        suggestions.append(Suggestion(other, information, chance, games))
-    return sorted(suggestions, key=lambda one: (-one.information, one.name))
-
-
-def _meetings(tallies: Sequence[Tally]) -> dict[str, dict[str, list[Tally]]]:
-    meetings: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
-    for tally in tallies:
-        if tally.a != tally.b:
-            meetings[tally.a][tally.b].append(tally)
-            meetings[tally.b][tally.a].append(tally.mirrored())
-    return meetings
-
-
-def _form(tallies: Sequence[Tally]) -> Form:
-    wins = sum(tally.wins_a for tally in tallies)
-    losses = sum(tally.wins_b for tally in tallies)
-    draws = sum(tally.draws for tally in tallies)
-    games = wins + losses + draws
-    # A file that leaves draws out can hold means for what looks like no games.
-    gaps = [
-        (tally.mean_a - tally.mean_b, tally.games or 1)
-        for tally in tallies
-        if tally.mean_a is not None and tally.mean_b is not None
-    ]
-    weight = sum(count for _, count in gaps)
-    margin = sum(gap * count for gap, count in gaps) / weight if gaps else None
-    return Form(wins, losses, draws, games, wins / games if games else None, margin)
-
-
-def _beats(one: Standing, other: Standing) -> bool:
-    """Whether it is as good in rating, win rate and margin, and better in one of them."""
-    if one.group != other.group or one.elo < other.elo - 1e-6:
-        return False
-    pairs = [(one.elo, other.elo), (one.win_rate, other.win_rate), (one.margin, other.margin)]
-    gaps = [
-        round(mine - theirs, 6) for mine, theirs in pairs if mine is not None and theirs is not None
-    ]
-    return min(gaps) >= 0 and max(gaps) > 0
+def _place(name: str, played: list[Showing], conditions: Conditions) -> Place:
+    points = math.fsum(each.points for each in played)
+    if conditions.rank_by_total:
+        score, scale = points, float(conditions.games)
+        errors = [each.per_game_error for each in played]
+    else:
+        score, scale = statistics.fmean([each.per_turn for each in played]), 1 / len(played)
+        errors = [each.per_turn_error for each in played]
+    known = [error for error in errors if error is not None]
+    return Place(
+        name,
+        score=score,
+        error=scale * math.hypot(*known) if known else None,
+        points=points,
+        wins=sum(each.wins for each in played),
+        draws=sum(each.draws for each in played),
+        losses=sum(each.losses for each in played),
+        forfeits=sum(each.forfeits for each in played),
+    )

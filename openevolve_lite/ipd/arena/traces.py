@@ -1,4 +1,4 @@
-"""A game round by round, with long repeats folded."""
+"""A game turn by turn, with long repeats folded."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ LONGEST_CYCLE = 12
 SHORTEST_FOLD = 6
 
 
-class Round(NamedTuple):
+class Turn(NamedTuple):
     """Each pair of values is (player A, player B). The moves are those after noise."""
 
     number: int
@@ -18,15 +18,15 @@ class Round(NamedTuple):
 
 
 class Fold(NamedTuple):
-    """Rounds that only repeat the `cycle` rounds before them."""
+    """Turns that only repeat the `cycle` turns before them."""
 
-    first: Round
-    last: Round
+    first: Turn
+    last: Turn
     cycle: int
 
 
-def folded(rounds: Sequence[Round]) -> Iterator[Round | Fold]:
-    shapes = [(one.moves, one.flipped) for one in rounds]
+def folded(turns: Sequence[Turn]) -> Iterator[Turn | Fold]:
+    shapes = [(one.moves, one.flipped) for one in turns]
 
     def repeated(start: int, cycle: int) -> int:
         end = start + cycle
@@ -36,13 +36,13 @@ def folded(rounds: Sequence[Round]) -> Iterator[Round | Fold]:
         return count if count >= max(SHORTEST_FOLD, 2 * cycle) else 0
 
     start = 0
-    while start < len(rounds):
+    while start < len(turns):
         cycle = next((n for n in range(1, LONGEST_CYCLE + 1) if repeated(start, n)), None)
         if cycle is None:
-            yield rounds[start]
+            yield turns[start]
             start += 1
         else:
             end = start + cycle + repeated(start, cycle)
-            yield from rounds[start : start + cycle]
-            yield Fold(rounds[start + cycle], rounds[end - 1], cycle)
+            yield from turns[start : start + cycle]
+            yield Fold(turns[start + cycle], turns[end - 1], cycle)
             start = end

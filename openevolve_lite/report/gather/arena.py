@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from openevolve_lite.ipd.arena import standings
+from openevolve_lite.ipd.arena import leaderboard
 from openevolve_lite.ipd.arena.database import read_records
 from openevolve_lite.report.render.arena import Arena, Meeting, Player
 
@@ -14,7 +14,7 @@ def gather_arena(path: Path) -> Arena:
             *(row.name, row.elo, row.interval, row.group),
             *(row.win_rate, row.margin, row.games, row.pareto),
         )
-        for row in standings.leaderboard(records.tallies, records.names)
+        for row in leaderboard.leaderboard(records.tallies, records.names)
     }
     # In autoevolve's file, each name is a version of the one strategy under work.
     is_json = path.suffix.lower() == ".json"
@@ -32,7 +32,7 @@ def gather_arena(path: Path) -> Arena:
                 other: Meeting(form.wins, form.draws, form.losses, form.margin)
                 for other, form in met.items()
             }
-            for name, met in standings.head_to_head(records.tallies).items()
+            for name, met in leaderboard.head_to_head(records.tallies).items()
         },
         games=sum(tally.games for tally in records.tallies),
         rule_sets=records.rule_sets,

@@ -1,0 +1,1 @@
+"""What `match`, `tournament`, `check` and the ratings commands do."""

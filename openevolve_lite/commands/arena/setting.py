@@ -1,0 +1,122 @@
+"""From a user's choices and config to the conditions and the sandbox that entries play in."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from openevolve_lite import sandbox
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.conditions import PRESETS, Conditions
+from openevolve_lite.ipd.game import Payoffs
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.settings import GameSettings
+
+if TYPE_CHECKING:
+    from openevolve_lite.config import Config
+
+# Told how many are done, and how many there are.
+OnProgress = Callable[[int, int], None]
+# Told a remark for the user.
+Notify = Callable[[str], None]
+
+_FLAGS = {"turns": "rounds", "seconds": "timeout"}
+# Kinds of player that run no code of the user's.
+_HARMLESS = ("axelrod", "prison")
+
+
+def ignore(*_: object) -> None:
+    """The callback of a caller who does not want to be told."""
+
+
+@dataclass(frozen=True)
+class RuleChoices:
+    """A preset's name and changes to it, named as the flags are. None leaves a value as it is."""
+
+    preset: str | None = None
+    games: int | None = None
+    rounds: int | None = None
+    prob_end: float | None = None
+    noise: float | None = None
+    timeout: float | None = None
+    first_move_ms: float | None = None
+    move_ms: float | None = None
+
+    def conditions(self, usual_preset: str, payoffs: Payoffs) -> Conditions:
+        preset = (self.preset or usual_preset).lower()
+        if preset not in PRESETS:
+            raise UsageError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
+        fields = {flag: field for field, flag in _FLAGS.items()}
+        chosen = {fields.get(k, k): value for k, value in vars(self).items() if value is not None}
+        try:
+            return PRESETS[preset].changed(chosen | {"payoffs": payoffs})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = str(fault["loc"][-1])
+            flag = _FLAGS.get(field, field).replace("_", "-")
+            raise UsageError(f"--{flag} is {fault['input']}. {fault['msg']}.") from error
+
+
+def prepare(
+    entries: Collection[Entry],
+    choices: RuleChoices,
+    fallback_preset: str,
+    config: Config | Path | None,
+    notify: Notify,
+) -> tuple[Conditions, sandbox.SandboxSettings]:
+    """Entries that were all written for one other tool get that tool's preset."""
+    game, confinement = read_sections(config, notify)
+    kinds: set[str] = {entry.kind for entry in entries}
+    own_preset = kinds in ({"prison"}, {"bastille"}, {"contest"})
+    conditions = choices.conditions(kinds.pop() if own_preset else fallback_preset, game.payoffs)
+    note_unused(game, conditions, notify)
+    note_gaps(entries, confinement, notify)
+    return conditions, confinement
+
+
+def read_sections(
+    config: Config | Path | None, notify: Notify
+) -> tuple[GameSettings, sandbox.SandboxSettings]:
+    """The config's `game` and `sandbox`. None stands for ./config.yaml, if there is one."""
+    if config is None and not Path("config.yaml").exists():
+        return GameSettings(), sandbox.SandboxSettings()
+    if config is None or isinstance(config, Path):
+        # Its import takes longer than a short match does.
+        from openevolve_lite.config import load_config
+
+        config, warnings = load_config(config)
+        for warning in warnings:
+            notify(f"Warning: {warning}")
+    return config.game, config.sandbox
+
+
+def note_unused(game: GameSettings, conditions: Conditions, notify: Notify) -> None:
+    """Names the `game` keys that the user has changed, and that the games will not follow."""
+    usual, played = GameSettings(), dict(conditions.rules)
+    unused = [
+        f"game.{key}"
+        for key, value in game
+        if value != getattr(usual, key) and (key not in played or value != played[key])
+    ]
+    if unused:
+        notify(
+            f"Not used from the config: {', '.join(unused)}. The arena takes only the payoffs "
+            "from it; length and noise come from --preset, --rounds, --prob-end and --noise."
+        )
+
+
+def note_gaps(
+    entries: Collection[Entry], confinement: sandbox.SandboxSettings, notify: Notify
+) -> None:
+    if any(entry.kind not in _HARMLESS for entry in entries):
+        for gap in sandbox.check(confinement):
+            notify(gap)
+
+
+def draw_seed() -> int:
+    return secrets.randbits(32)
