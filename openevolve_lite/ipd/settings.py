@@ -1,10 +1,19 @@
 """The config's `game` section."""
 
 import base64
+import math
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import (
+    ConfigDict,
+    Discriminator,
+    Field,
+    JsonValue,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.sources import Entry, Kind
@@ -15,31 +24,83 @@ from openevolve_lite.section import Section
 ROBUST_NOISE = 0.05
 
 
+Weight = Annotated[float, Field(gt=0, le=1e6)]
+
+
+class Opponent(Section):
+    """An opponent written out in full, such as `{name: GTFT, args: {p: 0.1}, weight: 3}`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    # For the constructor of a library strategy.
+    args: dict[str, JsonValue] = Field(default_factory=dict)
+    weight: Weight = 1
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.weight, *sorted(self.args)))
+
+
 class OpponentFile(Section):
-    """A file named in the config is read when that is loaded, so that a run keeps its field."""
+    """A player's file with its content, read when the config is, so that a run keeps its field."""
 
     name: str
     kind: Kind
     base64: str
+    weight: Weight = 1
 
     @classmethod
-    def of(cls, entry: Entry) -> "OpponentFile":
-        return cls(
-            name=entry.name, kind=entry.kind, base64=base64.b64encode(entry.content).decode()
-        )
+    def of(cls, entry: Entry, weight: float = 1) -> "OpponentFile":
+        content = base64.b64encode(entry.content).decode()
+        return cls(name=entry.name, kind=entry.kind, base64=content, weight=weight)
 
     @property
     def entry(self) -> Entry:
         return Entry(self.name, self.kind, base64.b64decode(self.base64))
 
 
+def _form(source: object) -> str:
+    """Which form an entry of `opponents` has. A config's errors leave out names in brackets."""
+    if isinstance(source, OpponentFile) or (isinstance(source, dict) and "base64" in source):
+        return "[file]"
+    return "[full]" if isinstance(source, Opponent | dict) else "[name]"
+
+
+OpponentSource = Annotated[
+    Annotated[str, Tag("[name]")]
+    | Annotated[Opponent, Tag("[full]")]
+    | Annotated[OpponentFile, Tag("[file]")],
+    Discriminator(_form),
+]
+
+
 class GameSettings(Rules):
     repetitions: int = Field(default=1, ge=1, le=100)
-    opponents: tuple[str | OpponentFile, ...] | None = Field(default=None, min_length=1)
-    extra_opponents: tuple[str | OpponentFile, ...] = ()
+    opponents: tuple[OpponentSource, ...] | None = Field(default=None, min_length=1)
+    extra_opponents: tuple[OpponentSource, ...] = ()
     excluded_opponents: tuple[str, ...] = ()
     holdout: float = Field(default=0, ge=0, lt=1)
-    objective: Literal["field", "robust"] = "field"
+    holdout_seed: int = Field(default=0, ge=0)
+    holdout_fold: int = Field(default=0, ge=0, le=10_000)
+    objective: str = "field"
+    population: int = Field(default=10, ge=2, le=1000)
+
+    @field_validator("objective")
+    @classmethod
+    def _is_registered(cls, name: str) -> str:
+        # Imported here because the objectives import this module.
+        from openevolve_lite.ipd.objectives.registry import OBJECTIVES
+
+        if name not in OBJECTIVES:
+            raise ValueError(f"choose one of {', '.join(OBJECTIVES)}")
+        return name
+
+    @model_validator(mode="after")
+    def _fold_exists(self) -> Self:
+        folds = math.floor(min(1 / self.holdout, 1e6) + 1e-9) if self.holdout else 1
+        if self.holdout_fold >= folds:
+            raise ValueError(f"with this holdout, holdout_fold must be from 0 to {folds - 1}")
+        return self
 
     @property
     def rules(self) -> Rules:
@@ -73,22 +134,28 @@ class Setup(Section):
     sandbox: SandboxSettings = SandboxSettings()
     evaluator: _Limits = _Limits()
     search: _Search = _Search()
-    # Not from the config: in self-play, those who take the field's place for one round.
+    # Not from the config: in self-play, those who take the field's place for one trial.
     rivals: tuple[Entry, ...] = ()
 
     @classmethod
     def of(cls, config: Mapping[str, Any] | None) -> "Setup":
         return cls.model_validate(config or {})
 
+    @property
+    def without_rivals(self) -> "Setup":
+        """The same game against the field, with self-play turned off."""
+        return self.model_copy(update={"search": _Search(), "rivals": ()})
+
 
 Config = Mapping[str, Any] | None
-# In self-play: by name, the code of the seeds and of the latest champions.
+# In self-play: by name, the code of the initial programs and of the latest champions.
 Rivals = Mapping[str, str] | None
 
 
 def setup_with_rivals(config: Config, rivals: Rivals, kind: Kind) -> Setup:
+    """The setup of one trial. Given no rivals, even a config for self-play plays the field."""
     setup = Setup.of(config)
     if not rivals:
-        return setup
+        return setup.without_rivals
     entries = tuple(Entry(name, kind, code.encode()) for name, code in rivals.items())
     return setup.model_copy(update={"rivals": entries})

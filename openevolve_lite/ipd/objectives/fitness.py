@@ -16,6 +16,7 @@ def count_outcomes(outcomes: Moves, kinds: int = 4) -> Counts:
 
 
 def per_turn(counts: Counts, payoffs: Payoffs) -> Scores:
+    """Replaces the last axis, the four counts, by the mean payoff per turn."""
     scores: Scores = (counts * np.array(payoffs.by_outcome, float)).sum(-1) / counts.sum(-1)
     return scores
 
@@ -26,9 +27,13 @@ def margins(payoffs: Payoffs) -> Payoffs:
     return Payoffs(reward=0, sucker=-lead, temptation=lead, punishment=0)
 
 
-def median_score(scores: Scores) -> float:
-    """`Median_score`: over repetitions, the median of the mean over opponents (the first axis)."""
-    return float(np.median(scores.mean(0)))
+def median_score(scores: Scores, weights: Scores) -> Scores:
+    """`Median_score`: the weighted mean over opponents, and of that the median over repetitions.
+
+    The last two axes of `scores` are the opponent and the repetition.
+    """
+    means = (scores * weights[:, None]).sum(-2) / weights.sum()
+    return np.asarray(np.median(means, axis=-1))
 
 
 def shares(counts: Counts) -> Scores:
@@ -39,6 +44,7 @@ def shares(counts: Counts) -> Scores:
 
 
 def summary(outcomes: Moves, counts: Counts, payoffs: Payoffs) -> dict[str, float]:
+    """The columns of axelrod's summary besides the score. Every opponent counts once."""
     points = np.array(payoffs.by_outcome, float)
     margins = (counts * (points - points[list(MIRRORED)])).sum(-1)
     rates = {
@@ -47,7 +53,7 @@ def summary(outcomes: Moves, counts: Counts, payoffs: Payoffs) -> dict[str, floa
     }
     for name, share in zip(OUTCOMES, shares(counts).mean(0), strict=True):
         rates[f"{name}_rate"] = share
-    # An outcome and the candidate's next move. After a match's end, that is no move.
+    # Each outcome with the candidate's next move, as 0 to 7. Past a match's end it is 8 or more.
     moves = outcomes[..., 1:] >> 1
     steps = (outcomes[..., :-1] * 2 + moves + 8 * (moves >> 1)).reshape(len(outcomes), -1)
     answers = count_outcomes(steps, 8).reshape(-1, 4, 2)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from openevolve_lite.evaluation import EvaluationResult, Relative
+from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.ipd.engine.match import Lockstep
-from openevolve_lite.ipd.guards import inheritance
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import as_candidate, read_file
@@ -20,16 +19,18 @@ def evaluate(
     program_path: str,
     seed: int = 0,
     config: Config = None,
-    relatives: Sequence[Relative] = (),
+    relatives: object = (),
     rivals: Rivals = None,
 ) -> EvaluationResult:
-    """Raises CandidateError if the program fails. With `rivals`, the score is a rating."""
+    """Score a program on one seed. Raises CandidateError if it fails.
+
+    With `rivals`, the score is a rating against them. `relatives` has no effect: it is there for
+    the evaluator files that pass it on.
+    """
     entry = read_file(Path(program_path))
     setup = setup_with_rivals(config, rivals, entry.kind)
     candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout)
-    inherits = relatives and not rivals
-    known = inheritance.inherited(entry.content.decode(), relatives, setup) if inherits else {}
-    return scoring.score(candidate, setup, seed, known)
+    return scoring.score(candidate, setup, seed)
 
 
 def baselines(seeds: Sequence[int], config: Config = None) -> dict[str, list[float]]:

@@ -1,70 +1,98 @@
-"""Scores a candidate as the config asks."""
+"""Plays the matches that an objective asks for, and gives the result as the search receives it."""
 
-from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.ipd.engine.luck import pair_seeds
-from openevolve_lite.ipd.engine.referee import play_field
+from openevolve_lite.folding import fold
+from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives import fitness
-from openevolve_lite.ipd.objectives.result import result_of
-from openevolve_lite.ipd.opponents.field import field_of
-from openevolve_lite.ipd.players.player import Candidate, Player
+from openevolve_lite.ipd.objectives.fitness import Counts
+from openevolve_lite.ipd.objectives.objective import Objective
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.objectives.rivals import play_rivals
+from openevolve_lite.ipd.objectives.schedule import Schedule
+from openevolve_lite.ipd.players.player import Candidate, Moves
 from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.seeding import derive_seed
+
+WORST_MATCHES = 8
 
 
-def score(
-    candidate: Candidate, setup: Setup, seed: int, known: Mapping[str, str] | None = None
-) -> EvaluationResult:
-    """`known` holds, by case, the traces of matches that need not be played."""
-    game = setup.game
+class Scorecard(NamedTuple):
+    """How the matches of a schedule went, turn by turn."""
 
-    def under(rules: Rules, ending: str = "") -> EvaluationResult:
-        if not setup.rivals:
-            its = {
-                name.removesuffix(ending): each
-                for name, each in (known or {}).items()
-                if name.endswith(ending)
-            }
-            return score_against(
-                candidate, field_of(setup).searched, rules, seed, game.repetitions, its
-            )
-        # Only ratings need SciPy, which is slow to import.
-        from openevolve_lite.ipd.objectives import self_play
+    # For each lineup: by opponent, repetition and turn.
+    outcomes: list[Moves]
+    # Against a copy of the candidate, if the schedule asks for that: by match and turn.
+    own: Moves | None
+    # False only if the candidate is known to have drawn no random number.
+    stochastic: bool
 
-        return self_play.score(candidate, setup, rules, seed)
-
-    result = under(game.rules)
-    if game.objective != "robust":
-        return result
-    parts = {"configured": result.metrics["combined_score"]}
-    for condition, rules in list(game.conditions.items())[1:]:
-        other = under(rules, f" [{condition}]")
-        if "Stochastic" in result.artifacts:
-            result.artifacts["Stochastic"] |= other.artifacts["Stochastic"]
-        parts[condition] = other.metrics["combined_score"]
-        result.cases |= {f"{name} [{condition}]": each for name, each in other.cases.items()}
-        result.traces |= {f"{name} [{condition}]": each for name, each in other.traces.items()}
-        result.artifacts[f"worst_matches [{condition}]"] = other.artifacts["worst_matches"]
-    result.metrics |= {f"score_{name.replace(' ', '_')}": each for name, each in parts.items()}
-    result.metrics["combined_score"] = sum(parts.values()) / len(parts)
-    return result
+    def counted(self) -> tuple[list[Counts], Counts | None]:
+        """The last two arguments of `Objective.mark`."""
+        own = None if self.own is None else fitness.count_outcomes(self.own)
+        return [fitness.count_outcomes(each) for each in self.outcomes], own
 
 
-def score_against(
-    candidate: Candidate,
-    opponents: Sequence[Player],
-    rules: Rules,
-    seed: int,
-    repetitions: int,
-    known: Mapping[str, str] | None = None,
-) -> EvaluationResult:
-    seeds = pair_seeds(seed, len(opponents))
-    names = [opponent.name for opponent in opponents]
-    settled = {at: known[name] for at, name in enumerate(names) if known and name in known}
-    outcomes, stochastic = play_field(candidate, opponents, rules, seeds, repetitions, settled)
-    counts = fitness.count_outcomes(outcomes)
-    scores = fitness.per_turn(counts, rules.payoffs)
-    result = result_of(outcomes, counts, names, scores, rules.payoffs)
-    result.artifacts["Stochastic"] = stochastic
+def score(candidate: Candidate, setup: Setup, seed: int, _known: object = None) -> EvaluationResult:
+    """The full result under the config's objective. Raises CandidateError if the program fails."""
+    objective = objective_of(setup)
+    schedule = objective.schedule(seed)
+    return result_of(objective, schedule, play(candidate, schedule))
+
+
+def bare_score(candidate: Candidate, objective: Objective, seed: int) -> float:
+    """The score alone, without the cost of traces and artifacts."""
+    schedule = objective.schedule(seed)
+    return float(objective.mark(schedule, *play(candidate, schedule).counted()).score)
+
+
+def play(candidate: Candidate, schedule: Schedule) -> Scorecard:
+    played = [lineup.play(candidate) for lineup in schedule.lineups]
+    first, own = schedule.lineups[0], None
+    if schedule.own_matches:
+        own = play_itself(candidate, first.rules, first.seed, schedule.own_matches)
+    return Scorecard(
+        [each.outcomes for each in played], own, any(each.stochastic for each in played)
+    )
+
+
+def play_itself(candidate: Candidate, rules: Rules, seed: int, matches: int) -> Moves:
+    """The outcomes, by match and turn, of a candidate against a second copy of itself."""
+    outcomes: Moves = play_rivals(
+        candidate, [candidate], rules, derive_seed("itself", seed), matches
+    )[0]
+    return outcomes
+
+
+def result_of(objective: Objective, schedule: Schedule, card: Scorecard) -> EvaluationResult:
+    """The rates among the artifacts, and the behaviour, are those of the first lineup."""
+    counts, own = card.counted()
+    marks = objective.mark(schedule, counts, own)
+    result = EvaluationResult(
+        metrics={"combined_score": float(marks.score)},
+        artifacts=dict(fitness.summary(card.outcomes[0], counts[0], objective.setup.game.payoffs)),
+        behaviour=np.rint(255 * fitness.shares(counts[0])).astype(np.uint8).tobytes(),
+    )
+    for at, lineup in enumerate(schedule.lineups):
+        names, ending = lineup.opponents.names, f" [{lineup.name}]" if at else ""
+        cases = dict(zip(names, marks.cases[at].tolist(), strict=True))
+        played = dict(zip(names, traces.encode(card.outcomes[at]), strict=True))
+        worst = sorted(names, key=cases.__getitem__)[:WORST_MATCHES]
+        result.artifacts[f"worst_matches{ending}"] = "\n".join(
+            f"{name} ({cases[name]:.2f}): {fold(played[name])}" for name in worst
+        )
+        result.artifacts.setdefault("opponent_scores", cases)
+        if len(schedule.lineups) > 1:
+            result.metrics[f"score_{lineup.name.replace(' ', '_')}"] = float(marks.parts[at])
+        if not lineup.drawn:
+            result.cases |= {name + ending: each for name, each in cases.items()}
+            result.traces |= {name + ending: each for name, each in played.items()}
+    if card.own is not None:
+        result.artifacts["against_itself"] = fold(traces.encode(card.own[None, :1])[0])
+    result.artifacts["Stochastic"] = card.stochastic
+    objective.annotate(result, schedule, counts)
     return result

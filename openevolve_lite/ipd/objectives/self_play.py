@@ -1,4 +1,4 @@
-"""Fitness as a Bradley-Terry rating against rivals: a run's seeds and its earlier champions.
+"""Self-play: a Bradley-Terry rating against rivals, a run's initial programs and champions.
 
 The rivals are rated among themselves and then held fixed, so that a candidate's rating rises with
 its wins and with nothing else.
@@ -7,78 +7,148 @@ its wins and with nothing else.
 import functools
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit
 
-from openevolve_lite.errors import CandidateError
+from openevolve_lite.errors import UsageError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.ipd.arena.ratings import MEAN_ELO, rate
-from openevolve_lite.ipd.arena.results import Tally
-from openevolve_lite.ipd.engine.luck import draw_luck, pair_seeds
-from openevolve_lite.ipd.engine.match import Lockstep
-from openevolve_lite.ipd.game import MIRRORED, Payoffs, Rules
+from openevolve_lite.ipd.engine.referee import Played
+from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.objectives import fitness
-from openevolve_lite.ipd.objectives.fitness import Scores
-from openevolve_lite.ipd.objectives.result import result_of
-from openevolve_lite.ipd.players.player import ENDED, Candidate, Moves, Side
-from openevolve_lite.ipd.players.sources import Entry, as_candidate
+from openevolve_lite.ipd.objectives.fitness import Counts, Scores
+from openevolve_lite.ipd.objectives.objective import Marks, Objective
+from openevolve_lite.ipd.objectives.payoff import MeanPayoff
+from openevolve_lite.ipd.objectives.rivals import Rival, play_rivals
+from openevolve_lite.ipd.objectives.schedule import Lineup, Schedule
+from openevolve_lite.ipd.opponents.field import Opponents
+from openevolve_lite.ipd.players.player import Candidate
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_seed
 
 _ELO_PER_LOGIT = 400 / math.log(10)
-_MIRROR = np.array([*MIRRORED, ENDED], np.uint8)
+# No rating lies further than this from every rival's.
+_WIDEST_GAP = 4000
 
 
-def score(candidate: Candidate, setup: Setup, rules: Rules, seed: int) -> EvaluationResult:
-    names, games = [rival.name for rival in setup.rivals], setup.game.repetitions
-    sides = [_Rival(rival, setup, seat=1) for rival in setup.rivals]
-    outcomes = _play(candidate, sides, rules, seed, games)
-    leads = _leads(outcomes, rules.payoffs)
-    anchors = _ratings(setup, rules)
-    won = sum(_credit(each, rules.payoffs) for each in leads) / (len(names) * (games + 1))
+class _RivalLineup(Lineup):
+    """Plays all matches of a rival at once, which takes one process a rival, not one a match."""
 
-    def surplus(elo: float) -> float:
-        return float(expit((elo - anchors) / _ELO_PER_LOGIT).mean() - won)
+    @property
+    def rivals(self) -> list[Rival]:
+        return [each for each in self.opponents.players if isinstance(each, Rival)]
 
-    rating = brentq(surplus, anchors.min() - 4000, anchors.max() + 4000, xtol=1e-9)
-    result = result_of(outcomes, fitness.count_outcomes(outcomes), names, leads, rules.payoffs)
-    result.metrics = {
-        "combined_score": round(rating, 6),
-        "win_rate": float((leads > 0).mean()),
-        "margin": float(leads.mean()),
-    }
-    result.artifacts["rivals"] = "\n".join(
-        f"{name}, rated {elo:.0f}: we won {sum(each > 0)} and lost {sum(each < 0)} of {games}"
-        + (f" (it failed with {side.failure}, and then cooperated)" if side.failure else "")
-        for name, elo, each, side in zip(names, anchors, leads, sides, strict=True)
-    )
-    return result
+    def play(self, candidate: Candidate) -> Played:
+        outcomes = play_rivals(candidate, self.rivals, self.rules, self.seed, self.repetitions)
+        return Played(outcomes, stochastic=True)
 
 
-def _leads(outcomes: Moves, payoffs: Payoffs) -> Scores:
-    return fitness.per_turn(fitness.count_outcomes(outcomes), fitness.margins(payoffs))
+@dataclass(frozen=True)
+class SelfPlay(Objective):
+    # The objective that the config names. Its conditions still apply.
+    replaced: Objective = field(kw_only=True)
+
+    score_name = "Elo rating"
+    case_name = "lead per turn"
+    fixed_scale = False
+
+    @property
+    def opponents(self) -> Opponents:
+        return Opponents.equal([Rival(each, self.setup, seat=1) for each in self.setup.rivals])
+
+    def schedule(self, seed: int) -> Schedule:
+        if not self.setup.rivals:
+            raise UsageError("Self-play needs rivals, which only a search has.")
+        repetitions = self.setup.game.repetitions
+        return Schedule(
+            tuple(
+                _RivalLineup(name, self.opponents, rules, seed, repetitions)
+                for name, rules in self.replaced.conditions.items()
+            )
+        )
+
+    def mark(
+        self, schedule: Schedule, counts: Sequence[Counts], own: Counts | None = None
+    ) -> Marks:
+        marks = Marks([], [])
+        for lineup, counted in zip(schedule.lineups, counts, strict=True):
+            leads = _leads(counted, lineup.rules.payoffs)
+            won = _credit(leads, lineup.rules.payoffs).mean(-1) / (lineup.repetitions + 1)
+            marks.parts.append(_rating(won, _rivals_ratings(self.setup, lineup.rules)))
+            marks.cases.append(leads.mean(-1))
+        return marks
+
+    def goal(self) -> str:
+        return (
+            "The score is a Bradley-Terry rating on the Elo scale, from matches with the initial "
+            "programs and the earlier champions of this search, each a case. A match is won by "
+            "getting more points than the other player; a draw is half a win. A case's score is "
+            "our points per turn minus the rival's."
+        )
+
+    def caption(self) -> str:
+        return "Elo rating against the initial programs and the latest champions"
+
+    def against(self, others: Opponents) -> Objective:
+        """Only rivals have ratings, so other opponents give the payoff per turn."""
+        return MeanPayoff(self.setup.without_rivals, others)
+
+    def annotate(
+        self, result: EvaluationResult, schedule: Schedule, counts: Sequence[Counts]
+    ) -> None:
+        lineup = schedule.lineups[0]
+        assert isinstance(lineup, _RivalLineup)
+        leads = _leads(counts[0], lineup.rules.payoffs)
+        ratings = _rivals_ratings(self.setup, lineup.rules)
+        result.metrics |= {"win_rate": float((leads > 0).mean()), "margin": float(leads.mean())}
+        result.artifacts["rivals"] = "\n".join(
+            f"{rival.name}, rated {elo:.0f}: "
+            f"we won {sum(each > 0)} and lost {sum(each < 0)} of {len(each)}"
+            + (f" (it failed with {rival.failure}, and then cooperated)" if rival.failure else "")
+            for rival, elo, each in zip(lineup.rivals, ratings, leads, strict=True)
+        )
 
 
-def _credit(leads: Scores, payoffs: Payoffs) -> float:
-    """The wins, with a draw as half of one, and a share of one more game that grows with the lead.
+def _leads(counts: Counts, payoffs: Payoffs) -> Scores:
+    """Our points per turn minus the rival's."""
+    return fitness.per_turn(counts, fitness.margins(payoffs))
 
-    That share keeps an unbeaten player's rating finite, and ranks those with equal wins.
+
+def _credit(leads: Scores, payoffs: Payoffs) -> Scores:
+    """The wins along the last axis, with a draw as half of one, plus a share of one more match.
+
+    That share grows with the lead. It keeps an unbeaten player's rating finite, and ranks those
+    with equal wins.
     """
     widest = abs(fitness.margins(payoffs).temptation) or 1
-    return float((1 + np.sign(leads)).sum() / 2 + 0.5 + leads.mean() / widest / 4)
+    return np.asarray((1 + np.sign(leads)).sum(-1) / 2 + 0.5 + leads.mean(-1) / widest / 4)
+
+
+def _rating(won: Scores, rivals: Scores) -> Scores:
+    """The rating that is expected to win this share of its matches against rivals so rated."""
+    # SciPy is slow to import, and every config loads this module.
+    from scipy.optimize import brentq
+
+    def surplus(elo: float, share: float) -> float:
+        return float((1 / (1 + np.exp((rivals - elo) / _ELO_PER_LOGIT))).mean() - share)
+
+    bounds = (rivals.min() - _WIDEST_GAP, rivals.max() + _WIDEST_GAP)
+    ratings = [round(brentq(surplus, *bounds, (share,), xtol=1e-9), 6) for share in np.ravel(won)]
+    return np.reshape(ratings, np.shape(won))
 
 
 @functools.lru_cache(maxsize=64)
-def _ratings(setup: Setup, rules: Rules) -> Scores:
-    """The first rival is in every hall of a run, so it is the one that pins the scale."""
-    plain, total = setup.model_copy(update={"rivals": ()}), setup.game.repetitions + 1
+def _rivals_ratings(setup: Setup, rules: Rules) -> Scores:
+    """From a round robin of the rivals. The first is in every trial, and pins the scale."""
+    from openevolve_lite.ipd.arena.ratings import MEAN_ELO, rate
+    from openevolve_lite.ipd.arena.results import Tally
+
+    total = setup.game.repetitions + 1
     tallies = []
     for first, second in itertools.combinations(setup.rivals, 2):
-        won = _meeting(first, second, plain, rules)
+        won = _meeting(first, second, setup.without_rivals, rules)
         tallies.append(Tally(first.name, second.name, won, total - won))
     ratings = rate(tallies, [rival.name for rival in setup.rivals])
     elos: Scores = np.array([ratings[rival.name].elo for rival in setup.rivals])
@@ -87,81 +157,12 @@ def _ratings(setup: Setup, rules: Rules) -> Scores:
 
 @functools.lru_cache(maxsize=4096)
 def _meeting(first: Entry, second: Entry, setup: Setup, rules: Rules) -> float:
-    """The seed depends on the pair alone, so that a new champion costs only its own games."""
-    seed = derive_seed("rivals", first.version, second.version) % 2**32
-    one, two = _Rival(first, setup, seat=0), _Rival(second, setup, seat=1)
-    outcomes = _play(one, [two], rules, seed, setup.game.repetitions)
-    return _credit(_leads(outcomes, rules.payoffs)[0], rules.payoffs)
+    """The first rival's credit against the second.
 
-
-class _Rival:
-    """A candidate that cannot fail: from its first fault on, it cooperates.
-
-    A champion may break on moves that it never met before. That must neither stop the run nor count
-    against the program that made those moves.
+    The seed depends on the pair alone, so that a new champion costs only its own matches.
     """
-
-    def __init__(self, entry: Entry, setup: Setup, seat: int) -> None:
-        self.name, self._entry, self._setup, self._seat = entry.name, entry, setup, seat
-        self.failure: str | None = None
-        self._stack = ExitStack()
-
-    def enter(self, rules: Rules, matches: int, seed: int) -> "_Rival":
-        self._terms = (rules, matches, seed)
-        return self
-
-    def __enter__(self) -> Side:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(CandidateError):
-            self._stack.close()
-
-    def first_moves(self) -> Moves:
-        return self._attempt(self._start)
-
-    def next_moves(self, outcomes: Moves) -> Moves:
-        return self._attempt(lambda: self._side.next_moves(outcomes))
-
-    def _start(self) -> Moves:
-        player = as_candidate(self._entry, self._setup.sandbox, self._setup.evaluator.timeout)
-        if isinstance(player, Lockstep):
-            player = Lockstep(player.player, self._seat)
-        self._side = self._stack.enter_context(player.enter(*self._terms))
-        return self._side.first_moves()
-
-    def _attempt(self, moves: Callable[[], Moves]) -> Moves:
-        if not self.failure:
-            try:
-                return moves()
-            except CandidateError as error:
-                self.failure = error.kind
-        return np.zeros(self._terms[1], np.uint8)
-
-
-def _play(
-    candidate: Candidate, rivals: Sequence[Candidate], rules: Rules, seed: int, games: int
-) -> Moves:
-    """Like `play_field`, but with both sides in lockstep: one process a rival, not one a game."""
-    seeds = pair_seeds(seed, len(rivals))
-    lucks = [luck for each in seeds for luck in draw_luck(rules, each, (False, False), games)]
-    lengths = np.array([luck.turns for luck in lucks])
-    outcomes = np.zeros((lengths.max(), len(lucks)), np.uint8)
-    for match, luck in enumerate(lucks):
-        outcomes[: luck.turns, match] = np.frombuffer(luck.flips, np.uint8)
-    with ExitStack() as stack:
-        ours = stack.enter_context(candidate.enter(rules, len(lucks), derive_seed("ours", seed)))
-        theirs = [
-            stack.enter_context(rival.enter(rules, games, derive_seed("rival", each)))
-            for rival, each in zip(rivals, seeds, strict=True)
-        ]
-        own, other = ours.first_moves(), [side.first_moves() for side in theirs]
-        for turn, row in enumerate(outcomes, 1):
-            row ^= own + own + np.concatenate(other)
-            if turn < len(outcomes):
-                told = np.where(turn < lengths, row, np.uint8(ENDED))
-                own = ours.next_moves(told)
-                seen = _MIRROR[told].reshape(len(rivals), games)
-                other = [side.next_moves(each) for side, each in zip(theirs, seen, strict=True)]
-    outcomes[np.arange(len(outcomes))[:, None] >= lengths] = ENDED
-    return np.ascontiguousarray(outcomes.T).reshape(len(rivals), games, -1)
+    seed = derive_seed("rivals", first.version, second.version)
+    one, two = Rival(first, setup, seat=0), Rival(second, setup, seat=1)
+    outcomes = play_rivals(one, [two], rules, seed, setup.game.repetitions)
+    leads = _leads(fitness.count_outcomes(outcomes[0]), rules.payoffs)
+    return float(_credit(leads, rules.payoffs))

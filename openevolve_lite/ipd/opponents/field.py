@@ -1,46 +1,97 @@
-"""The opponents that a config asks for."""
+"""The opponents that a config asks for, and which of them are held out of the search."""
 
 import functools
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import as_player
-from openevolve_lite.ipd.settings import OpponentFile, Setup
+from openevolve_lite.ipd.settings import GameSettings, Opponent, OpponentFile, OpponentSource, Setup
 from openevolve_lite.seeding import derive_seed
 
 
 @dataclass(frozen=True)
-class Field:
+class Opponents:
+    """Players to be scored against, and how much each counts."""
+
     players: tuple[Player, ...]
+    weights: tuple[float, ...]
+
+    @classmethod
+    def equal(cls, players: Sequence[Player]) -> "Opponents":
+        return cls(tuple(players), (1.0,) * len(players))
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+    def at(self, places: Iterable[int]) -> "Opponents":
+        chosen = list(places)
+        return Opponents(
+            tuple(self.players[at] for at in chosen), tuple(self.weights[at] for at in chosen)
+        )
+
+
+@dataclass(frozen=True)
+class Field(Opponents):
+    """All of a config's opponents."""
+
+    # The names of those that the search never meets.
     held_out: frozenset[str]
 
     @property
     def searched(self) -> tuple[Player, ...]:
-        return tuple(player for player in self.players if player.name not in self.held_out)
+        return self.part(held_out=False).players
+
+    def part(self, *, held_out: bool) -> Opponents:
+        places = (at for at, name in enumerate(self.names) if (name in self.held_out) == held_out)
+        return self.at(places)
 
 
 @functools.lru_cache(maxsize=8)
 def field_of(setup: Setup) -> Field:
     game = setup.game
-
-    def player(source: str | OpponentFile) -> Player:
-        if isinstance(source, str):
-            return library.find(source)
-        return as_player(source.entry, setup.sandbox, setup.evaluator.timeout)
-
-    listed = library.short_run_time() if game.opponents is None else map(player, game.opponents)
-    excluded = {library.find(name).name for name in game.excluded_opponents}
-    everyone = [*listed, *map(player, game.extra_opponents)]
-    players = tuple(each for each in everyone if each.name not in excluded)
-    if not players:
+    if game.opponents is None:
+        listed: list[tuple[Player, float]] = [(each, 1.0) for each in library.short_run_time()]
+    else:
+        listed = [_weighted_player(each, setup) for each in game.opponents]
+    listed += [_weighted_player(each, setup) for each in game.extra_opponents]
+    present = {player.name for player, _ in listed}
+    excluded = {
+        name if name in present else library.find(name).name for name in game.excluded_opponents
+    }
+    kept = [(player, weight) for player, weight in listed if player.name not in excluded]
+    if not kept:
         raise UsageError("game.excluded_opponents leaves no opponent.")
+    players, weights = zip(*kept, strict=True)
     names = Counter(each.name for each in players)
     if twice := [name for name, count in names.items() if count > 1]:
         raise UsageError(f"The field has two opponents named {twice[0]!r}. Drop or rename one.")
-    # By name alone, so that every run and every validation holds out the same opponents.
-    shuffled = sorted(names, key=lambda name: derive_seed("holdout", name))
-    count = min(round(game.holdout * len(players)), len(players) - 1)
-    return Field(players, frozenset(shuffled[:count]))
+    return Field(players, weights, _held_out(list(names), game))
+
+
+def _weighted_player(source: OpponentSource, setup: Setup) -> tuple[Player, float]:
+    if isinstance(source, OpponentFile):
+        return as_player(source.entry, setup.sandbox, setup.evaluator.timeout), source.weight
+    if isinstance(source, Opponent):
+        return library.find(source.name), source.weight
+    return library.find(source), 1.0
+
+
+def _held_out(names: list[str], game: GameSettings) -> frozenset[str]:
+    """One slice of the shuffled names. With a holdout of 1/K, the K folds cover the field once.
+
+    The order depends on the names and `holdout_seed` alone, so runs with different random seeds
+    hold out the same opponents.
+    """
+    seed = [game.holdout_seed] if game.holdout_seed else []
+    shuffled = sorted(names, key=lambda name: derive_seed("holdout", name, *seed))
+    start, end = (round((game.holdout_fold + at) * game.holdout * len(names)) for at in (0, 1))
+    # At least one opponent is left to search on.
+    return frozenset(shuffled[start:end][: len(names) - 1])
