@@ -33,6 +33,18 @@ def best_response(sample: Sample, start: bytes, matches: int, rng: random.Random
     return best
 
 
+def seems_deterministic(samples: Sequence[Sample], rng: random.Random) -> bool:
+    """Whether these samples of one opponent answer three unlike scripts all in the same way.
+
+    A wrong guess makes a weaker book, but no wrong score: scores come from the real evaluator.
+    """
+    if samples[0].rules.noise or samples[0].rules.prob_end:
+        return False
+    turns = samples[0].luck.turns
+    tests = (Script(bytes(rng.random() < share for _ in range(turns))) for share in (0, 0.05, 0.5))
+    return all(len({each.play(script) for each in samples}) == 1 for script in tests)
+
+
 def best_table(samples: Sequence[Sample]) -> Script:
     """The memory-one script that earns most against these samples of one random opponent."""
     tables = [Script(b"", scripts.memory_one(table)) for table in range(16)]

@@ -11,6 +11,8 @@ C, D = bytes([COOPERATE]), bytes([DEFECT])
 
 # The most defections at the end of a match that a new script takes over from an old one.
 _LONGEST_FINISH = 3
+# Most cycles have a period that divides this, so repeating so many moves carries them on.
+_COMMON_PERIOD = 60
 _OWN_MOVE = bytes.maketrans(bytes(range(4)), C + C + D + D)
 
 
@@ -45,14 +47,27 @@ def memory_one(table: int) -> bytes:
 
 
 def continued(current: bytes, turn: int, burst: bytes, cycle: bytes) -> Script:
-    """The current moves up to `turn`, then the burst, then the cycle over and over.
+    """The current moves up to `turn`, then the burst, then the cycle over and over."""
+    return _finished(current, current[:turn] + burst, cycle * (len(current) // len(cycle) + 1))
 
-    The defections that end the current match stay, since they seldom depend on what came before.
-    """
-    finish = D * min(len(current) - len(current.rstrip(D)), _LONGEST_FINISH)
-    moves = current[:turn] + burst + cycle * (len(current) // len(cycle) + 1)
-    end = max(turn + len(burst), len(current) - len(finish))
-    return Script((moves[:end] + finish)[: len(current)])
+
+def spliced(current: bytes, turn: int, burst: bytes, resume: int) -> Script:
+    """The current moves up to `turn`, then the burst, then the current moves from `resume` on."""
+    body = current[: len(current) - len(_finish(current))] or C
+    ending = body[-_COMMON_PERIOD:]
+    rest = body[resume:] + ending * (len(current) // len(ending) + 1)
+    return _finished(current, current[:turn] + burst, rest)
+
+
+def _finish(moves: bytes) -> bytes:
+    return D * min(len(moves) - len(moves.rstrip(D)), _LONGEST_FINISH)
+
+
+def _finished(current: bytes, start: bytes, rest: bytes) -> Script:
+    """As long as the current match, and with its last defections, which seldom depend on the rest."""
+    finish = _finish(current)
+    middle = rest[: max(0, len(current) - len(start) - len(finish))]
+    return Script((start + middle + finish)[: len(current)])
 
 
 def plain_scripts(current: bytes, turn: int, best: bytes) -> list[Script]:
@@ -67,14 +82,9 @@ def drawn_script(current: bytes, turn: int, best: bytes, rng: random.Random) -> 
     `best` holds the moves of the opponent's best response from the start of a match. A part of it
     often works from a later turn as well.
     """
-    other = C if current[turn] else D
-    burst = (other + _runs(rng))[: rng.choice((1, 1, 1, 2, 2, 3, 4, 6, 9))]
-    kind = rng.random()
-    if kind < 0.25:
-        rest = current[turn + rng.choice((len(burst), len(burst), 0, 1, 2)) :]
-        return continued(current, turn, burst, rest or C)
+    burst, kind = drawn_burst(current[turn], rng), rng.random()
     if kind < 0.3:
-        return continued(current, turn, b"", current[turn + rng.randint(1, 3) :] or other)
+        return spliced(current, turn, *drawn_splice(current, turn, rng))
     if kind < 0.45:
         start = rng.choice((max(0, best.find(D)), rng.randrange(min(len(best), 40)), turn))
         return continued(current, turn, burst * rng.randint(0, 1), best[start:] or C)
@@ -84,6 +94,22 @@ def drawn_script(current: bytes, turn: int, best: bytes, rng: random.Random) -> 
         table = memory_one(rng.randrange(16)) if rng.random() < 0.6 else rng.choices(C + D, k=16)
         return Script((current[:turn] + burst)[: len(current)], bytes(table))
     return continued(current, turn, burst, C if rng.random() < 0.4 else _cycle(rng))
+
+
+def drawn_burst(instead_of: int, rng: random.Random) -> bytes:
+    """A few moves, of which the first is not the given one."""
+    return ((C if instead_of else D) + _runs(rng))[: rng.choice((1, 1, 1, 2, 2, 3, 4, 6, 9))]
+
+
+def drawn_splice(current: bytes, turn: int, rng: random.Random) -> tuple[bytes, int]:
+    """For `spliced`: moves that replace some, are put in, or bring the next change forward."""
+    burst, kind = drawn_burst(current[turn], rng), rng.random()
+    change = current.find(burst[:1], turn)
+    if kind < 0.4 and change > turn:
+        return b"", change
+    if kind < 0.7:
+        return burst + current[turn : turn + 1] * rng.choice((0, 0, 1, 3, 6)), turn
+    return burst, turn + len(burst)
 
 
 def drawn_turn(first: int, last: int, rng: random.Random) -> int:
