@@ -51,6 +51,7 @@ for module in (
 ):
     for command in module.COMMANDS:
         app.command()(command)
+app.add_typer(serve.organise, name="organise")
 
 
 def main(arguments: list[str] | None = None) -> None:

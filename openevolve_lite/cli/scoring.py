@@ -69,10 +69,10 @@ def _play_the_field(
 ) -> tuple[str, float, EvaluationResult]:
     """Without the evaluator file, which takes neither an axelrod name nor a binary."""
     from openevolve_lite.ipd.objectives import scoring
-    from openevolve_lite.ipd.players.sources import as_candidate, read_entry
+    from openevolve_lite.ipd.players.sources import as_player, read_entry
 
     setup, entry = _setup(config), read_entry(program)
-    result = scoring.score(as_candidate(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
+    result = scoring.score(as_player(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
     return entry.name, result.metrics["combined_score"], result
 
 

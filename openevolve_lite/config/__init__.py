@@ -13,7 +13,7 @@ from openevolve_lite.config import keys
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.players.sources import read_file
-from openevolve_lite.ipd.settings import GameSettings, OpponentFile, Setup
+from openevolve_lite.ipd.settings import GameSettings, OpponentFile, OpponentSource, Setup
 from openevolve_lite.search.settings import SearchConfig
 
 MAX_VALUES = 50_000
@@ -132,10 +132,10 @@ def _anchored(config: Config, folder: Path) -> Config:
     def absolute(paths: tuple[str, ...]) -> list[str]:
         return [str(located(each)) for each in paths]
 
-    def opponents(sources: tuple[str | OpponentFile, ...] | None) -> list[Any] | None:
+    def opponents(sources: tuple[OpponentSource, ...] | None) -> list[Any] | None:
         return None if sources is None else [opponent(each) for each in sources]
 
-    def opponent(source: str | OpponentFile) -> str | OpponentFile:
+    def opponent(source: OpponentSource) -> OpponentSource:
         if isinstance(source, str):
             path = located(source)
             if path.suffix[1:].isalpha() or path.is_file():

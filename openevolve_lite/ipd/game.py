@@ -1,7 +1,7 @@
 """Moves, outcomes and the rules of a match."""
 
 import math
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -16,11 +16,15 @@ MIRRORED = (0, 2, 1, 3)
 MAX_TURNS = 100_000
 
 
+# Far below where the sums of a tournament would overflow.
+Points = Annotated[float, Field(ge=-1e9, le=1e9)]
+
+
 class Payoffs(Section):
-    reward: float = 3
-    sucker: float = 0
-    temptation: float = 5
-    punishment: float = 1
+    reward: Points = 3
+    sucker: Points = 0
+    temptation: Points = 5
+    punishment: Points = 1
 
     @property
     def by_outcome(self) -> tuple[float, float, float, float]:

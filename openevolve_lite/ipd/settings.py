@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.sources import Entry, Kind
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.section import Section
 
@@ -45,7 +45,7 @@ class OpponentFile(Section):
     """A player's file with its content, read when the config is, so that a run keeps its field."""
 
     name: str
-    kind: Kind
+    kind: str
     base64: str
     weight: Weight = 1
 
@@ -152,7 +152,7 @@ Config = Mapping[str, Any] | None
 Rivals = Mapping[str, str] | None
 
 
-def setup_with_rivals(config: Config, rivals: Rivals, kind: Kind) -> Setup:
+def setup_with_rivals(config: Config, rivals: Rivals, kind: str) -> Setup:
     """The setup of one trial. Given no rivals, even a config for self-play plays the field."""
     setup = Setup.of(config)
     if not rivals:

@@ -9,17 +9,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from openevolve_lite.sandbox.channel import Channel
+    from openevolve_lite.sandbox.channel import Channel, report_failure
     from openevolve_lite.sandbox.child import Child
     from openevolve_lite.sandbox.process import Process
     from openevolve_lite.sandbox.settings import Access, SandboxSettings
     from openevolve_lite.sandbox.support import check
     from openevolve_lite.sandbox.zygote import Zygote
 
-__all__ = ["Access", "Channel", "Child", "Process", "SandboxSettings", "Zygote", "check"]
+__all__ = [
+    "Access",
+    "Channel",
+    "Child",
+    "Process",
+    "SandboxSettings",
+    "Zygote",
+    "check",
+    "report_failure",
+]
 
 # Imported on demand: every fork pays for what the zygote holds, and it needs no pydantic.
-_HOMES = {"Access": "settings", "SandboxSettings": "settings", "check": "support"}
+_HOMES = {
+    "Access": "settings",
+    "SandboxSettings": "settings",
+    "check": "support",
+    "report_failure": "channel",
+}
 
 if not TYPE_CHECKING:
 

@@ -23,6 +23,13 @@ class Budget:
         self.restart(seconds, self.pid)
         self._before = _schedule(str(self.pid))
 
+    @property
+    def used(self) -> float:
+        """The seconds waited for the child, less those in which it or the host lacked a core."""
+        running, queued = _schedule(str(self.pid))
+        queued += _schedule("thread-self")[1] - self._host_queued - self._before[1]
+        return max(min(running - self._before[0], self._waited), self._waited - queued)
+
     def charge(self, seconds: float) -> bool:
         """Count a wait for the child, and say whether its time is up."""
         self._waited += seconds

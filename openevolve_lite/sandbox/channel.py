@@ -63,7 +63,7 @@ def post(tag: int, body: bytes) -> None:
         written += os.write(OUTGOING, memoryview(data)[written:])
 
 
-def report(failure: CandidateError) -> None:
+def report_failure(failure: CandidateError) -> None:
     with suppress(OSError):
         post(FAILED, f"{failure.kind}\n{failure.message}"[:CHUNK].encode(errors="replace"))
 

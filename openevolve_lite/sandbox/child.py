@@ -74,6 +74,11 @@ class Child:
         return self._budget.pid
 
     @property
+    def seconds_used(self) -> float:
+        """How much of its time it has used so far."""
+        return self._budget.used
+
+    @property
     def output(self) -> str:
         """The end of what it wrote to stdout and stderr."""
         self._drain()

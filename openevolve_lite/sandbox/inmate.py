@@ -18,7 +18,7 @@ from openevolve_lite.sandbox.channel import (
     Channel,
     out_of_memory,
     post,
-    report,
+    report_failure,
 )
 from openevolve_lite.sandbox.order import Order
 
@@ -48,12 +48,12 @@ def live(module: ModuleType, zygote: int, descriptors: list[int], ceiling: int) 
         except SystemExit as error:
             status = error.code & 0xFF if isinstance(error.code, int) else int(bool(error.code))
         except CandidateError as error:
-            report(error)
+            report_failure(error)
         except MemoryError:
             channel.reserve.close()
-            report(out_of_memory(order.memory_mb))
+            report_failure(out_of_memory(order.memory_mb))
         except BaseException as error:  # noqa: BLE001 - untrusted code can raise anything
-            report(CandidateError("crash", f"{type(error).__name__}: {error}"))
+            report_failure(CandidateError("crash", f"{type(error).__name__}: {error}"))
     finally:
         os._exit(status)  # Whatever happens, never return into the zygote's loop.
 

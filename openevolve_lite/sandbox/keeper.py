@@ -15,7 +15,7 @@ from typing import NamedTuple, NoReturn
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.sandbox import broker, kernel
-from openevolve_lite.sandbox.channel import OUTGOING, out_of_memory, report
+from openevolve_lite.sandbox.channel import OUTGOING, out_of_memory, report_failure
 from openevolve_lite.sandbox.order import Order
 
 _WAKERS = {signal.SIGALRM, signal.SIGCHLD, signal.SIGTERM}
@@ -71,7 +71,7 @@ def _keep(child: int, order: Order, strangers: set[int]) -> NoReturn:
     _end_descendants()
     if excess and not order.argv:
         os.set_blocking(OUTGOING, False)
-        report(excess)
+        report_failure(excess)
     code = -signal.SIGKILL if status is None else os.waitstatus_to_exitcode(status)
     if code < 0:
         with suppress(OSError):

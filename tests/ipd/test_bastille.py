@@ -1,5 +1,4 @@
 import os
-import resource
 import subprocess
 import sys
 from contextlib import closing
@@ -96,23 +95,3 @@ def test_waiting_for_a_core_is_not_charged(tmp_path):
                 rival.kill()
                 rival.wait()
     assert not entry.is_running()
-
-
-def test_a_whole_field_of_processes_fits_the_usual_descriptor_limit(tmp_path):
-    program = f"""
-import numpy as np
-from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.sources import as_candidate, read_entry
-from openevolve_lite.sandbox import SandboxSettings
-candidate = as_candidate(read_entry({str(compile_echo(tmp_path))!r}), SandboxSettings(), 60)
-with candidate.enter(Rules(), 224, 0) as side:
-    print(side.first_moves().sum(), side.next_moves(np.ones(224, np.uint8)).sum())
-"""
-    done = subprocess.run(
-        [sys.executable, "-c", program],
-        # The soft limit that macOS starts with, and the hard limit that Linux starts with.
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 4096)),
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout == "0 224\n", done.stderr

@@ -137,7 +137,7 @@ def test_the_environment_files_and_sockets_are_denied(tmp_path):
 
 @pytest.mark.parametrize("value", ["'C'", "None", "True", "0"])
 def test_a_wrong_return_is_explained_with_turn_and_line(value, tmp_path):
-    path = player_file(tmp_path, f"if opponent.defections == 3:\n    return {value}\nreturn C")
+    path = player_file(tmp_path, f"if len(self.history) == 3:\n    return {value}\nreturn C")
     error = failure(path)
     assert error.kind == "bad_move"
     assert f"must return Action.C or Action.D, but returned {value} on turn 4" in error.message

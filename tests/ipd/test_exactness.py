@@ -3,7 +3,7 @@
 import pytest
 from reference import MIXED, SEEDS, evaluate, figures, player_file, reference_figures
 
-from openevolve_lite.ipd.engine import referee
+from openevolve_lite.ipd.engine import field_side
 from openevolve_lite.ipd.engine.reply_tree import ReplyTree
 
 # It probes, exploits and uses the length, so that every outcome and every artifact comes up.
@@ -38,7 +38,7 @@ def exactly(expected):
 def tree(monkeypatch):
     def plant(**size):
         planted = ReplyTree(**size)
-        monkeypatch.setattr(referee, "_tree", lambda: planted)
+        monkeypatch.setattr(field_side, "_tree", lambda: planted)
         return planted
 
     return plant

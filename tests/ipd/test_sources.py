@@ -13,9 +13,10 @@ from openevolve_lite import workers
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
+from openevolve_lite.ipd.engine.lockstep import side_of
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import ENDED
-from openevolve_lite.ipd.players.sources import as_candidate, load_player, read_entry
+from openevolve_lite.ipd.players.sources import load_player, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
 SANDBOX = SandboxSettings()
@@ -56,8 +57,10 @@ def test_matches_of_one_player_are_apart(spec):
     assert made == [0, 0, 1, 0, 0, 1]
 
 
-def test_as_a_candidate(spec):
-    with as_candidate(read_entry(spec), SANDBOX, 60).enter(Rules(), 3, 1) as side:
+@pytest.mark.parametrize("source", [each for each in SOURCES if each != "script.sh"])
+def test_in_lockstep(source, tmp_path):
+    spec = spec_of(source, tmp_path)
+    with side_of(load_player(spec, SANDBOX), Rules(), [1, 2, 3], [0] * 3) as side:
         assert side.first_moves().tolist() == [0, 0, 0]
         assert side.next_moves(np.array([1, 0, ENDED], np.uint8)).tolist()[:2] == [1, 0]
         assert side.next_moves(np.array([2, 1, ENDED], np.uint8)).tolist()[:2] == [0, 1]
@@ -100,7 +103,7 @@ def test_any_plays_any(pair, tmp_path):
     )
     assert len(games) == 4
     for game in games:
-        rounds = game.rounds(rules.payoffs)
+        rounds = game.turns(rules.payoffs)
         intended = [tuple(np.bitwise_xor(each.moves, each.flipped)) for each in rounds]
         assert intended == [(0, 0), *(each.moves[::-1] for each in rounds[:-1])]
         assert rounds[-1].totals == game.scored(rules.payoffs).points

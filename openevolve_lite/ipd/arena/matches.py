@@ -1,27 +1,22 @@
 """A series of games between two entries. A fault forfeits a game and raises nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY, Scoreline, Series
 from openevolve_lite.ipd.arena.traces import Turn
 from openevolve_lite.ipd.engine.luck import Luck, draw_luck
-from openevolve_lite.ipd.engine.match import Plays
+from openevolve_lite.ipd.engine.series import play_matches
 from openevolve_lite.ipd.game import MAX_TURNS, MIRRORED, Payoffs, Rules
-from openevolve_lite.ipd.players.bastille import BastillePlayer
-from openevolve_lite.ipd.players.player import ENDED, Play, Player, Side
-from openevolve_lite.ipd.players.python.host import PythonPlayer
+from openevolve_lite.ipd.players.player import Play, Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.seeding import derive_seed
 
 _BATCH = 100
-_OTHER_VIEW = np.array([*MIRRORED, ENDED], np.uint8)
 
 
 class Transcript(NamedTuple):
@@ -105,20 +100,15 @@ class _Pair(NamedTuple):
     seed: int
 
     def transcripts(self) -> Iterator[Transcript]:
-        # Python strategies are far cheaper in lockstep, but a fault there takes all games with it.
-        # So the first game tries the players alone, and after any fault each game stands alone.
-        kinds = {type(player) for player in self.players}
-        first = self._alone(0)
-        yield first
-        together = PythonPlayer in kinds and BastillePlayer not in kinds and not any(first.forfeits)
-        for start in range(1, self.conditions.games, _BATCH):
-            batch = range(start, min(start + _BATCH, self.conditions.games))
-            played = None
-            if together:
-                with suppress(CandidateError):
-                    played = self._together(batch)
-                together = played is not None
-            yield from played or map(self._alone, batch)
+        """The first game is played alone, so that a broken entry costs little."""
+        games, both_seats = self.conditions.games, self.conditions.both_seats
+        for start, end in pairwise([0, *range(1, games, _BATCH), games]):
+            lucks = [self._luck(game) for game in range(start, end)]
+            seats = [(1, 0) if both_seats and game % 2 else (0, 1) for game in range(start, end)]
+            records = play_matches(*self.players, self.conditions.rules, lucks, seats)
+            for luck, (outcomes, (ours, theirs)) in zip(lucks, records, strict=True):
+                reasons = (str(ours) if ours else None, str(theirs) if theirs else None)
+                yield Transcript(luck, outcomes, reasons)
 
     def _luck(self, game: int) -> Luck:
         rules = self.conditions.rules
@@ -129,53 +119,3 @@ class _Pair(NamedTuple):
         rules = Rules(turns=self.conditions.opening_rounds, noise=rules.noise)
         [opening] = draw_luck(rules, derive_seed(self.seed, "opening", game), (False, False), 1)
         return Luck(luck.seeds, (opening.flips + luck.flips)[:MAX_TURNS])
-
-    def _play(self, side: int, game: int, luck: Luck) -> Play:
-        seat = (side + game) % 2 if self.conditions.both_seats else side
-        return self.players[side].play(self.conditions.rules, luck.seeds[side], seat)
-
-    def _alone(self, game: int) -> Transcript:
-        luck = self._luck(game)
-        outcomes = bytearray()
-        fault_a = fault_b = None
-        with closing(self._play(0, game, luck)) as a, closing(self._play(1, game, luck)) as b:
-            for flip in luck.flips:
-                # Both are asked, so that a fault does not hide the other's on the same round.
-                try:
-                    move_a = a.send(outcomes[-1]) if outcomes else next(a)
-                except CandidateError as error:
-                    fault_a = str(error)
-                try:
-                    move_b = b.send(MIRRORED[outcomes[-1]]) if outcomes else next(b)
-                except CandidateError as error:
-                    fault_b = str(error)
-                if fault_a or fault_b:
-                    break
-                outcomes.append((2 * move_a + move_b) ^ flip)
-        return Transcript(luck, bytes(outcomes), (fault_a, fault_b))
-
-    def _together(self, games: Sequence[int]) -> list[Transcript]:
-        lucks = [self._luck(game) for game in games]
-        lengths = np.array([luck.turns for luck in lucks])
-        # A row for each turn. It holds the flips until the turn is played, then the outcomes.
-        table = np.zeros((lengths.max(), len(games)), np.uint8)
-        for column, luck in enumerate(lucks):
-            table[: luck.turns, column] = np.frombuffer(luck.flips, np.uint8)
-        with ExitStack() as stack:
-            a, b = (self._side(side, games, lucks, stack) for side in (0, 1))
-            table[0] ^= 2 * a.first_moves() + b.first_moves()
-            for turn in range(1, len(table)):
-                told = np.where(lengths > turn, table[turn - 1], ENDED).astype(np.uint8)
-                table[turn] ^= 2 * a.next_moves(told) + b.next_moves(_OTHER_VIEW[told])
-        return [
-            Transcript(luck, table[: luck.turns, column].tobytes())
-            for column, luck in enumerate(lucks)
-        ]
-
-    def _side(self, side: int, games: Sequence[int], lucks: list[Luck], stack: ExitStack) -> Side:
-        player = self.players[side]
-        if isinstance(player, PythonPlayer):
-            seed = lucks[0].seeds[side]
-            return stack.enter_context(player.enter(self.conditions.rules, len(games), seed))
-        plays = (self._play(side, game, luck) for game, luck in zip(games, lucks, strict=True))
-        return Plays([stack.enter_context(closing(play)) for play in plays])

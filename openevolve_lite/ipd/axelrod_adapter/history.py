@@ -1,19 +1,22 @@
-"""Drive an `axelrod.Player` object with histories that are read at the speed of a list."""
+"""Plays an `axelrod.Player` object with histories that are read at the speed of a list.
 
-import functools
+These are a shortcut. They serve the library's strategies, which the tests hold against axelrod, and
+programs that are proven to use only the part of a history in which the two kinds agree.
+"""
+
 from collections import Counter
 from typing import Any, NoReturn
 
-from openevolve_lite.ipd.axelrod_adapter import quick_import
+from openevolve_lite.ipd.axelrod_adapter.objects import (
+    OTHER,
+    OWN,
+    C,
+    D,
+    NotAMoveError,
+    Stranger,
+    axl,
+)
 from openevolve_lite.ipd.players.player import Play
-
-axl = quick_import.core()
-C, D = axl.Action.C, axl.Action.D
-OWN, OTHER = (C, C, D, D), (C, D, C, D)
-
-
-class NotAMoveError(Exception):
-    """A strategy returned `args[0]`, which is no move."""
 
 
 class _Absent:
@@ -93,28 +96,11 @@ for _name in ("add", "radd", "iadd", "mul", "rmul", "imul", "setitem", "delitem"
     setattr(History, f"__{_name}__", History._refuse)
 
 
-class Opponent(axl.Player):  # type: ignore[name-defined,misc]
-    """All that a player sees of the other: a history and the match's rules."""
-
-    name = "Opponent"
-
-
-@functools.cache
-def _game(*payoffs: float) -> Any:
-    # Whole payoffs stay integers, as they are in axelrod's default game.
-    return axl.Game(*(int(each) if each == int(each) else each for each in payoffs))
-
-
-def match_attributes(length: float, noise: float, *payoffs: float) -> dict[str, Any]:
-    """From `Rules.terms`."""
-    return {"length": length, "game": _game(*payoffs), "noise": noise}
-
-
 def play_object(player: Any) -> Play:
     """Play a fresh player that has its match attributes and, if it needs one, its generator."""
     own, other = History(), History()
     own.other, other.other = other, own
-    opponent = object.__new__(Opponent)
+    opponent = object.__new__(Stranger)
     opponent._history = other
     opponent.match_attributes = player.match_attributes
     opponent.init_kwargs = {}

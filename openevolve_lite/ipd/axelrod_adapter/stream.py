@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from openevolve_lite.ipd.axelrod_adapter.history import C, D
+from openevolve_lite.ipd.axelrod_adapter.objects import C, D
 
 _seeder = np.random.RandomState()
 

@@ -102,7 +102,7 @@ class _Search:
             if branch.certain and (not branch.lucky or self._rng.random() < 0.97):
                 part = branch.below(self._history(branch.certain, len(branch.history)))
                 matches = self._changed(part.certain, len(part.history), end - self.played)
-                other = self._followed(part, matches or part.certain)
+                other: Branch | None = self._followed(part, matches or part.certain)
             else:
                 part, other = self._guessed(branch)
             if other and gain(self._simulation, part, other) > 0:
@@ -139,7 +139,8 @@ class _Search:
         moves = {at: scripts.own_moves(match) for at, match in matches.items()}
         splice = scripts.drawn_splice(statistics.median_low(moves.values()), turn, self._rng)
         wishes = {at: scripts.spliced(each, turn, *splice).moves for at, each in moves.items()}
-        spliced, waiting = {}, [(matches, turn)]
+        spliced: Matches = {}
+        waiting = [(matches, turn)]
         while waiting:
             group, turn = waiting.pop()
             # The median of sorted moves follows the majority at each turn.
@@ -178,7 +179,8 @@ class _Search:
 
     def _settled(self, matches: Matches, turn: int, among: int) -> Matches:
         """With the best plain script from `turn` on, and the same for each group within."""
-        settled, waiting = {}, [(matches, turn, among)]
+        settled: Matches = {}
+        waiting = [(matches, turn, among)]
         while waiting:
             group, turn, among = waiting.pop()
             gaps = room(self._simulation, group, self._responses)

@@ -76,14 +76,18 @@ def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
     # A core may hold an earlier book, whose names must stay its own.
     names = {node.id for node in ast.walk(ast.parse(core.code)) if isinstance(node, ast.Name)}
     again = next(each for each in ("", *map(str, range(2, 1000))) if f"Core{each}" not in names)
-    return core.code.rstrip("\n") + "\n" + _PLAYER.format(
-        base=core.base,
-        core_class=f"Core{again}",
-        table=f"OPENING_BOOK{again}",
-        fitting=f"fitting_lines{again}",
-        lines=textwrap.indent(table, " " * 8),
-        length=int(length) if length == rules.turns else 'float("inf")',
-        digest=hashlib.sha256(table.encode()).hexdigest()[:6],
+    return (
+        core.code.rstrip("\n")
+        + "\n"
+        + _PLAYER.format(
+            base=core.base,
+            core_class=f"Core{again}",
+            table=f"OPENING_BOOK{again}",
+            fitting=f"fitting_lines{again}",
+            lines=textwrap.indent(table, " " * 8),
+            length=int(length) if length == rules.turns else 'float("inf")',
+            digest=hashlib.sha256(table.encode()).hexdigest()[:6],
+        )
     )
 
 

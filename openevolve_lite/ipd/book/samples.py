@@ -11,7 +11,6 @@ from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.seeding import derive_seed
 
-
 # An opponent whose matches depend on luck counts over this many seeds.
 SAMPLES = 8
 

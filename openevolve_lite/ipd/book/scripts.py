@@ -64,7 +64,7 @@ def _finish(moves: bytes) -> bytes:
 
 
 def _finished(current: bytes, start: bytes, rest: bytes) -> Script:
-    """As long as the current match, and with its last defections, which seldom depend on the rest."""
+    """As long as the current match, and with its last defections, which suit most lines."""
     finish = _finish(current)
     middle = rest[: max(0, len(current) - len(start) - len(finish))]
     return Script((start + middle + finish)[: len(current)])

@@ -11,7 +11,7 @@ from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.player import ENDED
-from openevolve_lite.ipd.players.sources import Entry, as_candidate
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 
 
@@ -58,7 +58,7 @@ class Simulation:
             return {}
         code = print_player(self.core, dict.fromkeys(lines, ""), self.rules)
         entry = Entry("book", "python", code.encode())
-        player = as_candidate(entry, self.setup.sandbox, self.setup.evaluator.timeout * SAMPLES)
+        player = as_player(entry, self.setup.sandbox, self.setup.evaluator.timeout * SAMPLES)
         samples = [self.samples[at] for at in against]
         opponents, seeds = [each.opponent for each in samples], [each.seed for each in samples]
         played = play_field(player, opponents, self.rules, seeds, 1).outcomes

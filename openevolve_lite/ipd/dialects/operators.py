@@ -10,7 +10,7 @@ from openevolve_lite.ipd.dialects import assembly, inline
 from openevolve_lite.ipd.dialects.dialect import Dialect, rules_in, stand_in
 from openevolve_lite.ipd.guards import mutator, simplifier, study
 from openevolve_lite.ipd.objectives import scoring
-from openevolve_lite.ipd.players.sources import Entry, as_candidate
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng, derive_seed
 
@@ -64,7 +64,7 @@ def simplify(code: str, suffix: str, seeds: Sequence[int], setup: Setup) -> str:
 
     @functools.cache
     def traces(variant: str, seed: int) -> dict[str, str]:
-        candidate = as_candidate(Entry("variant", "prison", variant.encode()), setup.sandbox)
+        candidate = as_player(Entry("variant", "prison", variant.encode()), setup.sandbox)
         return scoring.score(candidate, setup, seed).traces
 
     def plays_alike(variant: str) -> bool:

@@ -1,58 +1,56 @@
-"""One match between two players, and any player as a candidate."""
+"""The loop that plays one match."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing
+from typing import NamedTuple
 
-import numpy as np
-
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.engine.luck import Luck
 from openevolve_lite.ipd.game import MIRRORED, Rules
-from openevolve_lite.ipd.players.player import ENDED, Moves, Play, Player, Side
-from openevolve_lite.seeding import derive_seed
+from openevolve_lite.ipd.players.player import Player
+
+Seats = tuple[int, int]
+
+
+class MatchRecord(NamedTuple):
+    """A match as the first player saw it. It stops at a fault of either player, or of both."""
+
+    outcomes: bytes
+    faults: tuple[CandidateError | None, CandidateError | None] = (None, None)
+
+
+def attempt_match(
+    first: Player, second: Player, rules: Rules, luck: Luck, seats: Seats = (0, 1)
+) -> MatchRecord:
+    outcomes = bytearray()
+    with (
+        closing(first.play(rules, luck.seeds[0], seats[0])) as one,
+        closing(second.play(rules, luck.seeds[1], seats[1])) as two,
+    ):
+        tell_one, tell_two = one.send, two.send
+        # Sending None starts a play.
+        outcome: int = None  # type: ignore[assignment]
+        mirrored, fault = outcome, None
+        for flip in luck.flips:
+            # Both are asked, so that one's fault does not hide the other's on the same turn.
+            try:
+                move = tell_one(outcome)
+            except CandidateError as error:
+                fault = error
+            try:
+                reply = tell_two(mirrored)
+            except CandidateError as error:
+                return MatchRecord(bytes(outcomes), (fault, error))
+            if fault:
+                return MatchRecord(bytes(outcomes), (fault, None))
+            outcome = (2 * move + reply) ^ flip
+            mirrored = MIRRORED[outcome]
+            outcomes.append(outcome)
+    return MatchRecord(bytes(outcomes))
 
 
 def play_match(first: Player, second: Player, rules: Rules, luck: Luck) -> bytes:
-    """The outcome of each turn as `first` saw it."""
-    with (
-        closing(first.play(rules, luck.seeds[0], 0)) as one,
-        closing(second.play(rules, luck.seeds[1], 1)) as two,
-    ):
-        outcome = (2 * next(one) + next(two)) ^ luck.flips[0]
-        outcomes = bytearray([outcome])
-        tell_one, tell_two = one.send, two.send
-        for flip in luck.flips[1:]:
-            outcome = (2 * tell_one(outcome) + tell_two(MIRRORED[outcome])) ^ flip
-            outcomes.append(outcome)
-    return bytes(outcomes)
-
-
-@dataclass(frozen=True)
-class Lockstep:
-    """Makes a `Player` a `Candidate`, by starting all of its matches at once."""
-
-    player: Player
-    seat: int = 0
-
-    @property
-    def name(self) -> str:
-        return self.player.name
-
-    @contextmanager
-    def enter(self, rules: Rules, matches: int, seed: int) -> Iterator[Side]:
-        with ExitStack() as stack:
-            seeds = (derive_seed(seed, at) for at in range(matches))
-            plays = (self.player.play(rules, each, self.seat) for each in seeds)
-            yield Plays([stack.enter_context(closing(play)) for play in plays])
-
-
-@dataclass(frozen=True)
-class Plays:
-    plays: list[Play]
-
-    def first_moves(self) -> Moves:
-        return np.array([next(play) for play in self.plays], np.uint8)
-
-    def next_moves(self, outcomes: Moves) -> Moves:
-        told = zip(self.plays, outcomes.tolist(), strict=True)
-        return np.array([0 if each == ENDED else play.send(each) for play, each in told], np.uint8)
+    """The outcome of each turn as `first` saw it. A fault is raised."""
+    outcomes, faults = attempt_match(first, second, rules, luck)
+    if fault := faults[0] or faults[1]:
+        raise fault
+    return outcomes

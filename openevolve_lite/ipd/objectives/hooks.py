@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.ipd.engine.match import Lockstep
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.opponents.field import field_of
-from openevolve_lite.ipd.players.sources import as_candidate, read_file
+from openevolve_lite.ipd.players.sources import as_player, read_file
 from openevolve_lite.ipd.settings import Config, Rivals, Setup, setup_with_rivals
 from openevolve_lite.ipd.validation.round_robin import RoundRobin
 
@@ -29,7 +28,7 @@ def evaluate(
     """
     entry = read_file(Path(program_path))
     setup = setup_with_rivals(config, rivals, entry.kind)
-    candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout)
+    candidate = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     return scoring.score(candidate, setup, seed)
 
 
@@ -42,8 +41,7 @@ def baselines(seeds: Sequence[int], config: Config = None) -> dict[str, list[flo
     totals = RoundRobin(setup, len(players), setup.game.rules, 0, 1).scores().sum((1, 2))
     scores = {
         players[at].name: [
-            scoring.score(Lockstep(players[at]), setup, seed).metrics["combined_score"]
-            for seed in seeds
+            scoring.score(players[at], setup, seed).metrics["combined_score"] for seed in seeds
         ]
         for at in (-totals).argsort(kind="stable")[:SHORTLIST]
     }

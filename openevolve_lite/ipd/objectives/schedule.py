@@ -6,7 +6,7 @@ from openevolve_lite.ipd.engine.luck import pair_seeds
 from openevolve_lite.ipd.engine.referee import Played, play_field
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.opponents.field import Opponents
-from openevolve_lite.ipd.players.player import Candidate
+from openevolve_lite.ipd.players.player import Player
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Lineup:
     def pair_seeds(self) -> list[int]:
         return pair_seeds(self.seed, len(self.opponents))
 
-    def play(self, candidate: Candidate) -> Played:
+    def play(self, candidate: Player) -> Played:
         players = self.opponents.players
         return play_field(candidate, players, self.rules, self.pair_seeds, self.repetitions)
 

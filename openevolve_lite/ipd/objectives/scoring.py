@@ -14,7 +14,7 @@ from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.objectives.rivals import play_rivals
 from openevolve_lite.ipd.objectives.schedule import Schedule
-from openevolve_lite.ipd.players.player import Candidate, Moves
+from openevolve_lite.ipd.players.player import Moves, Player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_seed
 
@@ -37,20 +37,20 @@ class Scorecard(NamedTuple):
         return [fitness.count_outcomes(each) for each in self.outcomes], own
 
 
-def score(candidate: Candidate, setup: Setup, seed: int, _known: object = None) -> EvaluationResult:
+def score(candidate: Player, setup: Setup, seed: int, _known: object = None) -> EvaluationResult:
     """The full result under the config's objective. Raises CandidateError if the program fails."""
     objective = objective_of(setup)
     schedule = objective.schedule(seed)
     return result_of(objective, schedule, play(candidate, schedule))
 
 
-def bare_score(candidate: Candidate, objective: Objective, seed: int) -> float:
+def bare_score(candidate: Player, objective: Objective, seed: int) -> float:
     """The score alone, without the cost of traces and artifacts."""
     schedule = objective.schedule(seed)
     return float(objective.mark(schedule, *play(candidate, schedule).counted()).score)
 
 
-def play(candidate: Candidate, schedule: Schedule) -> Scorecard:
+def play(candidate: Player, schedule: Schedule) -> Scorecard:
     played = [lineup.play(candidate) for lineup in schedule.lineups]
     first, own = schedule.lineups[0], None
     if schedule.own_matches:
@@ -60,7 +60,7 @@ def play(candidate: Candidate, schedule: Schedule) -> Scorecard:
     )
 
 
-def play_itself(candidate: Candidate, rules: Rules, seed: int, matches: int) -> Moves:
+def play_itself(candidate: Player, rules: Rules, seed: int, matches: int) -> Moves:
     """The outcomes, by match and turn, of a candidate against a second copy of itself."""
     outcomes: Moves = play_rivals(
         candidate, [candidate], rules, derive_seed("itself", seed), matches

@@ -23,7 +23,7 @@ from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.objectives.rivals import Rival, play_rivals
 from openevolve_lite.ipd.objectives.schedule import Lineup, Schedule
 from openevolve_lite.ipd.opponents.field import Opponents
-from openevolve_lite.ipd.players.player import Candidate
+from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_seed
@@ -40,7 +40,7 @@ class _RivalLineup(Lineup):
     def rivals(self) -> list[Rival]:
         return [each for each in self.opponents.players if isinstance(each, Rival)]
 
-    def play(self, candidate: Candidate) -> Played:
+    def play(self, candidate: Player) -> Played:
         outcomes = play_rivals(candidate, self.rivals, self.rules, self.seed, self.repetitions)
         return Played(outcomes, stochastic=True)
 
@@ -56,7 +56,7 @@ class SelfPlay(Objective):
 
     @property
     def opponents(self) -> Opponents:
-        return Opponents.equal([Rival(each, self.setup, seat=1) for each in self.setup.rivals])
+        return Opponents.equal([Rival(each, self.setup) for each in self.setup.rivals])
 
     def schedule(self, seed: int) -> Schedule:
         if not self.setup.rivals:
@@ -162,7 +162,7 @@ def _meeting(first: Entry, second: Entry, setup: Setup, rules: Rules) -> float:
     The seed depends on the pair alone, so that a new champion costs only its own matches.
     """
     seed = derive_seed("rivals", first.version, second.version)
-    one, two = Rival(first, setup, seat=0), Rival(second, setup, seat=1)
+    one, two = Rival(first, setup), Rival(second, setup)
     outcomes = play_rivals(one, [two], rules, seed, setup.game.repetitions)
     leads = _leads(fitness.count_outcomes(outcomes[0]), rules.payoffs)
     return float(_credit(leads, rules.payoffs))

@@ -1,17 +1,21 @@
 """An executable as a player: a sandboxed process for each match, and a byte for each move."""
 
+import codecs
 import os
+import re
 import select
 import shutil
 import sys
-import tempfile
 import weakref
 from itertools import count
 from pathlib import Path
 
-from openevolve_lite.errors import CandidateError
+from openevolve_lite import scratch
+from openevolve_lite.errors import CandidateError, UsageError
+from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
 from openevolve_lite.ipd.players.deadlines import Deadlines, answers_in_time
+from openevolve_lite.ipd.players.entry import Kind
 from openevolve_lite.ipd.players.player import Play
 from openevolve_lite.sandbox import Access, Process, SandboxSettings, Zygote
 
@@ -19,6 +23,12 @@ from openevolve_lite.sandbox import Access, Process, SandboxSettings, Zygote
 _MOVES = {b"\1": COOPERATE, b"\0": DEFECT}
 _OPPONENT_BYTE = (b"\1", b"\0", b"\1", b"\0")  # by outcome
 _SHOWN_OUTPUT = 500
+
+MAX_BYTES = 64 << 20
+# ELF, then Mach-O for one architecture and for several.
+_BINARY = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_DEFINES_STRATEGY = re.compile(rb"^[ \t]*(def strategy\b|(import|from) axelrod\b)", re.MULTILINE)
+_READS_INPUT = re.compile(rb"^[^#\n]*(stdin|os\.read\(|open\(0)", re.MULTILINE)
 
 _zygote = Zygote("os")
 
@@ -35,7 +45,7 @@ class BastillePlayer:
         self._sandbox = sandbox
         self._deadlines = deadlines
         # A copy has the run bit and plain line ends, and keeps the entry out of its own folder.
-        folder = tempfile.mkdtemp(prefix="openevolve-lite-")
+        folder = str(scratch.new_folder())
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         copy = Path(folder, "entry")
         copy.write_bytes(content)
@@ -103,3 +113,29 @@ def _interpreter(script: bytes) -> list[str]:
     if found := shutil.which(program) or shutil.which(name):
         return [found, *options]
     raise CandidateError("syntax", f"Its #! line names {program!r}, which is not installed.")
+
+
+def _read(path: Path) -> bytes | None:
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(_BINARY):
+        if path.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
+        return path.read_bytes()
+    if not start.removeprefix(codecs.BOM_UTF8).startswith(b"#!"):
+        return None
+    content = read_text(path).encode()
+    # A `#!` line alone does not make a Python strategy a program that plays over pipes.
+    imported = _DEFINES_STRATEGY.search(content) and not _READS_INPUT.search(content)
+    return None if imported and path.suffix.lower() == ".py" else content
+
+
+KIND = Kind(
+    "bastille",
+    "a compiled program, or a script whose first line starts with #!, that plays over its pipes",
+    lambda entry, limits: BastillePlayer(
+        entry.name, entry.content, limits.sandbox, limits.deadlines
+    ),
+    _read,
+    confined=True,
+)

@@ -2,18 +2,25 @@
 
 import difflib
 import functools
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from importlib import metadata
+from typing import Any
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.players.entry import Entry, Kind
+from openevolve_lite.ipd.players.player import Play, Player
 
 load = quick_import.whole
 
 
 class LibraryPlayer:
+    """A strategy with its usual arguments. It plays by a fast form, if there is one."""
+
     repeatable = True
 
     def __init__(self, strategy: type) -> None:
@@ -26,10 +33,87 @@ class LibraryPlayer:
         try:
             return _starter(self.strategy, rules)(seed if self.stochastic else None)
         except (ValueError, ZeroDivisionError) as error:
-            raise UsageError(
-                f"{self.name} is not defined for these payoffs. "
-                "Change game.payoffs, or list it under game.excluded_opponents."
-            ) from error
+            raise _undefined_error([self.name]) from error
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A strategy with any arguments or transformers, played as axelrod's own object."""
+
+    name: str
+    build: Callable[[], Any]
+    stochastic: bool
+    # How many of the other player's moves it can see, if not all.
+    other_limit: int | None = None
+
+    repeatable = True
+
+    @classmethod
+    def of(cls, build: Callable[[], Any]) -> "Variant":
+        player = build()
+        return cls(str(player), build, bool(load().Classifiers["stochastic"](player)))
+
+    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+        # Imported this late because it loads axelrod, which most commands do without.
+        from openevolve_lite.ipd.axelrod_adapter import objects
+
+        player = self.build()
+        try:
+            objects.prepare(player, objects.match_attributes(*rules.terms), seed)
+        except (ValueError, ZeroDivisionError) as error:
+            raise _undefined_error([self.name]) from error
+        return objects.play_plainly(player, self.other_limit)
+
+
+def without_shortcuts(player: Player, other_limit: int | None = None) -> Player:
+    """A library player as axelrod's own object. Any other player stays as it is."""
+    if isinstance(player, LibraryPlayer):
+        return Variant(player.name, player.strategy, player.stochastic, other_limit)
+    return replace(player, other_limit=other_limit) if isinstance(player, Variant) else player
+
+
+def with_arguments(name: str, arguments: Mapping[str, object]) -> Player:
+    """`arguments` are for the strategy's constructor. In them, "C" and "D" stand for the moves."""
+    found, moves = find(name), {"C": load().Action.C, "D": load().Action.D}
+    if not arguments:
+        return found
+    given = {
+        key: moves.get(value, value) if isinstance(value, str) else value
+        for key, value in arguments.items()
+    }
+    try:
+        variant = Variant.of(functools.partial(found.strategy, **given))
+        # Many strategies look at their arguments only when they move.
+        play = variant.play(Rules(), 0, 0)
+        [next(play), *map(play.send, (0, 1, 2, 3) * 5)]
+    except Exception as error:
+        takes = ", ".join(found.strategy().init_kwargs) or "no arguments"
+        raise UsageError(
+            f"{name} does not work with the args {dict(arguments)}: {error}. It takes {takes}."
+        ) from error
+    return variant
+
+
+def is_defined(player: Player, rules: Rules) -> bool:
+    """False for a library strategy whose formulas have no value under these payoffs."""
+    try:
+        if isinstance(player, LibraryPlayer | Variant):
+            player.play(rules, 0, 0)
+    except UsageError:
+        return False
+    return True
+
+
+def require_defined(players: Iterable[Player], rules: Rules) -> None:
+    if names := [player.name for player in players if not is_defined(player, rules)]:
+        raise _undefined_error(names)
+
+
+def _undefined_error(names: list[str]) -> UsageError:
+    return UsageError(
+        "Some opponents are not defined for these payoffs. Change game.payoffs, or set "
+        f"game.excluded_opponents: {json.dumps(names)}"
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -74,3 +158,10 @@ def _index() -> dict[str, LibraryPlayer]:
         for name, player in zip(names, players, strict=True):
             index.setdefault(_key(name), player)
     return index
+
+
+def entry_of(name: str) -> Entry:
+    return Entry(find(name).name, KIND.name, metadata.version("axelrod").encode())
+
+
+KIND = Kind("axelrod", "the name of an axelrod strategy", lambda entry, _: find(entry.name))

@@ -1,8 +1,8 @@
-"""What the referee needs of a player, wherever it came from."""
+"""What the engine needs of a player, wherever it came from."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,10 +40,7 @@ class Player(Protocol):
 
 
 class Side(Protocol):
-    """One player in many matches at once, all on the same turn.
-
-    One that knows that it has drawn no random number says so in an attribute `deterministic`.
-    """
+    """One player in many matches at once, all on the same turn. That is called lockstep."""
 
     def first_moves(self) -> Moves: ...
 
@@ -51,10 +48,23 @@ class Side(Protocol):
         """The next move in each match. The move after ENDED is ignored."""
 
 
-class Candidate(Protocol):
-    """A player that can face a whole field in lockstep."""
+class NoLockstep(Exception):
+    """This player's matches must be played one by one, or they might affect each other."""
+
+
+@runtime_checkable
+class Confined(Player, Protocol):
+    """A player that is untrusted code. Lockstep saves it a process for each match."""
+
+    def side(self, rules: "Rules", seeds: Sequence[int]) -> AbstractContextManager[Side]:
+        """A match for each seed, with the moves that `play` would make. May raise NoLockstep."""
+
+    def on_one_clock(self) -> "Confined":
+        """A copy whose time limit holds for all of its matches together."""
+
+    def history_limit(self, rules: "Rules") -> int | None:
+        """How many of its moves it keeps, if not all. axelrod's players see no more than those."""
 
     @property
-    def name(self) -> str: ...
-
-    def enter(self, rules: "Rules", matches: int, seed: int) -> AbstractContextManager[Side]: ...
+    def drew_chance(self) -> bool:
+        """Whether a match so far may have depended on a random number or the clock."""

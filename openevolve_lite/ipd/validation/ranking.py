@@ -11,7 +11,7 @@ from openevolve_lite.ipd.game import MIRRORED, Rules
 from openevolve_lite.ipd.objectives import fitness
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
 from openevolve_lite.ipd.opponents.field import field_of
-from openevolve_lite.ipd.players.sources import Entry, as_candidate
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation.round_robin import RoundRobin
 from openevolve_lite.workers import Pool
@@ -116,7 +116,7 @@ def _roster(setup: Setup) -> tuple[list[str], frozenset[str]]:
 
 def _newcomer(entry: Entry, table: RoundRobin) -> Counts:
     setup = table.setup
-    candidate = as_candidate(entry, setup.sandbox, setup.evaluator.timeout * table.repetitions)
+    candidate = as_player(entry, setup.sandbox, setup.evaluator.timeout * table.repetitions)
     players = field_of(setup).players
     played = play_field(candidate, players, table.rules, table.seeds(-1), table.repetitions)
     return fitness.count_outcomes(played.outcomes)

@@ -11,7 +11,8 @@ from typing import Any
 
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.axelrod_adapter.fast_forms import networks, statisticians, tables, teams
-from openevolve_lite.ipd.axelrod_adapter.history import match_attributes, play_object
+from openevolve_lite.ipd.axelrod_adapter.history import play_object
+from openevolve_lite.ipd.axelrod_adapter.objects import match_attributes
 from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Play

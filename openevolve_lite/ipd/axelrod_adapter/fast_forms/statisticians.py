@@ -6,7 +6,7 @@ from collections import deque
 from typing import Any
 
 from openevolve_lite.ipd.axelrod_adapter.fast_forms.tables import Form
-from openevolve_lite.ipd.axelrod_adapter.history import OTHER, OWN, D
+from openevolve_lite.ipd.axelrod_adapter.objects import OTHER, OWN, D
 from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import COOPERATE, DEFECT, MIRRORED, Payoffs
 from openevolve_lite.ipd.players.player import Play

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from openevolve_lite.ipd.axelrod_adapter.history import OTHER, OWN, C, D, axl
+from openevolve_lite.ipd.axelrod_adapter.objects import OTHER, OWN, C, D, axl
 from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import COOPERATE, DEFECT
 from openevolve_lite.ipd.players.player import Play

@@ -52,7 +52,7 @@ _WORDS = {
     **{name: ("reading", cell) for cell, name in enumerate(READINGS, len(REGISTERS))},
 }
 _LABEL = re.compile(r"\s*([\w.]+)\s*:")
-_NUMBER = re.compile(r"#[-+]?(?:(0X[0-9A-F]{1,16})|[0-9]{1,16})")
+_NUMBER = re.compile(r"#[-+]?(?:(0X[0-9A-F]{1,16}|0B[01]{1,16})|[0-9]{1,16})")
 _OPERAND = re.compile(r"SCRATCH\s*\[\s*\w+\s*\]|[^\s,]+", re.IGNORECASE)
 
 
@@ -63,17 +63,20 @@ class _Fault(Exception):
 def assemble(text: str, origin: str) -> Program:
     """Raises CandidateError as `origin:line: cause`."""
     labels: dict[str, int] = {}
-    statements: list[tuple[int, str, list[str]]] = []
+    statements: list[tuple[int, str, list[str], str]] = []
     instructions = []
     size = number = 0
+    # The last label without a dot. One with a dot is local to it.
+    scope = ""
     try:
         for number, line in enumerate(text.split("\n"), 1):
             code = line.partition(";")[0]
             start = 0
             while label := _LABEL.match(code, start):
-                if label[1] in labels:
+                scope = scope if label[1].startswith(".") else label[1]
+                if (name := _qualified(label[1], scope)) in labels:
                     raise _Fault(f"the label {brief(label[1])} is defined twice")
-                labels[label[1]] = len(statements)
+                labels[name] = len(statements)
                 start = label.end()
             if words := _OPERAND.findall(code, start):
                 mnemonic, operands = words[0].upper(), words[1:]
@@ -81,13 +84,14 @@ def assemble(text: str, origin: str) -> Program:
                 size += 1 if mnemonic == "PLAY" else len(words)
                 if size > MAX_BYTES:
                     raise _Fault(f"the program passes the limit of {MAX_BYTES} bytes here")
-                statements.append((number, mnemonic, operands))
+                statements.append((number, mnemonic, operands, scope))
         if not statements:
             number = 1
             raise _Fault("the program has no instructions")
-        for number, mnemonic, operands in statements:
+        for number, mnemonic, operands, scope in statements:
             if mnemonic in JUMPS:
-                instructions.append(Instruction(mnemonic, _address(operands[0], labels), 0, number))
+                address = _address(operands[0], scope, labels)
+                instructions.append(Instruction(mnemonic, address, 0, number))
             else:
                 instructions.append(_encode(mnemonic, operands, number))
     except _Fault as fault:
@@ -112,7 +116,7 @@ def _operand(word: str) -> tuple[str, int]:
     """Its kind and its cell."""
     word = "".join(word.upper().split())
     if number := _NUMBER.fullmatch(word):
-        value = int(word[1:], 16 if number[1] else 10)
+        value = int(word[1:], 0 if number[1] else 10)
         # 128 to 255 are the unsigned spelling of a byte, usual for masks.
         if not -128 <= value <= 255:
             raise _Fault(f"{word} does not fit in a byte; use -128 to 127, or #0x00 to #0xff")
@@ -126,10 +130,17 @@ def _encode(mnemonic: str, operands: list[str], line: int) -> Instruction:
     return Instruction(FORMS[mnemonic][tuple(kind for kind, _ in parsed)], first, second, line)
 
 
-def _address(label: str, labels: dict[str, int]) -> int:
-    if label in labels:
-        return labels[label]
-    alike = [name for name in labels if name.casefold() == label.casefold()]
+def _qualified(label: str, scope: str) -> str:
+    return scope + label if label.startswith(".") else label
+
+
+def _address(label: str, scope: str, labels: dict[str, int]) -> int:
+    if (wanted := _qualified(label, scope)) in labels:
+        return labels[wanted]
+    alike = [name for name in labels if name.casefold() == wanted.casefold()]
+    if not alike and label.startswith("."):
+        # A local label that only one scope has can be reached from anywhere.
+        alike = [name for name in labels if name.casefold().endswith(label.casefold())]
     if len(alike) != 1:
         raise _Fault(f"there is no label {brief(label)}{_suggestion(label, alike or labels)}")
     return labels[alike[0]]

@@ -1,6 +1,10 @@
 """A prison program as a player. It needs no sandbox: the machine can reach nothing."""
 
+from pathlib import Path
+
+from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players.entry import Kind
 from openevolve_lite.ipd.players.player import Play
 from openevolve_lite.ipd.players.prison.assembler import assemble
 from openevolve_lite.ipd.players.prison.machine import Machine
@@ -18,3 +22,15 @@ class PrisonPlayer:
         machine = Machine(self._program, rules.payoffs, seed, seat)
         while True:
             machine.observe((yield machine.move()))
+
+
+def _read(path: Path) -> bytes | None:
+    return read_text(path).encode() if path.suffix.lower() == ".asm" else None
+
+
+KIND = Kind(
+    "prison",
+    "a .asm file of prison assembly",
+    lambda entry, _: PrisonPlayer(entry.name, entry.content.decode()),
+    _read,
+)

@@ -1,28 +1,48 @@
 """A Python strategy file as a player: the host's side of the sandbox.
 
-Matches that have gone the same way so far share one instance of the strategy. That saves most of
-its calls, and it leaves the guest nothing by which to tell their opponents apart. A strategy that
-draws a random number gets an instance per match, in an order that it cannot know.
+What a match means is set by `play`: a fresh process that loads the file and plays that match alone.
+`side` is a shortcut to the same moves, which the guest takes only where it can prove that.
 """
 
+import dataclasses
 import functools
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
+from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.player import Moves, Play, Side
+from openevolve_lite.ipd.players.entry import Entry, Kind, Limits
+from openevolve_lite.ipd.players.player import Play, Side
 from openevolve_lite.ipd.players.python.guest import wire
+from openevolve_lite.ipd.players.python.lockstep import GuestSide
 from openevolve_lite.ipd.players.python.one_core import one_core
-from openevolve_lite.sandbox import SandboxSettings, Zygote
-from openevolve_lite.seeding import derive_rng, derive_seed
+from openevolve_lite.sandbox import Child, SandboxSettings, Zygote
+
+# The line that returned a move, and the limit of the player's history.
+_Notes = tuple[NonNegativeInt | None, NonNegativeInt | None]
+_NOTES = TypeAdapter(_Notes)
+_NO_MOVES = "the strategy's process sent something else than moves"
 
 _zygote = functools.cache(Zygote)
+_NAMES_MEMORY = re.compile(r"def\s+strategy\s*\([^)]*\bmem")
+
+
+@dataclass
+class _Findings:
+    """What a program's matches have shown about it so far."""
+
+    guest: str = "core"
+    contest: bool = False
+    flags: int = 0
+    # The time left for all further matches, where they share one limit.
+    seconds_left: float | None = None
 
 
 @dataclass(frozen=True)
@@ -31,113 +51,152 @@ class PythonPlayer:
     code: str
     sandbox: SandboxSettings
     seconds: float = 60
+    _found: _Findings = dataclasses.field(default_factory=_Findings, compare=False, repr=False)
 
     stochastic = True
-    repeatable = True
+
+    @property
+    def repeatable(self) -> bool:
+        return not self._found.flags & wire.LOOKED_OUTSIDE
+
+    @property
+    def drew_chance(self) -> bool:
+        return bool(self._found.flags)
+
+    def on_one_clock(self) -> "PythonPlayer":
+        found = dataclasses.replace(self._found, flags=0, seconds_left=self.seconds)
+        return dataclasses.replace(self, _found=found)
+
+    def is_contest_entry(self, rules: Rules) -> bool:
+        """Whether it is a function `strategy(history, memory)`. Only a call can tell."""
+        with closing(self.play(rules, 0, 0)) as play:
+            next(play)
+        return self._found.contest
 
     @contextmanager
-    def enter(self, rules: Rules, matches: int, seed: int) -> Iterator[Side]:
+    def side(self, rules: Rules, seeds: Sequence[int]) -> Iterator[Side]:
         with one_core() as pin, ExitStack() as stack:
-            yield _Guest(self, rules, matches, seed, stack, pin)
+
+            def start(own_seeds: list[int] | None, pasts: list[str]) -> tuple[Child, bytes]:
+                stack.close()
+                child = stack.enter_context(self._spawn("core", "serve_lockstep", self.seconds))
+                pin(child.pid)
+                request = {"code": self.code, "terms": rules.terms, "pasts": pasts}
+                return child, child.ask(json.dumps(request | {"seeds": own_seeds}).encode())
+
+            side = GuestSide(seeds, start)
+            yield side
+            self._found.flags |= wire.DREW_CHANCE * side.has_own_seeds
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        with ExitStack() as stack:
-            side = _Guest(self, rules, 1, seed, stack)
-            side.separate()
-            moves = side.first_moves()
-            while True:
-                moves = side.next_moves(np.array([(yield int(moves[0]))], np.uint8))
+        past = bytearray()
+        while True:
+            try:
+                with closing(self._converse(rules, seed)) as play:
+                    move = [next(play), *map(play.send, past)][-1]
+                    while True:
+                        past.append((yield move))
+                        move = play.send(past[-1])
+            except CandidateError as error:
+                self._adapt(error, rules, seed, bytes(past))
 
+    def deciding_lines(self, rules: Rules, seed: int, outcomes: bytes) -> list[int | None]:
+        """For each turn of a match that went so, the line of the program that returned its move."""
+        return [line for line, _ in self._watched(rules, seed, outcomes[:-1])]
 
-class _Guest:
-    def __init__(
-        self,
-        player: PythonPlayer,
-        rules: Rules,
-        matches: int,
-        seed: int,
-        stack: ExitStack,
-        pin: Callable[[int], None] | None = None,
-    ) -> None:
-        self._player, self._rules, self._seed, self._stack = player, rules, seed, stack
-        self._pin = pin
-        self._module = "core"
-        self.deterministic = True
-        self._turns: list[Moves] = []
-        self._members = [list(range(matches))]
-        self._instance_of = np.zeros(matches, np.intp)
-        self._spokesmatch = np.zeros(1, np.intp)
+    def history_limit(self, rules: Rules) -> int | None:
+        [(_, limit)] = self._watched(rules, 0, b"")
+        return limit
 
-    def first_moves(self) -> Moves:
-        return self._ask(None)
-
-    def next_moves(self, outcomes: Moves) -> Moves:
-        self._turns.append(outcomes)
-        told = outcomes.take(self._spokesmatch)
-        branches: list[int] = []
-        if told.take(self._instance_of).tobytes() != outcomes.tobytes():
-            branches = self._branch(outcomes, told)
-            told = outcomes.take(self._spokesmatch)
-        return self._ask(wire.pack_turn(branches, told.tobytes()))
-
-    def _branch(self, outcomes: Moves, told: Moves) -> list[int]:
-        """Split the instances whose matches have parted, in an order set by histories alone."""
-        parted = self._instance_of[told.take(self._instance_of) != outcomes]
-        seen = outcomes.tobytes()
-        branches = []
-        for instance in sorted(set(parted.tolist())):
-            parts = defaultdict(list)
-            for match in self._members[instance]:
-                parts[seen[match]].append(match)
-            self._members[instance], *others = (parts[outcome] for outcome in sorted(parts))
-            for part in others:
-                self._instance_of[part] = len(self._members)
-                self._members.append(part)
-                branches.append(instance)
-        self._spokesmatch = np.array([members[0] for members in self._members])
-        return branches
-
-    def separate(self) -> None:
-        order = list(range(len(self._instance_of)))
-        derive_rng(self._seed, "order").shuffle(order)
-        self.deterministic = False
-        self._members = [[match] for match in order]
-        self._spokesmatch = np.array(order)
-        self._instance_of = np.argsort(order)
-
-    def _ask(self, message: bytes | None) -> Moves:
-        try:
-            answer = self._child.ask(message) if message else self._start()
-        except CandidateError as error:
-            if error.kind == wire.NEEDS_LIBRARY and self._module == "core":
-                self._module = "whole"
-            elif error.kind == wire.NEEDS_OWN_INSTANCES and self.deterministic:
-                self.separate()
+    def _watched(self, rules: Rules, seed: int, past: bytes) -> list[_Notes]:
+        """The guest's notes on each move, up to the one after this past."""
+        notes: list[_Notes] = []
+        while True:
+            notes.clear()
+            try:
+                with closing(self._converse(rules, seed, notes)) as play:
+                    [next(play), *map(play.send, past)]
+            except CandidateError as error:
+                if error.kind == "bad_move":
+                    raise
+                self._adapt(error, rules, seed, past)
             else:
-                raise
-            return self._ask(None)
-        if len(answer) != len(self._members) or answer.strip(b"\0\1"):
-            raise CandidateError(
-                "protocol", "the strategy's process sent something else than moves"
-            )
-        return np.frombuffer(answer, np.uint8).take(self._instance_of)
+                return notes
 
-    def _start(self) -> bytes:
-        self._stack.close()
-        zygote = _zygote(f"openevolve_lite.ipd.players.python.guest.{self._module}")
-        self._child = self._stack.enter_context(
-            zygote.spawn("serve", self._player.sandbox, self._player.seconds)
-        )
-        if self._pin:
-            self._pin(self._child.pid)
-        request = {
-            "code": self._player.code,
-            "terms": self._rules.terms,
-            "seed": derive_seed(self._seed, "stream"),
-            "shared": self.deterministic,
-            "pasts": [
-                "".join([str(turn[members[0]]) for turn in self._turns])
-                for members in self._members
-            ],
-        }
-        return self._child.ask(json.dumps(request).encode())
+    def _adapt(self, error: CandidateError, rules: Rules, seed: int, past: bytes) -> None:
+        """Prepare to start the guest in the way that it asks for. Any other failure is raised."""
+        found = self._found
+        if error.kind == wire.NEEDS_LIBRARY and found.guest == "core":
+            found.guest = "whole"
+        elif error.kind == wire.MAY_BE_CONTEST and not found.contest:
+            found.contest = True
+            try:
+                with closing(self._converse(rules, seed)) as play:
+                    next(play)
+            except CandidateError:
+                # It fits neither format. Its parameters' names suggest which error will help.
+                if not _NAMES_MEMORY.search(self.code):
+                    found.contest = False
+                    raise CandidateError(*error.message.partition(": ")[::2]) from None
+        else:
+            if error.kind == "bad_move":
+                # Again with every return watched, which raises the same error with its line.
+                with closing(self._converse(rules, seed, [])) as play:
+                    [next(play), *map(play.send, past)]
+            raise error
+
+    def _converse(self, rules: Rules, seed: int, notes: list[_Notes] | None = None) -> Play:
+        """One guest's match. If `notes` is given, the guest watches, and adds to it."""
+        found = self._found
+        request = {"code": self.code, "terms": rules.terms, "seed": seed, "contest": found.contest}
+        message = json.dumps(request | {"watch": notes is not None}).encode()
+        seconds = self.seconds if found.seconds_left is None else found.seconds_left
+        with self._spawn(found.guest, "serve_match", seconds) as child:
+            try:
+                while answer := self._ask(child, message):
+                    found.flags |= answer[0] & ~1
+                    if notes is not None:
+                        notes.append(_read_notes(answer[1:]))
+                    message = bytes([(yield answer[0] & 1)])
+            finally:
+                if found.seconds_left is not None:
+                    found.seconds_left -= child.seconds_used
+            raise CandidateError("protocol", _NO_MOVES)
+
+    def _ask(self, child: Child, message: bytes) -> bytes:
+        try:
+            return child.ask(message)
+        except CandidateError as error:
+            if error.kind == "timeout":
+                reason = f"It took more than {self.seconds:g} seconds."
+                raise CandidateError("timeout", reason) from None
+            raise
+
+    def _spawn(self, guest: str, function: str, seconds: float) -> Child:
+        zygote = _zygote(f"{__package__}.guest.{guest}")
+        return zygote.spawn(function, self.sandbox, max(seconds, 1e-3))
+
+
+def _read_notes(text: bytes) -> _Notes:
+    try:
+        return _NOTES.validate_json(text)
+    except ValidationError:
+        raise CandidateError("protocol", _NO_MOVES) from None
+
+
+def _read(path: Path) -> bytes | None:
+    return read_text(path).encode() if path.suffix.lower() == ".py" else None
+
+
+def _player(entry: Entry, limits: Limits) -> PythonPlayer:
+    return PythonPlayer(entry.name, entry.content.decode(), limits.sandbox, limits.seconds)
+
+
+KIND = Kind(
+    "python",
+    "a .py file with an axelrod.Player class, a function strategy(my_history, opp_history) or a "
+    "function strategy(history, memory)",
+    _player,
+    _read,
+    confined=True,
+)

@@ -1,98 +1,100 @@
-"""The guest's main loop, in a warm process that holds only the core of axelrod."""
+"""The guest's main loops, in a warm process that holds only the core of axelrod."""
 
+import builtins
 import json
-import operator
+import os
 import warnings
-from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.axelrod_adapter import quick_import
-from openevolve_lite.ipd.axelrod_adapter.history import NotAMoveError
-from openevolve_lite.ipd.players.player import ENDED
-from openevolve_lite.ipd.players.python.guest import wire
-from openevolve_lite.ipd.players.python.guest.program import Program, explain_exception, replay
+from openevolve_lite.ipd.axelrod_adapter import objects, quick_import
+from openevolve_lite.ipd.players.python import interfaces
+from openevolve_lite.ipd.players.python.guest import containment, program, wire
+from openevolve_lite.ipd.players.python.guest.instances import Instances
 from openevolve_lite.ipd.players.python.guest.randomness import Randomness
-from openevolve_lite.sandbox import Channel
+from openevolve_lite.sandbox import Channel, report_failure
+
+# With the seeds set, nothing in these differs from one process to the next.
+_REPEATABLE_MODULES = """
+    __future__ axelrod bisect cmath collections copy dataclasses decimal enum fractions functools
+    heapq itertools math numpy operator random re statistics string typing zlib
+"""
+_UNREPEATABLE_BUILTINS = {"id", "open"}
 
 _randomness = Randomness()
-_misses: list[str] = []
-
-
-def _miss() -> NoReturn:
-    # Also noted, because the strategy may catch the exception.
-    _misses.append(wire.NEEDS_LIBRARY)
-    raise ImportError("the rest of axelrod is not loaded")
-
-
-quick_import.on_miss(_miss)
 warnings.simplefilter("ignore")
 
 
-class _Instances:
-    """A live copy of the strategy for each history that the host follows."""
-
-    def __init__(self, program: Program, pasts: list[bytes]) -> None:
-        self._program = program
-        self._openings = pasts
-        self._turns: list[bytes] = [b""] * len(pasts[0])
-        self._tell: list[Callable[[int], int]] = []
-        self._ended = 0
-        self.moves: list[int] = []
-
-    def begin(self) -> None:
-        for past in self._openings:
-            self._add(past)
-
-    def advance(self, message: bytes) -> None:
-        branches, outcomes = wire.unpack_turn(message)
-        pasts = [self.past(source) for source in branches]
-        self._turns.append(outcomes)
-        if outcomes.count(ENDED) != self._ended:
-            self._ended = outcomes.count(ENDED)
-            self._tell = [
-                bool if outcome == ENDED else tell
-                for tell, outcome in zip(self._tell, outcomes, strict=False)
-            ]
-        # Extending a list keeps what came before a failure, which shows whose failure it was.
-        self.moves = []
-        self.moves.extend(map(operator.call, self._tell, outcomes))
-        for past, outcome in zip(pasts, outcomes[len(self._tell) :], strict=True):
-            self._openings.append(past + bytes([outcome]))
-            self._add(self._openings[-1])
-
-    def past(self, index: int) -> bytes:
-        opening = self._openings[index]
-        return opening + bytes([turn[index] for turn in self._turns[len(opening) :]])
-
-    def _add(self, past: bytes) -> None:
-        if past.endswith(bytes([ENDED])):
-            self._tell.append(bool)
-            self.moves.append(0)
-        else:
-            play = self._program.start()
-            self._tell.append(play.send)
-            self.moves.append(replay(play, past))
+def _restart(how: str) -> NoReturn:
+    """End at once, since the strategy could catch an exception."""
+    report_failure(CandidateError(how, "start again"))
+    os._exit(0)
 
 
-def serve(channel: Channel) -> None:
+quick_import.on_miss(lambda: _restart(wire.NEEDS_LIBRARY))
+containment.is_within_bounds(program.parse("x.y"))  # Fills a cache before the forks.
+
+
+def serve_lockstep(channel: Channel) -> None:
+    """Many matches of a contained program. On any fault the host plays them one by one."""
+    request = json.loads(channel.receive())
+    tree = program.parse(request["code"])
+    if not containment.is_within_bounds(tree):
+        _restart(wire.NEEDS_OWN_PROCESS)
+    instances = Instances(tree, request["terms"], request["seeds"], _restart)
+    instances.begin([bytes(map(int, past)) for past in request["pasts"]])
+    while True:
+        channel.send(bytes(instances.moves))
+        instances.advance(channel.receive())
+
+
+class _WatchedBuiltins(dict[str, Any]):
+    """The real builtins, with a note of whether the program has used one that may not repeat."""
+
+    def __init__(self) -> None:
+        names = vars(builtins).keys() - _UNREPEATABLE_BUILTINS
+        super().__init__({name: vars(builtins)[name] for name in names}, __import__=self._import)
+        self.looked_outside = False
+
+    def _import(self, name: str, *args: Any, **kwargs: Any) -> object:
+        self.looked_outside |= name.partition(".")[0] not in _REPEATABLE_MODULES.split()
+        return __import__(name, *args, **kwargs)
+
+    def __missing__(self, name: str) -> object:
+        found = vars(builtins)[name]
+        self.looked_outside = True
+        return found
+
+
+def serve_match(channel: Channel) -> None:
+    """One match by the plainest path: a fresh module, and axelrod's own histories."""
     request = json.loads(channel.receive())
     _randomness.seed(request["seed"])
-    instances = None
+    names, turn, wanted = _WatchedBuiltins(), None, "Action.C or Action.D"
+    watch = program.ReturnWatch() if request["watch"] else None
+    is_function = False
     try:
-        program = Program(request["code"], request["terms"], _randomness)
-        instances = _Instances(program, [bytes(map(int, past)) for past in request["pasts"]])
-        instances.begin()
-        while not _misses and not (request["shared"] and _randomness.used):
-            channel.send(bytes(instances.moves))
-            instances.advance(channel.receive())
+        loaded, turn = program.Loader(program.parse(request["code"])).load(names), 1
+        if request["contest"]:
+            wanted = "its move and its memory"
+            play = interfaces.play_contest_function(loaded.names["strategy"])
+        else:
+            is_function = not loaded.player
+            wanted = "True (cooperate) or False" if is_function else wanted
+            terms, seed = request["terms"], request["seed"]
+            play = loaded.start(terms, seed, _randomness.note_use, objects.play_plainly)
+        move = next(play)
+        while True:
+            flags = wire.DREW_CHANCE * _randomness.used + wire.LOOKED_OUTSIDE * names.looked_outside
+            notes = json.dumps([watch.line, loaded.history_limit]).encode() if watch else b""
+            channel.send(bytes([move + flags]) + notes)
+            turn += 1
+            move = play.send(channel.receive()[0])
     except CandidateError:
         raise
     except Exception as error:  # noqa: BLE001 - whatever the strategy raises is its failure
         channel.reserve.close()
-        if not _misses:
-            past = instances.past(len(instances.moves)) if instances else None
-            if past is not None and isinstance(error, NotAMoveError):
-                raise program.explain_return(error.args[0], past) from None
-            raise explain_exception(error, None if past is None else len(past) + 1) from None
-    raise CandidateError(_misses[0] if _misses else wire.NEEDS_OWN_INSTANCES, "start again")
+        failure = program.explain(error, turn, wanted, watch.line if watch else None)
+        if is_function and turn == 1:
+            raise CandidateError(wire.MAY_BE_CONTEST, str(failure)) from None
+        raise failure from None

@@ -1,4 +1,4 @@
-"""Makes every usual source of randomness repeat, and notices when one is used."""
+"""Makes every usual source of randomness in this process repeat, and notices when one is used."""
 
 import os
 import random
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import numpy.random
 
-from openevolve_lite.ipd.axelrod_adapter import quick_import
+from openevolve_lite.ipd.axelrod_adapter import objects
 
 
 class Randomness:
@@ -16,35 +16,33 @@ class Randomness:
 
     def __init__(self) -> None:
         self.used = False
-        self._generator = quick_import.core()._module_random
         self._seeders: list[Callable[[int], None]] = [
             random.seed,
             np.random.seed,
-            self._generator.seed,
+            objects.seed_module,
         ]
         for module, owner in ((random, random.Random), (np.random, np.random.RandomState)):
             for name, function in list(vars(module).items()):
                 if isinstance(getattr(function, "__self__", None), owner):
                     setattr(module, name, self._watched(function))
-        # Generators made without a seed take theirs from one of these.
+        # Generators that are made or reset without a seed take theirs from one of these.
         os.urandom = random._urandom = random.randbytes  # type: ignore[attr-defined]
-        seed = random.Random.seed
-        random.Random.seed = (  # type: ignore[method-assign]
-            lambda self, a=None, version=2: seed(self, random.random() if a is None else a, version)
-        )
+        reseed, reseed_module = random.Random.seed, random.seed
+
+        def given(seed: Any) -> Any:
+            return random.random() if seed is None else seed
+
+        random.Random.seed = lambda it, a=None, version=2: reseed(it, given(a), version)  # type: ignore[method-assign,assignment]
+        random.seed = lambda a=None, version=2: reseed_module(given(a), version)
 
     def seed(self, seed: int) -> None:
+        # A player's own `_random` has `seed`, and NumPy would give the same numbers for it.
         for offset, seeder in enumerate(self._seeders):
             seeder((seed + offset) % 2**32)
         self.used = False
 
-    def __getattr__(self, name: str) -> Any:
-        """Stands in for a player's `_random`."""
+    def note_use(self) -> None:
         self.used = True
-        return getattr(self._generator, name)
-
-    def __deepcopy__(self, _memo: object) -> "Randomness":
-        return self
 
     def _watched(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def watched(*args: Any, **kwargs: Any) -> Any:
