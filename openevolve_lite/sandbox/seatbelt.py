@@ -12,6 +12,9 @@ def profile(order: Order) -> str:
     rules = [
         "(version 1)",
         "(deny default)",
+        # The default leaves these open, and they give out other processes' environments.
+        "(deny process-info*)",
+        "(allow process-info* (target self))",
         "(allow file-read-metadata)",
         '(allow file-read-data (literal "/"))',
         '(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os"))',

@@ -7,22 +7,30 @@ from openevolve_lite.sandbox import landlock, seccomp
 from openevolve_lite.sandbox.settings import SandboxSettings
 
 
-def check(settings: SandboxSettings) -> list[str]:
-    """One sentence for each gap in the sandbox. With `strict`, a gap is an error."""
+def check(settings: SandboxSettings, subprocesses: bool = False) -> list[str]:
+    """One sentence for each gap in the sandbox.
+
+    With `strict`, a gap is an error. One that only code with `subprocesses` has is an error only
+    for such code.
+    """
     if sys.platform == "win32":
         raise UsageError(
             "Candidates cannot run on Windows itself. Install WSL 2 (`wsl --install`) "
             "and run this command there."
         )
     gaps = _gaps(sys.platform) if settings.enabled else [_DISABLED]
-    if gaps and settings.strict:
-        raise UsageError(" ".join([*gaps, "To run all the same, set sandbox.strict to false."]))
+    if settings.strict and (refused := [gap for gap in gaps if subprocesses or gap != _SIGNALS]):
+        raise UsageError(" ".join([*refused, "To run all the same, set sandbox.strict to false."]))
     return gaps
 
 
 _DISABLED = (
     "The sandbox is off (sandbox.enabled): candidates can read and write your files, "
     "use the network and start processes."
+)
+_SIGNALS = (
+    "Without the Landlock of Linux 6.12, code that may start subprocesses "
+    "can signal your other processes."
 )
 
 
@@ -48,10 +56,7 @@ def _linux_gaps() -> list[str]:
     elif version < landlock.TRUNCATION:
         gaps.append("Before Linux 6.2, candidates can empty files that they may read.")
     if version < landlock.SIGNALS:
-        gaps.append(
-            "Without the Landlock of Linux 6.12, code that may start subprocesses "
-            "can signal your other processes."
-        )
+        gaps.append(_SIGNALS)
     if not seccomp.available():
         gaps.append(
             "Seccomp filters are not available (they need x86_64 or aarch64): candidates can "

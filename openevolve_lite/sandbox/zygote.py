@@ -38,7 +38,7 @@ class Zygote:
     ) -> Child:
         """Call `module.function(channel)` in a child, and wait on it for `seconds` in all."""
         order = _order(settings, access, function=function)
-        with self._starting(settings) as control:
+        with self._starting(settings, access) as control:
             return Child(control, order, seconds, settings.output_kb)
 
     def launch(
@@ -47,7 +47,7 @@ class Zygote:
         """Run an executable, which is granted to itself. A script needs a grant to be read."""
         program = Path(shutil.which(argv[0]) or argv[0]).absolute()
         order = _order(settings, access, argv=tuple(map(str, (program, *argv[1:]))))
-        with self._starting(settings) as control:
+        with self._starting(settings, access) as control:
             return Process(control, order, settings.output_kb)
 
     def close(self) -> None:
@@ -56,8 +56,8 @@ class Zygote:
             self._control.close()
 
     @contextmanager
-    def _starting(self, settings: SandboxSettings) -> Iterator[Control]:
-        check(settings)
+    def _starting(self, settings: SandboxSettings, access: Access) -> Iterator[Control]:
+        check(settings, access.subprocesses)
         try:
             with self._lock:
                 if self._control is None or not self._control.alive:

@@ -26,7 +26,15 @@ def test_each_gap_is_named_and_strict_refuses_it(monkeypatch, system, version, f
     assert all(gap in sentence for gap, sentence in zip(gaps, sentences, strict=True))
     if gaps:
         with pytest.raises(UsageError, match=gaps[0]):
-            check(SandboxSettings(strict=True))
+            check(SandboxSettings(strict=True), subprocesses=True)
+
+
+def test_strict_lets_plain_strategies_run_before_linux_6_12(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setattr(landlock, "version", lambda: 5)
+    monkeypatch.setattr(seccomp, "available", lambda: True)
+    [gap] = check(SandboxSettings(strict=True))
+    assert "may start subprocesses" in gap
 
 
 def test_a_disabled_sandbox_is_one_gap(zygote):

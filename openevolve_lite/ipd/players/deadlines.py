@@ -1,5 +1,6 @@
 """How long an executable may take over a move, counted so that a busy machine costs it nothing."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ GLANCE_MS = 5
 # However busy the machine, a move is late this long after its deadline.
 GRACE_SECONDS = 10
 
+# The states of a process that waits through no choice of its own.
 _HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -52,5 +54,7 @@ def _activity(pid: int) -> tuple[float, bool]:
             asleep_so_far, asleep = asleep, False
             with process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
-                asleep = asleep_so_far and process.status() not in _HELD_UP
+                # macOS calls every process running, so there all of the time is charged.
+                held_up = sys.platform != "darwin" and process.status() in _HELD_UP
+                asleep = asleep_so_far and not held_up
     return cpu, asleep
