@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.sandbox.control import ONE_THREAD
+from openevolve_lite.sandbox.host.control import ONE_THREAD
 from openevolve_lite.workers.pool import Pool
 from openevolve_lite.workers.task import settle
 

@@ -38,7 +38,7 @@ def _leave(*_: object) -> NoReturn:
 
 def _die_with(parent: int) -> None:
     if sys.platform == "linux":
-        from openevolve_lite.sandbox.kernel import die_with_parent
+        from openevolve_lite.sandbox.system.kernel import die_with_parent
 
         die_with_parent(parent, signal.SIGKILL)
     else:

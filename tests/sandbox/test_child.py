@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from openevolve_lite.errors import CandidateError, WorkError
-from openevolve_lite.sandbox import Access, SandboxSettings, Zygote, budget
+from openevolve_lite.sandbox import Access, SandboxSettings, Zygote
+from openevolve_lite.sandbox.host import budget
 
 SETTINGS = SandboxSettings()
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="enforced on Linux only")

@@ -3,7 +3,8 @@ import sys
 import pytest
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.sandbox import SandboxSettings, check, landlock, seccomp
+from openevolve_lite.sandbox import SandboxSettings, check
+from openevolve_lite.sandbox.system import landlock, seccomp
 
 
 @pytest.mark.parametrize(

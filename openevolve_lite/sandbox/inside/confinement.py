@@ -5,8 +5,8 @@ import resource
 import sys
 from functools import cache
 
-from openevolve_lite.sandbox import kernel, landlock, paths, seatbelt, seccomp
 from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import kernel, landlock, paths, seatbelt, seccomp
 
 _OPEN_FILES = 256
 

@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import NoReturn
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.sandbox import confinement, keeper, kernel
 from openevolve_lite.sandbox.channel import (
     BROKEN,
     INCOMING,
@@ -20,7 +19,9 @@ from openevolve_lite.sandbox.channel import (
     post,
     report_failure,
 )
+from openevolve_lite.sandbox.inside import confinement, keeper
 from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import kernel
 
 
 def live(module: ModuleType, zygote: int, descriptors: list[int], ceiling: int) -> NoReturn:

@@ -4,8 +4,8 @@ import ctypes
 import json
 from pathlib import Path
 
-from openevolve_lite.sandbox import paths
 from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import paths
 
 
 def profile(order: Order) -> str:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.sandbox.child import Child
-from openevolve_lite.sandbox.control import Control
+from openevolve_lite.sandbox.host.child import Child
+from openevolve_lite.sandbox.host.control import Control
+from openevolve_lite.sandbox.host.process import Process
+from openevolve_lite.sandbox.host.support import check
 from openevolve_lite.sandbox.order import Order
-from openevolve_lite.sandbox.process import Process
 from openevolve_lite.sandbox.settings import Access, SandboxSettings
-from openevolve_lite.sandbox.support import check
 
 _NO_ACCESS = Access()
 _OPEN_FILES = 8192

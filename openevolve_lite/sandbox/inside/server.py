@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from openevolve_lite.sandbox import confinement, inmate
 from openevolve_lite.sandbox.channel import END, FORK, INCOMING, OUTGOING, REPLY, REQUEST, RUNNING
+from openevolve_lite.sandbox.inside import confinement, inmate
 
 _SPARE_DESCRIPTORS = 16  # More than a child opens before it is confined.
 

@@ -11,8 +11,6 @@ from time import monotonic
 from typing import Self
 
 from openevolve_lite.errors import CandidateError, WorkError
-from openevolve_lite.sandbox import failures
-from openevolve_lite.sandbox.budget import Budget
 from openevolve_lite.sandbox.channel import (
     CHUNK,
     DATA,
@@ -22,7 +20,9 @@ from openevolve_lite.sandbox.channel import (
     READY,
     frame,
 )
-from openevolve_lite.sandbox.control import Control, socket_pair
+from openevolve_lite.sandbox.host import failures
+from openevolve_lite.sandbox.host.budget import Budget
+from openevolve_lite.sandbox.host.control import Control, socket_pair
 from openevolve_lite.sandbox.order import Order
 
 # A quick reply costs one blocking read. Only after this long do we also watch the child's output.

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterable
 from functools import cache
 
-from openevolve_lite.sandbox.kernel import call
+from openevolve_lite.sandbox.system.kernel import call
 
 # The first versions of the interface that guard each of these.
 TRUNCATION, SIGNALS = 3, 6

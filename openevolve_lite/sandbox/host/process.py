@@ -5,10 +5,10 @@ import threading
 from contextlib import ExitStack
 from typing import Self
 
-from openevolve_lite.sandbox import failures
 from openevolve_lite.sandbox.channel import CHUNK
-from openevolve_lite.sandbox.child import Child
-from openevolve_lite.sandbox.control import Control
+from openevolve_lite.sandbox.host import failures
+from openevolve_lite.sandbox.host.child import Child
+from openevolve_lite.sandbox.host.control import Control
 from openevolve_lite.sandbox.order import Order
 
 _START_SECONDS = 60.0

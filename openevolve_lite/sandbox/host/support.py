@@ -3,8 +3,8 @@
 import sys
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.sandbox import landlock, seccomp
 from openevolve_lite.sandbox.settings import SandboxSettings
+from openevolve_lite.sandbox.system import landlock, seccomp
 
 
 def check(settings: SandboxSettings, subprocesses: bool = False) -> list[str]:

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.sandbox import broker, kernel
 from openevolve_lite.sandbox.channel import OUTGOING, out_of_memory, report_failure
+from openevolve_lite.sandbox.inside import broker
 from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import kernel
 
 _WAKERS = {signal.SIGALRM, signal.SIGCHLD, signal.SIGTERM}
 _PATROL_SECONDS = 0.2

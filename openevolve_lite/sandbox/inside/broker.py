@@ -13,7 +13,7 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
-from openevolve_lite.sandbox import kernel, syscalls
+from openevolve_lite.sandbox.system import kernel, syscalls
 
 _RECEIVE, _RESPOND = 0xC0502100, 0xC0182101
 _NOTICE = struct.Struct("QIIiIQ6q")  # id, pid, flags, call, architecture, instruction, arguments

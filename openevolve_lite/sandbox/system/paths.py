@@ -33,7 +33,7 @@ def _installation() -> tuple[str, ...]:
     folders = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
     folders += [each for each in sys.path if Path(each).name in ("site-packages", "dist-packages")]
     folders += [f"{prefix}/lib" for prefix in (sys.base_prefix, sys.base_exec_prefix)]
-    return (*folders, str(Path(__file__).parents[1]))
+    return (*folders, str(Path(__file__).parents[2]))
 
 
 def readable(order: Order) -> list[str]:

@@ -11,8 +11,8 @@ from contextlib import suppress
 from functools import cache
 from itertools import groupby
 
-from openevolve_lite.sandbox import landlock, syscalls
-from openevolve_lite.sandbox.kernel import call
+from openevolve_lite.sandbox.system import landlock, syscalls
+from openevolve_lite.sandbox.system.kernel import call
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _KNOWN_CALLS = 453

@@ -24,7 +24,7 @@ _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 _BOOTSTRAP = """
 import sys
 sys.path += [each for each in sys.argv[2:] if each not in sys.path]
-from openevolve_lite.sandbox.server import serve
+from openevolve_lite.sandbox.inside.server import serve
 serve(sys.argv[1])
 """
 
