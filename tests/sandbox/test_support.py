@@ -4,7 +4,8 @@ import pytest
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.sandbox import SandboxSettings, check
-from openevolve_lite.sandbox.system import landlock, seccomp
+from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import landlock, seatbelt, seccomp
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,10 @@ def test_windows_is_pointed_to_wsl(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(UsageError, match="WSL"):
         check(SandboxSettings())
+
+
+def test_seatbelt_hides_other_processes():
+    order = Order("", (), True, 1, (), (), (), False, False, None, (), False)
+    rules = seatbelt.profile(order).split("\n")
+    about_processes = [rule for rule in rules if "process-info" in rule]
+    assert about_processes == ["(deny process-info*)", "(allow process-info* (target self))"]

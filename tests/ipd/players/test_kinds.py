@@ -1,4 +1,4 @@
-"""One contract for players from all five sources. Each of them here is tit for tat."""
+"""One contract for players of every kind and format. Each of them here is tit for tat."""
 
 import itertools
 import json
@@ -15,8 +15,9 @@ from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
 from openevolve_lite.ipd.engine.lockstep import side_of
 from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players import in_process, library
 from openevolve_lite.ipd.players.player import ENDED
-from openevolve_lite.ipd.players.sources import load_player, read_entry
+from openevolve_lite.ipd.players.sources import KINDS, as_player, load_player, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
 SANDBOX = SandboxSettings()
@@ -29,10 +30,14 @@ class Mirror(axl.Player):
     "a_function.py": """def strategy(my_history, opp_history):
     return opp_history[-1] if opp_history else True
 """,
+    "a_contest_entry.py": """def strategy(past, kept):
+    return (past[1, -1] if past.shape[1] else "kindly"), None
+""",
     "assembly.asm": MIRROR,
     "script.sh": "#!/bin/sh\nprintf '\\001'\nexec cat\n",
 }
 SOURCES = [*FILES, "tit for TAT"]
+ONE_BY_ONE = ("script.sh", "a_contest_entry.py")
 
 
 def spec_of(source, folder):
@@ -47,17 +52,27 @@ def spec(request, tmp_path):
 def test_an_entry_travels_by_value(spec):
     entry = read_entry(spec)
     assert {pickle.loads(pickle.dumps(entry)), read_entry(spec)} == {entry}
-    assert entry.name in ("a_class", "a_function", "assembly", "script", "Tit For Tat")
+    assert entry.name in (
+        "a_class",
+        "a_function",
+        "a_contest_entry",
+        "assembly",
+        "script",
+        "Tit For Tat",
+    )
 
 
-def test_matches_of_one_player_are_apart(spec):
-    player = load_player(spec, SANDBOX)
+@pytest.mark.parametrize("kind", KINDS)
+def test_matches_of_one_player_are_apart(kind, tmp_path):
+    entries = [read_entry(spec_of(source, tmp_path)) for source in SOURCES]
+    entries.append(in_process.entry_of(library.load().TitForTat))
+    player = as_player(next(each for each in entries if each.kind == kind), SANDBOX)
     with closing(player.play(Rules(), 1, 0)) as one, closing(player.play(Rules(), 2, 1)) as two:
         made = [next(one), next(two), one.send(1), two.send(0), one.send(2), two.send(1)]
     assert made == [0, 0, 1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("source", [each for each in SOURCES if each != "script.sh"])
+@pytest.mark.parametrize("source", [each for each in SOURCES if each not in ONE_BY_ONE])
 def test_in_lockstep(source, tmp_path):
     spec = spec_of(source, tmp_path)
     with side_of(load_player(spec, SANDBOX), Rules(), [1, 2, 3], [0] * 3) as side:
@@ -151,7 +166,10 @@ def test_what_is_no_player_is_a_usage_error(tmp_path):
     for spec, message in [
         ("missing.asm", "Cannot read missing.asm"),
         (tmp_path, "is not a file"),
-        (write(tmp_path, "echo.c", "int main;"), "is not a player"),
+        (
+            write(tmp_path, "echo.c", "int main;"),
+            r"is not a player(.|\n)*\.asm(.|\n)*#!(.|\n)*history, memory",
+        ),
         (write(tmp_path, "wide.py", "x = 1".encode("utf-16")), "not UTF-8"),
         ("Tit For Tet", "Did you mean 'Tit For Tat'"),
         ("x" * 5000, "neither a file nor"),
@@ -179,3 +197,58 @@ def test_user_code_cannot_read_the_users_files(tmp_path, name, code):
     player = load_player(str(write(tmp_path, name, code.format(secret=str(secret)))), SANDBOX)
     with pytest.raises(CandidateError, match="Permission denied"):
         next(player.play(Rules(), 1, 0))
+
+
+@pytest.mark.parametrize(
+    ("returned", "move"),
+    [
+        ("1", 0),
+        ("0", 1),
+        ("np.True_", 0),
+        ("'defect', None", 1),
+        ("'tell truth', None", 1),
+        ("'anything', None", 0),
+        ("0.0, []", 1),
+        ("np.int64(1), 3", 0),
+    ],
+)
+def test_what_a_function_may_return(returned, move, tmp_path):
+    code = f"import numpy as np\ndef strategy(a, b):\n    return {returned}"
+    assert (
+        next(load_player(str(write(tmp_path, "f.py", code)), SANDBOX).play(Rules(), 1, 0)) == move
+    )
+
+
+def test_a_contest_entry_gets_its_memory_and_a_fresh_history(tmp_path):
+    code = """def strategy(history, memory):
+    seen, history[:] = history.tolist(), 7
+    assert memory == (len(seen[0]) or None)
+    return seen != [[1, 0], [0, 0]], len(seen[0]) + 1
+"""
+    play = load_player(str(write(tmp_path, "f.py", code)), SANDBOX).play(Rules(), 1, 0)
+    assert [next(play), *map(play.send, [1, 3] + [0] * 300)] == [0, 0, 1] + [0] * 300
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("def strategy(mine, theirs):\n    return theirs[-1]", "IndexError.*turn 1, line 2"),
+        ("def strategy(mine, theirs):\n    return 'C'", r"True \(cooperate\) or False"),
+        ("def strategy(history, memory):\n    return history.size, oops", "NameError.*line 2"),
+    ],
+)
+def test_a_broken_function_gets_the_error_of_its_own_format(code, message, tmp_path):
+    with pytest.raises(CandidateError, match=message):
+        next(load_player(str(write(tmp_path, "f.py", code)), SANDBOX).play(Rules(), 1, 0))
+
+
+def test_the_line_that_made_each_move_is_found(tmp_path):
+    code = """def answer(theirs):
+    if theirs[-1:] == [False]:
+        return False
+    return True
+def strategy(mine, theirs):
+    return answer(theirs)
+"""
+    player = load_player(str(write(tmp_path, "f.py", code)), SANDBOX)
+    assert player.deciding_lines(Rules(), 0, bytes([0, 1, 2, 0])) == [4, 4, 3, 4]

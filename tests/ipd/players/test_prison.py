@@ -190,3 +190,12 @@ def test_any_program_keeps_to_bytes_and_leaves_constants_alone(lines, outcomes, 
         machine.observe(outcome)
     assert all(-128 <= value <= 127 for value in machine.cells + machine.scratch)
     assert machine.cells[-256:] == constants
+
+
+def test_binary_numbers():
+    assert r0("LOADI R0, #0b101") == 5
+
+
+def test_a_label_with_a_dot_belongs_to_the_label_above_it():
+    code = "one:/JMP .end/INC R0/.end:/INC R0/two:/JMP .end/LOADI R0, #9/.end:/INC R0"
+    assert r0(code) == 2
