@@ -36,7 +36,7 @@ def test_a_stream_draws_what_axelrod_would():
 
 
 def test_no_other_folder_touches_axelrods_insides():
-    inside = re.compile(r"\._(history|random|module_random|four_vector|lookup)\b(?![.`])")
+    inside = re.compile(r"(?<!self)\._(history|random|module_random|four_vector|lookup)\b")
     files = Path(openevolve_lite.__file__).parent.rglob("*.py")
     touching = {file.parent for file in files if inside.search(file.read_text("utf-8"))}
     assert {"axelrod_adapter" in folder.parts for folder in touching} == {True}
