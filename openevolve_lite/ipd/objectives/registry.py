@@ -1,5 +1,6 @@
 """The objectives that `game.objective` can name, and the one that a config asks for."""
 
+from openevolve_lite.ipd.objectives.general import General
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.objectives.populations import Invade, Resist
@@ -10,6 +11,7 @@ from openevolve_lite.ipd.settings import Setup
 OBJECTIVES: dict[str, type[Objective]] = {
     "field": MeanPayoff,
     "robust": Robust,
+    "general": General,
     "invade": Invade,
     "resist": Resist,
 }
