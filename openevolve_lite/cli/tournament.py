@@ -69,7 +69,7 @@ def tournament(
         counts = {"pairs_played": result.played, "pairs_reused": result.reused}
         terminal.say_json({"standings": standings, "pairs": pairs, "seed": result.seed} | counts)
     else:
-        _say_standings(result.standings, result.conditions.rank_by_total)
+        say_standings(result.standings, result.conditions.rank_by_total)
     for path, rows in ((csv, standings), (pairs_csv, pairs)):
         if path:
             write_csv(path, rows)
@@ -77,7 +77,7 @@ def tournament(
         raise WorkError("Every entry was disqualified.")
 
 
-def _say_standings(places: Sequence[Place], by_total: bool) -> None:
+def say_standings(places: Sequence[Place], by_total: bool) -> None:
     score, spec = (">Total points", ",.0f") if by_total else (">Points a round", ".3f")
     terminal.say_table(
         [">Rank", "Player", score, ">Wins", ">Draws", ">Losses", ">Forfeits"],

@@ -1,1 +1,5 @@
-"""The web server: a hosted tournament, and the live page of a run."""
+"""What `serve` runs: a hosted contest, or a run's live report.
+
+`contest/` holds a contest's data and plays its games. `web/` is its site. Only `web/`, `live` and
+`serving` need the `server` extra.
+"""

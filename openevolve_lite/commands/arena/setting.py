@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from openevolve_lite import sandbox
-from openevolve_lite.errors import UsageError
+from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import PRESETS, Conditions
 from openevolve_lite.ipd.game import Payoffs
-from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.players.python.host import PythonPlayer
+from openevolve_lite.ipd.players.sources import KINDS, Entry, as_player
 from openevolve_lite.ipd.settings import GameSettings
 
 if TYPE_CHECKING:
@@ -26,8 +28,6 @@ OnProgress = Callable[[int, int], None]
 Notify = Callable[[str], None]
 
 _FLAGS = {"turns": "rounds", "seconds": "timeout"}
-# Kinds of player that run no code of the user's.
-_HARMLESS = ("axelrod", "prison")
 
 
 def ignore(*_: object) -> None:
@@ -71,12 +71,29 @@ def prepare(
 ) -> tuple[Conditions, sandbox.SandboxSettings]:
     """Entries that were all written for one other tool get that tool's preset."""
     game, confinement = read_sections(config, notify)
-    kinds: set[str] = {entry.kind for entry in entries}
-    own_preset = kinds in ({"prison"}, {"bastille"}, {"contest"})
-    conditions = choices.conditions(kinds.pop() if own_preset else fallback_preset, game.payoffs)
-    note_unused(game, conditions, notify)
+    # Made twice, so that a wrong choice is refused before any code runs.
+    conditions = choices.conditions(fallback_preset, game.payoffs)
     note_gaps(entries, confinement, notify)
+    if not choices.preset and (own := _own_preset(entries, conditions, confinement)):
+        conditions = choices.conditions(own, game.payoffs)
+    note_unused(game, conditions, notify)
     return conditions, confinement
+
+
+def _own_preset(
+    entries: Collection[Entry], conditions: Conditions, confinement: sandbox.SandboxSettings
+) -> str | None:
+    kinds = {entry.kind for entry in entries}
+    if kinds != {"python"}:
+        return kinds.pop() if kinds in ({"prison"}, {"bastille"}) else None
+    preset = None
+    for entry in entries:
+        with suppress(CandidateError):  # A broken entry has no say.
+            player = as_player(entry, confinement, conditions.seconds)
+            if not (isinstance(player, PythonPlayer) and player.is_contest_entry(conditions.rules)):
+                return None
+            preset = "contest"
+    return preset
 
 
 def read_sections(
@@ -113,7 +130,7 @@ def note_unused(game: GameSettings, conditions: Conditions, notify: Notify) -> N
 def note_gaps(
     entries: Collection[Entry], confinement: sandbox.SandboxSettings, notify: Notify
 ) -> None:
-    if any(entry.kind not in _HARMLESS for entry in entries):
+    if any(KINDS[entry.kind].confined for entry in entries):
         for gap in sandbox.check(confinement):
             notify(gap)
 

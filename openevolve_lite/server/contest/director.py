@@ -1,0 +1,179 @@
+"""Keeps a contest current: tries uploads, plays the missing pairs and stores the board.
+
+It runs in a process of its own, and shares nothing with the site but the store. So its work does
+not hold up a page, and after a kill it finds in the store all that is left to do.
+"""
+
+import math
+import os
+import sys
+import time
+from collections import Counter, deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from pathlib import Path
+from typing import Any, NoReturn
+
+from openevolve_lite.errors import WorkError
+from openevolve_lite.ipd.arena.results import Showing
+from openevolve_lite.ipd.arena.standings import Pair, judge
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.server.contest.board import make_board
+from openevolve_lite.server.contest.play import play_contest_pair, try_entry
+from openevolve_lite.server.contest.records import PlayedPair, TrialReport, Upload
+from openevolve_lite.server.contest.store import ContestStore
+from openevolve_lite.workers import Pool, open_pool
+
+# Workers that no pair may take. With two, an upload that hangs holds up nobody else's trial.
+TRIAL_WORKERS = 2
+# An entry whose pairs take longer than this is slow. Slow pairs leave a worker to the others.
+SLOW_SECONDS = 20
+_POLL_SECONDS = 0.1
+_BOARD_SECONDS = 2
+_RETRY_SECONDS = 30
+_NICENESS = 5
+
+
+def direct(
+    folder: Path, confinement: SandboxSettings, workers: int, scheduler: str | None
+) -> NoReturn:
+    os.nice(_NICENESS)  # The workers inherit it, so the site gets a core first.
+    with open_pool(workers + TRIAL_WORKERS, scheduler) as pool:
+        director = Director(ContestStore(folder), pool, confinement)
+        while True:
+            director.step()
+
+
+class Director:
+    def __init__(self, store: ContestStore, pool: Pool, confinement: SandboxSettings) -> None:
+        self._store, self._pool, self._confinement = store, pool, confinement
+        self._field, self._terms = -1, ""
+        self._entries: dict[str, Entry] = {}
+        self._by_upload: dict[int, Entry] = {}
+        self._results: dict[Pair, tuple[Showing, Showing]] = {}
+        self._seconds: dict[Pair, float] = {}
+        self._pace: dict[str, float] = {}
+        self._queue: deque[Pair] = deque()
+        self._trials: dict[Future[TrialReport], Upload] = {}
+        self._playing: dict[Future[PlayedPair], tuple[Entry, Entry, str]] = {}
+        # When to try again a pair, or an upload by its id, whose worker failed.
+        self._retry_at: dict[Pair | int, float] = {}
+        self._board_due = 0.0
+
+    def step(self) -> None:
+        """Starts what can be started, waits a moment, and stores what has finished."""
+        if self._store.revision().field != self._field:
+            self._read_field()
+            self._board_due = 0
+        if time.monotonic() >= self._board_due:
+            self._review()
+        self._start_trials()
+        self._start_pairs()
+        running: list[Future[Any]] = [*self._trials, *self._playing]
+        if not running:
+            time.sleep(_POLL_SECONDS)
+        for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+            if future in self._trials:
+                self._finish_trial(future)
+            else:
+                self._finish_pair(future)
+
+    def _read_field(self) -> None:
+        with self._store.transaction(writes=False):
+            self._field = self._store.revision().field
+            self._settings, self._entrants = self._store.settings(), self._store.entrants()
+            self._by_upload = {
+                each.playing: self._by_upload.get(each.playing) or self._store.entry(each.playing)
+                for each in self._entrants
+                if each.playing
+            }
+            entries = {entry.name: entry for entry in self._by_upload.values()}
+            kept = {name for name, entry in entries.items() if entry == self._entries.get(name)}
+            if self._terms != self._settings.terms:
+                kept = set()
+            self._entries, self._terms = entries, self._settings.terms
+            self._results = {p: each for p, each in self._results.items() if kept.issuperset(p)}
+            for name in entries.keys() - kept if kept else [None]:
+                for pair, played in self._store.pairs(name).items():
+                    self._results[pair], self._seconds[pair] = played.showings, played.seconds
+
+    def _review(self) -> None:
+        """Stores the board, and queues the missing pairs with the quickest entries first."""
+        ruling = judge(self._entries, self._results)
+        board = make_board(self._entrants, ruling, self._results, self._settings)
+        self._store.save_board(board.model_dump_json(), self._field)
+        self._board_due = math.inf
+        spent: dict[str, float] = dict.fromkeys(self._entries, 0)
+        pairs = Counter(name for pair in self._results for name in pair)
+        for pair in self._results:
+            for name in pair:
+                spent[name] += self._seconds[pair]
+        self._pace = {name: seconds / (pairs[name] or 1) for name, seconds in spent.items()}
+        self._queue = deque(sorted(ruling.missing, key=self._expected_seconds))
+
+    def _expected_seconds(self, pair: Pair) -> float:
+        return max(self._pace.get(name, 0) for name in pair)
+
+    def _start_trials(self) -> None:
+        """An entrant has one trial at a time, so versions are tried in order."""
+        busy = {upload.entrant for upload in self._trials.values()}
+        for upload in self._store.waiting_uploads():
+            if len(self._trials) + len(self._playing) >= self._pool.size:
+                return
+            if upload.entrant not in busy and self._may_start(upload.id):
+                entry, conditions = self._store.entry(upload.id), self._settings.conditions
+                future = self._pool.submit(try_entry, entry, conditions, self._confinement)
+                self._trials[future] = upload
+            busy.add(upload.entrant)
+
+    def _start_pairs(self) -> None:
+        seats = max(1, self._pool.size - TRIAL_WORKERS)
+        while self._queue and len(self._playing) < min(seats, self._pool.size - len(self._trials)):
+            pair = self._queue[0]
+            playing = [(a.name, b.name) for a, b, _ in self._playing.values()]
+            slow = sum(self._expected_seconds(each) > SLOW_SECONDS for each in playing)
+            if self._expected_seconds(pair) > SLOW_SECONDS and slow >= max(1, seats - 1):
+                return
+            self._queue.popleft()
+            if pair in playing or pair in self._results:
+                continue
+            if not self._may_start(pair):
+                self._board_due = min(self._board_due, self._retry_at[pair])
+                continue
+            a, b = (self._entries[name] for name in pair)
+            terms = (self._settings.conditions, self._settings.seed, self._confinement)
+            self._playing[self._pool.submit(play_contest_pair, a, b, *terms)] = (a, b, self._terms)
+
+    def _finish_trial(self, future: Future[TrialReport]) -> None:
+        upload, error = self._trials.pop(future), future.exception()
+        if isinstance(error, WorkError):
+            self._postpone(upload.id, error)
+        elif error:
+            self._store.settle_trial(upload, TrialReport(error=f"it cannot be played: {error}"))
+        else:
+            self._store.settle_trial(upload, future.result())
+
+    def _finish_pair(self, future: Future[PlayedPair]) -> None:
+        a, b, terms = self._playing.pop(future)
+        pair = (a.name, b.name)
+        delay = _BOARD_SECONDS if self._queue or self._playing else 0
+        self._board_due = min(self._board_due, time.monotonic() + delay)
+        if (a, b, terms) != (self._entries.get(a.name), self._entries.get(b.name), self._terms):
+            return  # An entry or the rules changed while it was played.
+        if error := future.exception():
+            self._postpone(pair, error)
+            return
+        played = future.result()
+        self._store.save_pair(a, b, terms, played)
+        self._results[pair], self._seconds[pair] = played.showings, played.seconds
+        if played.seconds > SLOW_SECONDS or any(each.disqualification for each in played.showings):
+            self._board_due = 0  # The queue has changed.
+
+    def _postpone(self, task: Pair | int, error: BaseException) -> None:
+        """A worker's failure is no entry's fault, and must not end the contest."""
+        self._retry_at[task] = time.monotonic() + _RETRY_SECONDS
+        what = f"upload {task}" if isinstance(task, int) else f"the pair {task}"
+        print(f"Will try {what} again in {_RETRY_SECONDS} s: {error!r}", file=sys.stderr)
+
+    def _may_start(self, task: Pair | int) -> bool:
+        return time.monotonic() >= self._retry_at.get(task, 0)

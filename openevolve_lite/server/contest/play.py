@@ -1,0 +1,103 @@
+"""What a contest's workers do: try an upload, and play a pair."""
+
+import shlex
+import time
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from openevolve_lite import sandbox
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.conditions import Conditions
+from openevolve_lite.ipd.arena.database import Booking, Version
+from openevolve_lite.ipd.arena.matches import Transcript, play_series
+from openevolve_lite.ipd.engine.luck import Luck
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.server.contest.records import PlayedPair, Sparring, TrialReport
+
+# A trial that has taken this long starts no further game.
+TRIAL_SECONDS = 15
+# Written in assembly, so that a trial does not wait for axelrod to be imported.
+_DEFECT_IF_SET = "\nTEST R0, #1\nJEQ c\nPLAY DEFECT\nc: PLAY COOPERATE"
+PARTNERS = {
+    "Tit For Tat": "LOAD R0, LASTOPP" + _DEFECT_IF_SET,
+    "Random": "RDRAND R0" + _DEFECT_IF_SET,
+    "Defector": "PLAY DEFECT",
+    "Cooperator": "PLAY COOPERATE",
+    "Alternator": "LOAD R0, ROUND" + _DEFECT_IF_SET,
+}
+# A stored turn is a byte: the outcome in the two low bits, and the noise's flips above them.
+_UNPLAYED = 16
+
+
+def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings) -> TrialReport:
+    """One game against each partner, under the contest's rules. One forfeit fails the trial."""
+    _require_whole(confinement)
+    one_game = conditions.model_copy(update={"games": 1})
+    games, began = [], time.monotonic()
+    for name, code in PARTNERS.items():
+        partner = Entry(name, "prison", code.encode())
+        series = play_series(entry, partner, one_game, 1, confinement)
+        if faults := series.forfeits(0):
+            return TrialReport(error=f"against {name}, {faults[0]}")
+        games.append(Sparring(name, series.per_turn(0)[0], series.per_turn(1)[0]))
+        if time.monotonic() - began > TRIAL_SECONDS:
+            break
+    return TrialReport(games=tuple(games))
+
+
+def play_contest_pair(
+    a: Entry, b: Entry, conditions: Conditions, seed: int, confinement: SandboxSettings
+) -> PlayedPair:
+    """The games that `tournament` plays for this pair, with every turn kept."""
+    _require_whole(confinement)
+    versions = Version(a.name, a.version), Version(b.name, b.version)
+    booking = Booking.in_tournament(*versions, conditions, seed)
+    turns, began = bytearray(), time.monotonic()
+
+    def keep(_: int, game: Transcript) -> None:
+        outcomes = np.frombuffer(game.outcomes.ljust(game.luck.turns, bytes([_UNPLAYED])), np.uint8)
+        turns.extend((outcomes | np.frombuffer(game.luck.flips, np.uint8) << 2).tobytes())
+
+    series = play_series(a, b, conditions, booking.seed, confinement, keep)
+    seconds = time.monotonic() - began
+    return PlayedPair(series.showings(), seconds, series.games, zlib.compress(turns))
+
+
+def transcript(played: PlayedPair, game: int) -> Transcript:
+    """A stored game, counted from 0."""
+    start = sum(each.turns for each in played.games[:game])
+    turns = zlib.decompress(played.turns)[start : start + played.games[game].turns]
+    luck = Luck((0, 0), bytes(turn >> 2 & 3 for turn in turns))
+    outcomes = bytes(turn & 3 for turn in turns if turn < _UNPLAYED)
+    return Transcript(luck, outcomes, played.games[game].forfeits)
+
+
+def require_confinement(database: Path, confinement: SandboxSettings) -> None:
+    """Raises UsageError unless entries are wholly confined, and cannot open the contest's file.
+
+    The sandbox lets code read some folders, such as Python's own. So an entry that tries is played.
+    """
+    _require_whole(confinement)
+    path = shlex.quote(str(database.absolute()))
+    script = f"#!/bin/sh\nif true < {path}; then printf '\\000'; else printf '\\001'; fi; read line"
+    prier = Entry("prier", "bastille", script.encode(errors="surrogateescape"))
+    partner = Entry("partner", "prison", PARTNERS["Cooperator"].encode())
+    one_turn = Conditions(games=1, rules=Rules(turns=1))
+    [game] = play_series(prier, partner, one_turn, 1, confinement).games
+    if game.forfeits[0]:
+        raise UsageError(f"The sandbox cannot run a shell script: {game.forfeits[0]}")
+    if game.winner == 0:
+        raise UsageError(
+            f"Entries could read {database}, which lies among the system's or Python's files. "
+            "Keep the contest in another folder."
+        )
+
+
+def _require_whole(confinement: SandboxSettings) -> None:
+    """Asked before all play, since a cluster's workers may run on other systems than the site."""
+    if gaps := sandbox.check(confinement.model_copy(update={"strict": False})):
+        raise UsageError(" ".join(["Uploads need the whole sandbox: Linux 6.12 or later.", *gaps]))

@@ -1,0 +1,84 @@
+"""What a contest's store holds, and how its tokens are made."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from openevolve_lite.ipd.arena.results import Scoreline, Showing
+from openevolve_lite.section import Section
+
+
+class Entrant(NamedTuple):
+    id: int
+    name: str
+    # Entered by the organiser. A house player has no link.
+    house: bool
+    has_link: bool
+    # The id of the upload that plays.
+    playing: int | None
+
+
+class Sparring(NamedTuple):
+    """One game of a trial, in points a turn."""
+
+    partner: str
+    own: float
+    theirs: float
+
+
+class TrialReport(Section):
+    games: tuple[Sparring, ...] = ()
+    error: str | None = None
+
+    @property
+    def score(self) -> float | None:
+        return None if self.error else sum(game.own for game in self.games) / len(self.games)
+
+
+class Upload(NamedTuple):
+    id: int
+    entrant: int
+    # Counts from 1 for each entrant.
+    version: int
+    seconds_since_epoch: float
+    # Only ever shown. It is never used as a path.
+    filename: str
+    digest: str
+    state: Literal["waiting", "passed", "failed", "removed"]
+    trial: TrialReport | None
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.seconds_since_epoch, UTC)
+
+
+class PlayedPair(NamedTuple):
+    """A pair's series, with the first of their sorted names as player A."""
+
+    showings: tuple[Showing, Showing]
+    seconds: float
+    games: tuple[Scoreline, ...]
+    # Every turn, packed by `play.py`. An executable would not play the same way again.
+    turns: bytes
+
+
+class Revision(NamedTuple):
+    """Counters that tell a reader cheaply whether anything has changed."""
+
+    # Goes up when the settings or the entries that play change.
+    field: int
+    # Goes up whenever the board is stored.
+    board: int
+    # The value of `field` that the stored board was made for.
+    board_field: int
+    waiting_uploads: int
+
+
+def new_token() -> str:
+    return secrets.token_hex(20)
+
+
+def token_hash(token: str) -> str:
+    """A token has 160 random bits, so it needs no salt or slow hash."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,78 @@
+"""All that a contest's organiser decides."""
+
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from openevolve_lite.commands.arena.setting import RuleChoices, draw_seed
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.conditions import Conditions
+from openevolve_lite.ipd.game import Payoffs
+from openevolve_lite.section import Section
+
+USUAL_PRESET = "axelrod"
+
+
+class ContestSettings(Section):
+    title: str = Field(default="Prisoner's Dilemma tournament", min_length=1, max_length=100)
+    # The organiser's own words, at the top of the rules page.
+    about: str = Field(default="", max_length=10_000)
+    choices: RuleChoices = RuleChoices(USUAL_PRESET)
+    payoffs: Payoffs = Payoffs()
+    # Secret until the contest closes, since it fixes the noise and the games' lengths.
+    seed: int = Field(default_factory=draw_seed, ge=0)
+    deadline: AwareDatetime | None = None
+    closed: bool = False
+    published: bool = False
+    max_kb: int = Field(default=1024, ge=1, le=65_536)
+    uploads_per_hour: int = Field(default=20, ge=1, le=100_000)
+    max_entrants: int = Field(default=500, ge=1, le=2000)
+    # Links start with the public `url`, or without one with the `address` last listened on.
+    url: str = Field(default="", pattern=r"^(https?://[\w.:\[\]-]+/?)?$")
+    address: str = "http://127.0.0.1:8000"
+
+    @property
+    def conditions(self) -> Conditions:
+        return self.choices.conditions(USUAL_PRESET, self.payoffs)
+
+    @property
+    def terms(self) -> str:
+        """All that decides a pair's games but the pair. Results under other terms do not count."""
+        return f"{self.seed} {self.conditions.terms}"
+
+    @property
+    def is_open(self) -> bool:
+        return not self.closed and (self.deadline is None or datetime.now(UTC) < self.deadline)
+
+    def link(self, token: str) -> str:
+        """A browser sends what follows `#` to no server, so it reaches no log or referrer."""
+        return f"{(self.url or self.address).rstrip('/')}/enter#{token}"
+
+    def changed(self, **changes: Any) -> Self:
+        try:
+            return self.model_validate(dict(self) | changes)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][-1]).replace("_", "-")
+            problem = "Write it as https://example.org" if name == "url" else fault["msg"]
+            raise UsageError(f"The value of {name} is wrong. {problem}.") from error
+
+
+def read_deadline(text: str) -> datetime | None:
+    """A time without an offset is in this machine's zone, and a bare date means that day's end."""
+    text = text.strip()
+    if text.lower() in ("", "none"):
+        return None
+    try:
+        moment = datetime.fromisoformat(f"{text} 23:59:59" if len(text) <= 10 else text)
+        return moment.astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise UsageError(
+            f"Cannot read the deadline {text[:40]!r}. Write it as 2030-05-31 18:00, "
+            "with an offset such as +02:00 if you like, or as none."
+        ) from error
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"

@@ -1,0 +1,1 @@
+"""A contest's site: server-rendered pages, and an API for scripts."""
