@@ -1,4 +1,4 @@
-"""Headless Chromium, for pages on disk."""
+"""Headless Chromium, for pages on disk and servers on loopback."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ DRIVER = shutil.which("chromedriver")
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"),
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 
 
