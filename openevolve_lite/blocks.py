@@ -82,3 +82,11 @@ class Source:
 def _unbalanced(code: str, offset: int, problem: str) -> UsageError:
     line = code.count("\n", 0, offset) + 1
     return UsageError(f"On line {line}, {problem}. Markers must come in pairs.")
+
+
+def keeps_frozen(changed: str, original: str) -> bool:
+    """Whether the text outside the blocks is as it was."""
+    try:
+        return Source.parse(changed).frozen == Source.parse(original).frozen
+    except UsageError:
+        return False

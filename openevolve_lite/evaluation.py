@@ -60,6 +60,8 @@ class Brief:
     island: int = 0
     islands: int = 1
     iteration: int = 0
+    # The parent is a model's work, to be improved on and not replaced.
+    polishing: bool = False
 
 
 @dataclass(frozen=True)

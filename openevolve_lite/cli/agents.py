@@ -1,6 +1,5 @@
 """`ask` and `tell`: a person or a coding agent as the mutator."""
 
-import asyncio
 import dataclasses
 import shlex
 from pathlib import Path
@@ -27,14 +26,15 @@ def ask(
 ) -> None:
     """Print a run's next prompt, for `tell` to answer. Starts the run if it is new."""
     from openevolve_lite.cli.progress import Notices
+    from openevolve_lite.commands import runs
     from openevolve_lite.search import store
-    from openevolve_lite.search.running import external, run
+    from openevolve_lite.search.running import run
 
     if not (folder / store.FILE).exists():
-        run.begin(folder, options.read_config(config).changed(random_seed=seed))
+        run.create(folder, options.read_config(config).changed(random_seed=seed))
     elif config or seed is not None:
         terminal.note(f"{folder} has begun, so it keeps its own config and seed.")
-    question = asyncio.run(external.ask(folder, options.stored_config(folder), Notices(), workers))
+    question = runs.ask(folder, Notices(), workers)
     terminal.say(f"{question.system}\n\n{question.prompt}")
 
 
@@ -47,16 +47,14 @@ def tell(
 ) -> None:
     """Apply and score a reply to the last prompt, and say what it changed."""
     from openevolve_lite.cli.progress import Notices
+    from openevolve_lite.commands import runs
     from openevolve_lite.llm.reply import MAX_REPLY_CHARACTERS, storable_text
-    from openevolve_lite.search.running import external
 
-    config = options.stored_config(folder)
+    runs.stored_config(folder)
     text = storable_text(read_text(reply, MAX_REPLY_CHARACTERS))
     if not text.strip():
         raise UsageError(f"{reply} is empty. Write your reply to the prompt there.")
-    verdict = asyncio.run(
-        external.tell(folder, config, Notices(), workers, text, storable_text(author))
-    )
+    verdict = runs.tell(folder, text, storable_text(author), Notices(), workers)
     if as_json:
         terminal.say_json(dataclasses.asdict(verdict))
     else:
@@ -84,6 +82,9 @@ def _show(verdict: "Verdict") -> None:
             )
     else:
         terminal.say(f"Step {verdict.step} failed. {verdict.error}")
+    for child in verdict.children[1:]:
+        result = f"failed. {child.error}" if child.gain is None else f"{child.gain:+.4f}"
+        terminal.say(f"Its variant, program {child.step}: {result}")
     if verdict.repair:
         terminal.say("The next prompt shows the failed program, for one attempt to mend it.")
     terminal.say(f"The best so far is program {verdict.best_program}: {verdict.best_score:.4f}.")

@@ -4,7 +4,6 @@ import json
 import shlex
 import shutil
 from contextlib import AbstractContextManager, nullcontext
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,18 +16,12 @@ if TYPE_CHECKING:
     from openevolve_lite.config import Config
 
 
-class Mutator(StrEnum):
-    auto = "auto"
-    llm = "llm"
-    builtin = "builtin"
-
-
 Output = Annotated[Path | None, Option("--output", "-o", help="The new run's folder.")]
 Iterations = Annotated[int | None, Option("--iterations", "-i", min=0, help="The run's total.")]
 Target = Annotated[float | None, Option("--target-score", "-t", help="Stop at this score.")]
 Minutes = Annotated[float | None, Option(help="Stop searching after this time.")]
 MutatorName = Annotated[
-    Mutator | None, Option(case_sensitive=False, help="auto: the LLM if there is a key.")
+    str | None, Option(metavar="NAME", help="llm, builtin, or auto: the LLM if there is a key.")
 ]
 ApiBase = Annotated[str | None, Option(help="An OpenAI-compatible endpoint.")]
 Model = Annotated[str | None, Option(help="A model's name at the endpoint.")]
@@ -87,11 +80,11 @@ def evolve(
         target_score=target_score,
         max_minutes=max_minutes,
         random_seed=seed,
-        mutator=mutator and mutator.value,
+        mutator=mutator,
         llm=loaded.llm.overridden(api_base, primary_model, secondary_model),
     )
     folder = runs.create_run(settings, output, checkpoint, options.notices(settings))
-    _carry_on(folder, settings, workers, scheduler)
+    _run_and_show(folder, settings, workers, scheduler)
 
 
 def resume(
@@ -117,7 +110,6 @@ def resume(
 ) -> None:
     """Carry on a run exactly where it stopped, or branch from a checkpoint."""
     from openevolve_lite.commands import runs
-    from openevolve_lite.search.running import run
 
     if (checkpoint is None) != (output is None):
         raise UsageError("To branch, give both --from N and -o NEW.")
@@ -129,14 +121,13 @@ def resume(
         max_iterations=iterations,
         target_score=target_score,
         max_minutes=max_minutes,
-        mutator=mutator.value if mutator else "llm" if names_model else None,
+        mutator=mutator or ("llm" if names_model else None),
         log_level=log_level and log_level.value,
         llm=stored.llm.overridden(api_base, primary_model, secondary_model),
     )
     if checkpoint is not None and output:
-        run.uses_llm(settings)
-        run.branch(folder, checkpoint, output)
-    _carry_on(output or folder, settings, workers, scheduler)
+        runs.branch_run(folder, checkpoint, output, settings)
+    _run_and_show(output or folder, settings, workers, scheduler)
 
 
 def _json_object(text: str | None) -> object:
@@ -146,16 +137,18 @@ def _json_object(text: str | None) -> object:
         raise UsageError('--evaluator-args must be a JSON object, such as {"size": 3}.') from None
 
 
-def _carry_on(folder: Path, config: "Config", workers: int | None, scheduler: str | None) -> None:
+def _run_and_show(
+    folder: Path, config: "Config", workers: int | None, scheduler: str | None
+) -> None:
     from openevolve_lite.cli import progress, summary
     from openevolve_lite.commands import runs
-    from openevolve_lite.search.running.run import Observer
+    from openevolve_lite.search.running.observer import Observer
 
     again = f"openevolve-lite resume {shlex.quote(str(folder))}"
     options.notices(config)(f"Run: {folder}")
     display: AbstractContextManager[Observer]
     if config.log_level in ("debug", "info"):
-        display = progress.Progress(config.max_iterations, config.max_minutes)
+        display = progress.RunDisplay(config.max_minutes)
     else:
         display = nullcontext(progress.Notices() if config.log_level == "warning" else Observer())
     try:

@@ -12,10 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from openevolve_lite.cli import terminal
-from openevolve_lite.search.history import island_scores
-from openevolve_lite.search.running.run import Observer
-from openevolve_lite.search.selection.population import Population
-from openevolve_lite.search.steps import Outcome, Plan
+from openevolve_lite.search.running.observer import Observer, RunProgress
 
 _LIVE_SECONDS = 0.25
 
@@ -25,13 +22,12 @@ class Notices(Observer):
         terminal.note(text)
 
 
-class Progress(Notices):
-    def __init__(self, total: int, minutes: float | None = None) -> None:
-        self._total = total
+class RunDisplay(Notices):
+    def __init__(self, minutes: float | None = None) -> None:
         self._seconds = 60 * minutes if minutes else math.inf
         self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
-        self._failures = 0
         self._first: tuple[float, int] | None = None
+        self._shown = -1
         self._due = 0.0
         self._deadline = math.inf
 
@@ -45,31 +41,29 @@ class Progress(Notices):
         if self._live.is_started:
             self._live.stop()
 
-    def began(self, failures: int) -> None:
-        self._failures = failures
+    def began(self) -> None:
         self._deadline = time.monotonic() + self._seconds
         if self._live.is_started:
             self._live.update(Text("Waiting for the first results"), refresh=True)
 
-    def committed(self, plan: Plan, outcome: Outcome, population: Population) -> None:
-        now, done = time.monotonic(), plan.iteration
-        self._failures += outcome.error_kind is not None
+    def progressed(self, progress: RunProgress) -> None:
+        now, done = time.monotonic(), progress.iteration
         began, before = self._first = self._first or (now, done)
-        is_last = plan.is_iteration and done == self._total
-        seeding = population.state.pending[0].kind == "seed"
-        if seeding or (now < self._due and not is_last):
+        is_last = done == progress.total != self._shown
+        if now < self._due and not is_last:
             return
+        self._shown = done
         rate = (done - before) / (now - began) if now > began else 0
-        seconds = min((self._total - done) / rate if rate else math.inf, self._deadline - now)
+        seconds = min((progress.total - done) / rate if rate else math.inf, self._deadline - now)
         left = timedelta(seconds=round(max(0, seconds))) if math.isfinite(seconds) else "?"
-        scores = ["-" if each is None else f"{each:.4f}" for each in island_scores(population)]
+        scores = ["-" if each is None else f"{each:.4f}" for each in progress.island_scores]
         lines = [
-            f"iteration {done:,}/{self._total:,}, {_rate(rate)}, {left} left",
+            f"iteration {done:,}/{progress.total:,}, {_rate(rate)}, {left} left",
             f"best per island {' '.join(scores)}",
-            f"{self._failures:,} failures, {population.state.tokens:,} tokens",
+            f"{progress.failures:,} failures, {progress.tokens:,} tokens",
         ]
         if self._live.is_started:
-            bar = ProgressBar(self._total, done, width=50)
+            bar = ProgressBar(progress.total, done, width=50)
             self._live.update(Group(bar, Text(), *map(Text, lines)), refresh=True)
         else:
             terminal.note(" | ".join(lines))

@@ -20,10 +20,10 @@ def status(folder: options.Run, as_json: options.Json = False) -> None:
 
 def export(folder: options.Run) -> None:
     """Print every step of a run as JSON Lines."""
-    from openevolve_lite.search import history, store
+    from openevolve_lite.search import store
 
     with store.opened(folder) as database:
-        for step in history.export(database):
+        for step in database.export():
             terminal.say_json(step)
 
 

@@ -1,21 +1,25 @@
 """What the command line and the Python API both do, once each has read its arguments."""
 
+import ast
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from openevolve_lite import sandbox
 from openevolve_lite.blocking import wait_for
 from openevolve_lite.config import STARTER, Config, default_config
-from openevolve_lite.errors import UsageError
+from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
 from openevolve_lite.search import store
 from openevolve_lite.search.compat import foreign_checkpoint
 from openevolve_lite.search.evaluating.evaluator import Evaluator
-from openevolve_lite.search.running import run
+from openevolve_lite.search.mutators import registry
+from openevolve_lite.search.running import external, run
 from openevolve_lite.search.seeds import Seed
-from openevolve_lite.workers import open_pool
+from openevolve_lite.search.steps import Question
+from openevolve_lite.workers import Pool, open_pool
 
 Notice = Callable[[str], None]
 
@@ -39,10 +43,26 @@ def with_files(
     return config
 
 
-def plays_the_field(config: Config) -> bool:
-    """Whether the evaluator is the shipped one, or a copy of it."""
+def plays_the_field(config: Config, source: str | None = None) -> bool:
+    """Whether the evaluator's `evaluate` is the game's own. The file is parsed, never run.
+
+    `source` is the stored text of a run's evaluator, for when its file has gone.
+    """
     path = Path(config.evaluator.file or "")
-    return path.is_file() and read_text(path) == read_text(STARTER / "evaluator.py")
+    try:
+        statements = ast.parse(read_text(path) if path.is_file() else source or "").body
+    except (SyntaxError, ValueError):
+        return False
+    origin = None
+    for each in statements:
+        if isinstance(each, ast.ImportFrom):
+            if any(name.name in ("evaluate", "*") and not name.asname for name in each.names):
+                origin = each.module
+        elif (isinstance(each, ast.FunctionDef) and each.name == "evaluate") or (
+            isinstance(each, ast.Assign) and "evaluate" in map(ast.unparse, each.targets)
+        ):
+            origin = None
+    return origin == "openevolve_lite.ipd.task"
 
 
 def create_run(
@@ -54,6 +74,7 @@ def create_run(
     source: str | None = None,
 ) -> Path:
     """`seeds` and `source` stand in for the config's files, and a checkpoint for the seeds."""
+    registry.chosen(config)
     folder = output or _new_folder()
     if checkpoint:
         if folder.resolve().is_relative_to(checkpoint.resolve()):
@@ -61,6 +82,11 @@ def create_run(
         seeds = foreign_checkpoint.read(checkpoint, config.database, notice)
     run.create(folder, config, seeds, source)
     return folder
+
+
+def branch_run(folder: Path, iteration: int, new_folder: Path, config: Config) -> None:
+    registry.chosen(config)
+    run.branch(folder, iteration, new_folder)
 
 
 def _new_folder() -> Path:
@@ -88,13 +114,48 @@ def carry_on(
     observer: run.Observer,
     workers: int | None = None,
     scheduler: str | None = None,
+    pool: Pool | None = None,
 ) -> tuple[run.Ending, Path]:
     """Run until a budget is spent. Also gives the path of the report."""
-    ending = wait_for(run.carry_on(folder, config, observer, workers, scheduler))
+    crew = run.Crew(workers, scheduler, pool)
+    try:
+        with store.locked(folder) as database:
+            if (folder / "report.html").exists():
+                _refresh_report(folder)
+            ending = wait_for(run.finish(folder, database, config, observer, crew))
+    except BaseException:
+        if not store.is_running(folder):
+            _refresh_report(folder)
+        raise
     # Imported this late so that it does not delay the start.
     from openevolve_lite.report.gather import write_run_report
 
     return ending, write_run_report(folder)
+
+
+def ask(folder: Path, observer: run.Observer, workers: int) -> Question:
+    """The prompt that the run is waiting on."""
+    config = stored_config(folder)
+    with store.locked(folder) as database:
+        return wait_for(external.ask(folder, database, config, observer, run.Crew(workers)))
+
+
+def tell(
+    folder: Path, reply: str, author: str, observer: run.Observer, workers: int
+) -> external.Verdict:
+    config, crew = stored_config(folder), run.Crew(workers)
+    with store.locked(folder) as database:
+        verdict = wait_for(external.tell(folder, database, config, observer, crew, reply, author))
+    _refresh_report(folder)
+    return verdict
+
+
+def _refresh_report(folder: Path) -> None:
+    """Show the run as it stands. A page that cannot be written must not hide why a run stopped."""
+    from openevolve_lite.report.gather import write_run_report
+
+    with suppress(UsageError, WorkError):
+        write_run_report(folder, play=False)
 
 
 def score(

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import ValidationError, field_validator
 
 from openevolve_lite.config import keys
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
-from openevolve_lite.ipd.players.sources import read_file
-from openevolve_lite.ipd.settings import GameSettings, OpponentFile, OpponentSource, Setup
+from openevolve_lite.ipd.opponents.files import with_files_read
+from openevolve_lite.ipd.settings import GameSettings, Setup
+from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.settings import SearchConfig
 
 MAX_VALUES = 50_000
@@ -27,6 +28,13 @@ STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.
 
 class Config(SearchConfig):
     game: GameSettings = GameSettings()
+
+    @field_validator("mutator")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        if name not in registry.names():
+            raise ValueError(f"must be one of {', '.join(registry.names())}")
+        return name
 
     @property
     def setup(self) -> Setup:
@@ -132,16 +140,6 @@ def _anchored(config: Config, folder: Path) -> Config:
     def absolute(paths: tuple[str, ...]) -> list[str]:
         return [str(located(each)) for each in paths]
 
-    def opponents(sources: tuple[OpponentSource, ...] | None) -> list[Any] | None:
-        return None if sources is None else [opponent(each) for each in sources]
-
-    def opponent(source: OpponentSource) -> OpponentSource:
-        if isinstance(source, str):
-            path = located(source)
-            if path.suffix[1:].isalpha() or path.is_file():
-                return OpponentFile.of(read_file(path))
-        return source
-
     seeds = (
         sorted(folder.glob("seeds/*.py"))
         or sorted(folder.glob("initial_program.*"))[:1]
@@ -154,8 +152,5 @@ def _anchored(config: Config, folder: Path) -> Config:
         evaluator={"file": absolute((config.evaluator.file or str(usual / "evaluator.py"),))[0]},
         prompt={"template_dir": templates and absolute((templates,))[0]},
         sandbox={"read": absolute(config.sandbox.read), "write": absolute(config.sandbox.write)},
-        game={
-            "opponents": opponents(config.game.opponents),
-            "extra_opponents": opponents(config.game.extra_opponents),
-        },
+        game=with_files_read(config.game, folder),
     )

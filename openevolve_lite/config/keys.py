@@ -8,8 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 _PER_MODEL = """
-    allow_all_tools manual_mode max_ai_credits max_budget_usd provider random_seed reasoning_effort
-    system_message
+    allow_all_tools manual_mode max_ai_credits max_budget_usd provider random_seed system_message
 """
 # By section, what OpenEvolve 0.4.1 reads and we do not. They are no slips, so get no suggestion.
 _UNUSED = {

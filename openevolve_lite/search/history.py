@@ -1,21 +1,32 @@
-"""Reads a run, finished or not."""
+"""Reads how far a run is, finished or not."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from openevolve_lite.search.selection.population import Population, living
-from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.store import Store
+from openevolve_lite.search.summary import HELD_OUT, UNSEEN, Summary
+from openevolve_lite.size import size_of
 
 
 @dataclass(frozen=True)
 class Status:
     iterations: int
     evaluations: int
+    # The programs that mutators screened by themselves, outside the evaluator.
+    drafts: int
     best_score: float | None
     best_program: int | None
+    # The winner's closing scores. None until the run has closed, and again once it goes on.
+    fresh_score: float | None
+    unseen_score: float | None
+    held_out_score: float | None
+    # False if the plainest path gave the winner another score. None if that was not tried.
+    replay_agrees: bool | None
+    # Each entry's program, lines, characters, score and file.
+    front: list[dict[str, Any]]
     island_scores: list[float | None]
     failures: dict[str, int]
     tokens: int
@@ -25,55 +36,49 @@ class Status:
 
 
 def load_population(store: Store, config: SearchConfig) -> Population:
-    state, keep = store.state(), config.evaluator.seeds
-    programs = [Program(each, store.code(each)) for each in living(state)]
+    state, suffix = store.state(), store.fact("evaluator")["suffix"]
+    programs = [store.program(id, config.evaluator.seeds, state.committed) for id in living(state)]
     for program in programs:
-        for evaluation in store.evaluations(program.id, state.committed, keep):
-            program.add(evaluation, keep)
+        # Format 1 kept no sizes.
+        program.lines = program.lines or size_of(program.code, suffix).lines
     return Population(config, state, programs)
+
+
+def final_summary(store: Store) -> Summary | None:
+    """The closing's summary, unless the run has gone on since."""
+    summary = store.summary()
+    return summary if summary and summary.step == store.state().committed else None
 
 
 def status(store: Store) -> Status:
     population = load_population(store, SearchConfig.model_validate(store.fact("config")))
-    state, best = population.state, population.best
-
-    [[evaluations]] = store.query(
-        "SELECT total(attempts) FROM steps WHERE id <= ?", state.committed
-    )
-    [[tokens, cost]] = store.query(
-        "SELECT total(prompt_tokens + completion_tokens), sum(cost) FROM calls"
-    )
+    best, summary, (tokens, cost) = population.best, final_summary(store), store.usage()
     return Status(
-        iterations=state.iterations,
-        evaluations=int(evaluations),
-        best_score=best.mean if best else None,
-        best_program=best.id if best else None,
-        island_scores=island_scores(population),
-        failures=tally(store, "error_kind"),
-        tokens=int(tokens),
+        iterations=population.state.iterations,
+        evaluations=store.total("attempts"),
+        drafts=store.total("drafts"),
+        best_score=summary.search_score if summary else best.mean if best else None,
+        best_program=summary.program if summary else best.id if best else None,
+        fresh_score=summary.score() if summary else None,
+        unseen_score=summary.score(UNSEEN) if summary else None,
+        held_out_score=summary.score(HELD_OUT) if summary else None,
+        replay_agrees=summary.replay.agrees if summary and summary.replay else None,
+        front=[each.model_dump(exclude={"code"}) for each in summary.front] if summary else [],
+        island_scores=population.island_scores,
+        failures=store.tally("error_kind"),
+        tokens=tokens,
         cost=cost,
-        mutators=tally(store, "mutator"),
+        mutators=store.tally("mutator"),
     )
 
 
-def tally(store: Store, column: str) -> dict[str, int]:
-    """How many steps have each value of a column, the commonest first."""
-    sql = f"SELECT {column}, count(*) FROM steps WHERE {column} NOT NULL GROUP BY 1"
-    return dict(store.query(f"{sql} ORDER BY 2 DESC, 1").fetchall())
+def tally(store: Store, column: Any) -> dict[str, int]:  # OLD NAME
+    return store.tally(column)
 
 
-def island_scores(population: Population) -> list[float | None]:
-    islands = population.state.islands
-    return [population.leader(each).mean if each.members else None for each in islands]
+def island_scores(population: Population) -> list[float | None]:  # OLD NAME
+    return population.island_scores
 
 
-def export(store: Store) -> Iterator[dict[str, Any]]:
-    """Every step in order. A step that scored its parent again shows the parent's code."""
-    rows = store.query("""
-        SELECT step.iteration, step.id, step.parent, step.island, step.mutator, step.score,
-               step.error_kind || ': ' || step.error AS error,
-               CASE step.mutator WHEN 'rescore' THEN parent.code ELSE step.code END AS code,
-               nullif(step.detail, '') AS detail
-        FROM steps AS step LEFT JOIN steps AS parent ON parent.id = step.parent ORDER BY step.id
-    """)
-    return map(dict, rows)
+def export(store: Store) -> Iterator[dict[str, Any]]:  # OLD NAME
+    return store.export()

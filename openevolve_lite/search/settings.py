@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator
+from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator
 
 from openevolve_lite.llm import LLMSettings
 from openevolve_lite.sandbox import SandboxSettings
@@ -53,12 +53,14 @@ class TechniqueSettings(Section):
     stagnation: Count = 25
     simplify: bool = True
     hall_of_fame: Count = 0
+    polish: Annotated[int, Field(ge=0, le=1000)] = 2
+    line_price: Annotated[float, Field(ge=0)] | None = None
 
 
 class SearchConfig(Section):
     initial_programs: tuple[str, ...] = ()
     random_seed: int = 42
-    mutator: Annotated[Literal["auto", "llm", "builtin"], _ANY_CASE] = "auto"
+    mutator: Annotated[str, _ANY_CASE] = "auto"
     language: str | None = None
     file_suffix: str | None = None
     log_level: Annotated[LogLevel, _ANY_CASE] = "info"
@@ -71,8 +73,8 @@ class SearchConfig(Section):
     max_tokens: Positive | None = None
     max_cost: Amount | None = None
     target_score: float | None = None
-    early_stopping_patience: Positive | None = None
-    convergence_threshold: Annotated[float, Field(ge=0)] = 0.001
+    early_stopping_patience: int | None = None
+    convergence_threshold: float = 0.001
 
     llm: LLMSettings = LLMSettings()
     prompt: PromptSettings = PromptSettings()
@@ -89,6 +91,30 @@ class SearchConfig(Section):
         if not re.fullmatch(r"\.?\w[\w.+-]{0,30}", suffix):
             raise ValueError("must be a file ending, such as .rs")
         return "." + suffix.removeprefix(".").lower()
+
+    @field_validator("early_stopping_patience")
+    @classmethod
+    def _is_not_zero(cls, patience: int | None) -> int | None:
+        if patience == 0:
+            raise ValueError("must be positive, or negative to stop at convergence_threshold")
+        return patience
+
+    @field_validator("convergence_threshold")
+    @classmethod
+    def _is_gain_or_target(cls, threshold: float, info: ValidationInfo) -> float:
+        if threshold < 0 and (info.data.get("early_stopping_patience") or 0) >= 0:
+            raise ValueError("must not be negative, unless early_stopping_patience is")
+        return threshold
+
+    @property
+    def stops_at_threshold(self) -> bool:
+        """As in OpenEvolve, a negative patience makes `convergence_threshold` a score to reach."""
+        return (self.early_stopping_patience or 0) < 0
+
+    @property
+    def least_gain(self) -> float:
+        """The smallest rise in the score that counts as progress."""
+        return 0 if self.stops_at_threshold else self.convergence_threshold
 
     def suffix_for(self, program: str | Path) -> str:
         """The ending under which a program is scored. OpenEvolve takes `.py` to mean unset."""

@@ -1,4 +1,4 @@
-"""The records of a run: what a step was asked to do, and what came of it."""
+"""The records of a run: a plan says what to do, an outcome what came of it, a step is both."""
 
 import base64
 import dataclasses
@@ -6,11 +6,29 @@ import functools
 import json
 import zlib
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
+from openevolve_lite.errors import WorkError
 from openevolve_lite.evaluation import EvaluationResult
 
-Kind = Literal["seed", "mutate", "tune", "rescore"]
+# seed: score an initial program. mutate: ask the run's mutator for a child. polish: ask the
+# built-in mutator, between a model's replies. tune: try other numbers. rescore: play more trials.
+Kind = Literal["seed", "mutate", "polish", "tune", "rescore"]
+# What the two kinds of step that change no program have in place of a mutator's name.
+INITIAL, RESCORE = "seed", "rescore"
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the search needs to know about its evaluator."""
+
+    # Whether it takes a seed. If not, there is only one trial.
+    seeded: bool = False
+    # The ending of the programs' files.
+    suffix: str = ".py"
+    description: str = ""
+    hooks: frozenset[str] = frozenset()
+    line_price: float = 0
 
 
 @dataclass(frozen=True)
@@ -21,24 +39,22 @@ class Gap:
     score: float
     gap: float
     program: int
-    round: int
+    trial: int
     traced: bool
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A step's number is also the id of the program that it makes.
+    """What to do next. A trial is one seed of the evaluator, on which programs are compared."""
 
-    A round is one seed of the evaluator. Programs are only ever compared within rounds.
-    """
-
-    step: int
-    # The iterations up to and including this step. Not every step is one.
+    # Counts the run's plans from 1. All chance in carrying out the plan derives from it.
+    number: int
+    # The iterations up to and including this plan. Not every plan is one.
     iteration: int
     kind: Kind
     island: int
-    rounds: tuple[int, ...]
-    # The last step that was committed when this one was planned. It may see nothing later.
+    trials: tuple[int, ...]
+    # The last step that was committed when this was planned. It may see nothing later.
     horizon: int = 0
     is_iteration: bool = False
     parent: int | None = None
@@ -47,53 +63,68 @@ class Plan:
     diverse: tuple[int, ...] = ()
     gaps: tuple[Gap, ...] = ()
     stagnant: bool = False
-    # For tuning: the step that began it, this trial's number, and the scores of earlier ones.
+    # For tuning: the plan that began it, this sample's number, and the scores of earlier samples.
     tuning: int = 0
-    trial: int = 0
-    trial_scores: tuple[float | None, ...] = ()
-
-    @property
-    def program(self) -> int:
-        """The program that the step scores."""
-        return self.parent if self.kind == "rescore" and self.parent else self.step
+    sample: int = 0
+    sample_scores: tuple[float | None, ...] = ()
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    round: int
+class TrialEvaluation:
+    """One program's result on one trial."""
+
+    trial: int
     score: float
     # The result as compressed JSON: a tenth of the size to store and to send.
     packed: bytes
 
     @classmethod
-    def of(cls, round: int, score: float, result: EvaluationResult) -> "Evaluation":
+    def of(cls, trial: int, score: float, result: EvaluationResult) -> Self:
         fields = vars(result) | {"behaviour": base64.b64encode(result.behaviour).decode()}
-        return cls(round, score, zlib.compress(json.dumps(fields, allow_nan=False).encode(), 3))
+        return cls(trial, score, zlib.compress(json.dumps(fields, allow_nan=False).encode(), 3))
 
     @property
     def result(self) -> EvaluationResult:
         """Shared between callers: read it, never change it."""
         return _unpack(self.packed)
 
+    @property
+    def round(self) -> int:  # OLD NAME
+        return self.trial
+
+
+Evaluation = TrialEvaluation  # OLD NAME
+
 
 @functools.lru_cache(maxsize=256)
 def _unpack(packed: bytes) -> EvaluationResult:
-    fields = json.loads(zlib.decompress(packed))
+    try:
+        fields = json.loads(zlib.decompress(packed))
+    except zlib.error as error:
+        raise WorkError("The run's file is damaged: a stored result cannot be read.") from error
     return EvaluationResult(**fields | {"behaviour": base64.b64decode(fields["behaviour"])})
 
 
 @dataclass(frozen=True)
 class Outcome:
-    # seed, builtin, llm, tuner or rescore.
+    """A program with its scores, or the reason why there are none."""
+
     mutator: str
-    # The built-in mutator's operator, or the model's name.
+    # The operator, the model, the author, or the name of the initial program.
     detail: str = ""
+    # None if the mutator made no child.
     code: str | None = None
-    evaluations: tuple[Evaluation, ...] = ()
+    evaluations: tuple[TrialEvaluation, ...] = ()
     error_kind: str | None = None
     error: str | None = None
     # Calls of the evaluator, failed ones too.
     attempts: int = 0
+    # The program's size, as `size_of` counts it.
+    lines: int | None = None
+    # Programs that the mutator screened by itself, outside the evaluator.
+    drafts: int = 0
+    # What the mutator wants to read back in later steps, such as the idea behind the child.
+    note: str = ""
 
     @property
     def score(self) -> float | None:
@@ -104,3 +135,38 @@ class Outcome:
         # An untrusted message may hold what SQLite cannot store.
         text = message[:2000].encode(errors="replace").decode().replace("\0", "?")
         return dataclasses.replace(self, evaluations=(), error_kind=kind, error=text)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One outcome of a plan, as the run keeps it. Its id is also that of the program it made."""
+
+    id: int
+    plan: Plan
+    outcome: Outcome
+    # The island's leader once the step was told, and that leader's mean score.
+    leader: int | None = None
+    leader_score: float | None = None
+
+    @property
+    def program(self) -> int:
+        """The program that the step scored."""
+        return self.plan.parent if self.plan.kind == "rescore" and self.plan.parent else self.id
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a plan asks a model. Its attempt 1 asks for the repair of `error`."""
+
+    plan: int
+    attempt: int
+    system: str
+    prompt: str
+    error: str | None = None
+
+
+class Unanswered(Exception):
+    """The run can go no further until someone has replied to this question."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question

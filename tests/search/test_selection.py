@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from openevolve_lite.search.selection.schedule import open_rounds
 
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.mutators import tuner
@@ -12,7 +13,6 @@ from openevolve_lite.search.selection import planner
 from openevolve_lite.search.selection.archive import archive, pareto_front
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.selection.programs import Program
-from openevolve_lite.search.selection.schedule import open_rounds
 from openevolve_lite.search.settings import DatabaseSettings, EvaluatorSettings, SearchConfig
 from openevolve_lite.search.steps import Evaluation, Outcome
 

@@ -36,6 +36,12 @@ _ANSWERS: dict[str, TypeAdapter[Any]] = {
     "simplify": TypeAdapter(tuple[str | None]),
     "mutate": TypeAdapter(tuple[Mutation | None]),
     "baselines": TypeAdapter(tuple[dict[str, list[float]] | None], config=_STRICT),
+    "examine": TypeAdapter(tuple[dict[str, list[float]] | None], config=_STRICT),
+    "examine_baselines": TypeAdapter(
+        tuple[dict[str, dict[str, list[float]]] | None], config=_STRICT
+    ),
+    "advise": TypeAdapter(tuple[list[str] | None]),
+    "line_price": TypeAdapter(tuple[float | None], config=_STRICT),
 }
 
 

@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
-from openevolve_lite.evaluation import EvaluationResult, Relative
+from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.evaluating import cascade, confined, grants, results, trusted
 from openevolve_lite.search.evaluating.grants import Grants
-from openevolve_lite.search.evaluating.module import STAGES, Interface
+from openevolve_lite.search.evaluating.module import HOOKS, STAGES, Interface
 from openevolve_lite.search.settings import SearchConfig
 
 _Loaded = trusted.Trusted | confined.Confined
+# These hooks run a candidate, so a CandidateError from them is no fault of the evaluator's.
+_RUN_CANDIDATES = ("mutate", "simplify", "advise")
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,9 @@ class Evaluator:
     def config(self) -> SearchConfig:
         return _parse(self.config_json)[1]
 
-    def offers(self, hook: str) -> bool:
-        return hook in _interface(self)
+    @property
+    def hooks(self) -> frozenset[str]:
+        return frozenset(_interface(self)).intersection(HOOKS)
 
     def takes(self, parameter: str) -> bool:
         """Whether a function that scores programs leaves this parameter to the search."""
@@ -62,14 +65,26 @@ class Evaluator:
             try:
                 return loaded.call(hook, arguments, self._wanted(loaded, hook, arguments, optional))
             except CandidateError as error:
-                if hook in ("mutate", "simplify"):
+                if hook in _RUN_CANDIDATES:
                     raise
                 raise WorkError(f"The evaluator {self.path} failed in {hook}.\n{error}") from error
 
+    def call_on(self, code: str, hook: str, *arguments: object, **optional: object) -> Any:
+        """Call a hook whose first argument is the path of a program."""
+        with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
+            given = [path, *arguments]
+            return loaded.call(hook, given, self._wanted(loaded, hook, given, optional))
+
+    def replay(self, code: str, seed: int, rivals: dict[str, str]) -> float:
+        """The score by the evaluator's plainest path."""
+        result = self.call_on(code, "replay", seed=seed, rivals=rivals)
+        return results.fitness(result, self.config.database.feature_dimensions)
+
     def evaluate(
-        self, code: str, seed: int, rivals: dict[str, str], relatives: Sequence[Relative] = ()
+        self, code: str, seed: int, rivals: dict[str, str]
     ) -> tuple[float, EvaluationResult]:
-        optional = {"seed": seed, "rivals": rivals, "relatives": relatives}
+        # Earlier results are never offered, so that no score can depend on another.
+        optional = {"seed": seed, "rivals": rivals, "relatives": ()}
         with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
 
             def call(name: str) -> EvaluationResult:

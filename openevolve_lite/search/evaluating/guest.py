@@ -30,17 +30,17 @@ def serve(channel: Channel) -> None:
     if sys.platform == "linux":
         locks.keep_in_memory()
     with _reported():
-        evaluator = module.load(path, source)
-        channel.send(json.dumps(module.interface(evaluator, hooks_by_name=False)).encode())
+        functions = module.functions(module.load(path, source), hooks_by_name=False)
+        channel.send(json.dumps(module.interface(functions)).encode())
     while True:
         name, arguments, named = pickle.loads(channel.receive())
         with _reported():
-            returned = getattr(evaluator, name)(*arguments, **named)
+            returned = functions[name](*arguments, **named)
             channel.send(json.dumps(_as_json(name, returned), default=results.plain).encode())
 
 
 def _as_json(name: str, returned: object) -> object:
-    if name in module.HOOKS:
+    if not module.scores(name):
         return vars(returned) if isinstance(returned, Mutation) else returned
     try:
         result = results.normalise(returned)

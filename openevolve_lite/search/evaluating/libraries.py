@@ -38,4 +38,6 @@ def reseed() -> None:
     if generator := sys.modules.get("numpy.random"):
         generator.seed()
     if axelrod := sys.modules.get("axelrod"):
-        axelrod._module_random.seed(None)
+        for each in vars(axelrod).values():
+            if isinstance(each, axelrod.RandomGenerator):
+                each.seed(None)

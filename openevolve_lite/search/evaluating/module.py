@@ -9,7 +9,11 @@ from typing import Any
 
 STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
 # With the number of arguments that each is given by position.
-HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
+_OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
+# These count only if the file lists them in `__all__`, or if they stand in the module that its
+# `evaluate` carries as `HOOKS`. So a file that borrows `evaluate` gets them without naming them.
+_LENT_HOOKS = ("replay", "examine", "examine_baselines", "advise", "line_price")
+HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
 _OPTIONAL = {"config", "programs", "relatives", "rivals", "seed", "suffix"}
 
 # By function, the names of its parameters.
@@ -24,13 +28,24 @@ def load(path: str, source: str) -> types.ModuleType:
     return module
 
 
-def interface(module: types.ModuleType, hooks_by_name: bool) -> Interface:
-    return {
-        name: list(inspect.signature(function).parameters)
-        for name in ("evaluate", *STAGES, *HOOKS)
+def functions(module: types.ModuleType, hooks_by_name: bool) -> dict[str, Callable[..., Any]]:
+    """Those of the file's functions that the search may call."""
+    found = {
+        name: function
+        for name in ("evaluate", *STAGES, *_OWN_HOOKS)
         if callable(function := getattr(module, name, None))
         and (name not in HOOKS or hooks_by_name or _is_hook(module, name, function))
     }
+    lender = getattr(found.get("evaluate"), "HOOKS", None)
+    for name in _LENT_HOOKS:
+        home = module if name in getattr(module, "__all__", ()) else lender
+        if callable(function := getattr(home, name, None)):
+            found[name] = function
+    return found
+
+
+def interface(functions: Mapping[str, Callable[..., Any]]) -> Interface:
+    return {name: list(inspect.signature(each).parameters) for name, each in functions.items()}
 
 
 def _is_hook(module: types.ModuleType, name: str, function: Callable[..., Any]) -> bool:
@@ -40,9 +55,14 @@ def _is_hook(module: types.ModuleType, name: str, function: Callable[..., Any]) 
     if getattr(function, "__module__", None) != module.__name__:
         return False
     signature = inspect.signature(function)
-    named = dict.fromkeys(_OPTIONAL.intersection(list(signature.parameters)[HOOKS[name] :]))
+    named = dict.fromkeys(_OPTIONAL.intersection(list(signature.parameters)[_OWN_HOOKS[name] :]))
     try:
-        signature.bind(*[None] * HOOKS[name], **named)
+        signature.bind(*[None] * _OWN_HOOKS[name], **named)
     except TypeError:
         return False
     return True
+
+
+def scores(name: str) -> bool:
+    """Whether the function returns metrics, as `evaluate` does."""
+    return name == "replay" or name not in HOOKS

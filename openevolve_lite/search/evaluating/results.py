@@ -1,8 +1,9 @@
 """Turns whatever an evaluator returns into a score and strict JSON."""
 
 import math
+import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,8 @@ MAX_ARTIFACT_CHARACTERS = 20_000
 MAX_NESTING = 8
 # The artifact that names the setting which would allow what the sandbox refused.
 DENIAL = "sandbox_denial"
+SCORE = "combined_score"
+_ERROR_NAME = re.compile("error|exception|failure|stderr", re.IGNORECASE)
 
 
 def normalise(returned: object) -> EvaluationResult:
@@ -37,8 +40,8 @@ def normalise(returned: object) -> EvaluationResult:
 def fitness(result: EvaluationResult, features: Collection[str]) -> float:
     """`combined_score`, else the mean of the numbers that are not axes of the archive."""
     metrics = result.metrics
-    if "combined_score" in metrics:
-        values = [metrics["combined_score"]]
+    if SCORE in metrics:
+        values = [metrics[SCORE]]
     else:
         # None may have been NaN, but under `error` it says that all went well.
         numbers = {
@@ -52,6 +55,37 @@ def fitness(result: EvaluationResult, features: Collection[str]) -> float:
         denial = f"\n{result.artifacts[DENIAL]}" if DENIAL in result.artifacts else ""
         raise CandidateError("bad_score", f"the evaluator gave no finite score{reported}{denial}")
     return float(sum(value / len(values) for value in values))
+
+
+def scored_metrics(found: Sequence[EvaluationResult]) -> frozenset[str]:
+    """The metrics on which the scores of these results rest."""
+    if any(SCORE in each.metrics for each in found):
+        return frozenset([SCORE])
+    numbers = [{name for name in each.metrics if is_number(each.metrics[name])} for each in found]
+    return frozenset(set.intersection(*numbers) - {"error"} if numbers else ())
+
+
+def require(result: EvaluationResult, metrics: Collection[str]) -> None:
+    """Fail a result that lacks the usual metrics, since its mean would be on another scale.
+
+    Many evaluators catch a crash and return only `{"error": 1.0}`. A cascade that stops early
+    leaves out some metrics too, but reports no error.
+    """
+    missing = sorted(set(metrics) - set(result.metrics))
+    if missing and (len(missing) == len(metrics) or "error" in result.metrics):
+        said = complaint(result) or f"It gave {', '.join(result.metrics)}."
+        lack = f"the evaluator gave no {missing[0]}, as it did for the initial programs"
+        raise CandidateError("bad_score", f"{lack}. {said}")
+
+
+def complaint(result: EvaluationResult) -> str:
+    """The text of an error that the evaluator caught and reported, if there is one."""
+    texts = (
+        value.strip()[:500]
+        for name, value in (result.artifacts | result.metrics).items()
+        if isinstance(value, str) and _ERROR_NAME.search(name)
+    )
+    return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def is_number(value: object) -> bool:

@@ -37,8 +37,8 @@ class Trusted:
         if not stand_in.installed():
             sys.path.append(str(stand_in.FOLDER))
         with self._guarded():
-            self._module = module.load(path, source)
-        self.interface = module.interface(self._module, hooks_by_name=True)
+            self._functions = module.functions(module.load(path, source), hooks_by_name=True)
+        self.interface = module.interface(self._functions)
 
     @contextmanager
     def holding(self, code: str, suffix: str) -> Iterator[str]:
@@ -50,8 +50,8 @@ class Trusted:
 
     def call(self, name: str, arguments: Sequence[object], named: Mapping[str, object]) -> Any:
         with self._guarded():
-            returned = getattr(self._module, name)(*arguments, **named)
-            return returned if name in module.HOOKS else results.normalise(returned)
+            returned = self._functions[name](*arguments, **named)
+            return results.normalise(returned) if module.scores(name) else returned
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -1,114 +1,58 @@
 """The mutator that needs no model.
 
-The evaluator may offer operators that know the task. Those here fit any program.
+It asks the evaluator's `mutate` hook, which knows the task. Where there is no hook, or that offers
+nothing, it uses operators that fit any program.
 """
 
-import ast
-import random
-import textwrap
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation
+from openevolve_lite.search.evaluating import jobs
 from openevolve_lite.search.evaluating.evaluator import Evaluator
-from openevolve_lite.search.mutators import tokens
-from openevolve_lite.seeding import derive_rng
-
-GENERIC_SHARE = 0.03
-_ATTEMPTS = 30
-_SWAPS = [
-    ("<", "<=", ">", ">="),
-    ("==", "!=", "<=", ">="),
-    ("and", "or"),
-    ("&&", "||"),
-    ("+", "-", "*"),
-]
-
-Operator = Callable[[str, Brief, str, random.Random], str]
+from openevolve_lite.search.mutators import generic
+from openevolve_lite.search.mutators.mutator import Mutator
+from openevolve_lite.search.settings import SearchConfig
+from openevolve_lite.search.steps import Outcome, Plan
+from openevolve_lite.seeding import derive_seed
 
 
-def mutate(evaluator: Evaluator, brief: Brief, seed: int) -> Mutation:
-    rng = derive_rng(seed, "generic")
-    parent = brief.parent.code
-    frozen = Source.parse(parent).frozen
-    if evaluator.offers("mutate") and (brief.mates or rng.random() > GENERIC_SHARE):
-        offered: Mutation | None = evaluator.call(
-            "mutate", brief, seed=seed, suffix=evaluator.suffix
-        )
-        if offered and offered.code != parent and Source.parse(offered.code).frozen == frozen:
-            return offered
-    for _ in range(_ATTEMPTS):
-        code = parent
-        names: list[str] = []
-        for name in rng.choices(list(_OPERATORS), _WEIGHTS, k=3 if brief.stagnant else 1):
-            changed = _OPERATORS[name](code, brief, evaluator.suffix, rng)
-            if changed != code and (evaluator.suffix != ".py" or _tree(changed)):
-                code, names = changed, [*names, name]
-        if code != parent:
-            return Mutation(code, ", ".join(names))
-    raise CandidateError("unchanged", "the built-in mutator found nothing to change in the blocks")
+class BuiltinMutator(Mutator):
+    name = "builtin"
+
+    @classmethod
+    def remark(cls, config: SearchConfig) -> str:
+        how = config.llm.how_to_enable or "Pass --mutator llm to use the LLM."
+        return f"Using the built-in mutator, not an LLM. {how}"
+
+    async def children(self, plan: Plan) -> Sequence[Outcome]:
+        workshop = self.workshop
+        brief, rivals = workshop.brief(plan), workshop.trials(plan)[-1].rivals
+        seed = derive_seed(workshop.config.random_seed, "mutate", plan.number)
+        try:
+            made = await workshop.on_worker(_mutate, brief, seed, rivals)
+        except CandidateError as error:
+            return [Outcome(self.name).failed(error.kind, error.message)]
+        if made.code == brief.parent.code:
+            # It screened drafts and found none better, which is no failure.
+            return [Outcome(self.name, made.operator, drafts=made.drafts)]
+        child = Outcome(self.name, made.operator, made.code, drafts=made.drafts)
+        return [await workshop.score(child, plan)]
 
 
-def _change_constant(code: str, brief: Brief, suffix: str, rng: random.Random) -> str:
-    numbers = tokens.tokens(code, suffix, "number")
-    chosen = rng.sample(numbers, min(len(numbers), 1))
-    steps = rng.gauss(0, rng.choice((0.1, 1, 1, 4)))
-    return tokens.substitute(code, ((each, tokens.shifted(each, steps)) for each in chosen))
-
-
-def _change_operator(code: str, brief: Brief, suffix: str, rng: random.Random) -> str:
-    operators = tokens.tokens(code, suffix, "operator")
-    if not operators:
-        return code
-    token = rng.choice(operators)
-    family = next(family for family in _SWAPS if token.text in family)
-    return tokens.substitute(code, [(token, rng.choice(family))])
-
-
-def _drop_branch(code: str, brief: Brief, suffix: str, rng: random.Random) -> str:
-    branches = _branches(code)
-    if not branches:
-        return code
-    lines, branch = code.split("\n"), rng.choice(branches)
-    return "\n".join(lines[: branch.lineno - 1] + lines[branch.end_lineno :])
-
-
-def _borrow_branch(code: str, brief: Brief, suffix: str, rng: random.Random) -> str:
-    donor = rng.choice(brief.mates).code if brief.mates else ""
-    theirs, ours = _branches(donor), _branches(code)
-    if not (theirs and ours):
-        return code
-    gift, place = rng.choice(theirs), rng.choice(ours)
-    text = textwrap.dedent("\n".join(donor.split("\n")[gift.lineno - 1 : gift.end_lineno]))
-    lines = code.split("\n")
-    lines.insert(
-        place.lineno - 1, textwrap.indent(text, lines[place.lineno - 1][: place.col_offset])
+def _mutate(evaluator: Evaluator, brief: Brief, seed: int, rivals: dict[str, str]) -> Mutation:
+    parent, suffix = brief.parent.code, evaluator.suffix
+    offered: Mutation | None = jobs.hook(
+        evaluator, "mutate", brief, seed=seed, suffix=suffix, rivals=rivals
     )
-    return "\n".join(lines)
-
-
-def _branches(code: str) -> list[ast.If]:
-    tree, editable = _tree(code), Source.parse(code).editable_lines
-    return [
-        node
-        for node in (ast.walk(tree) if tree else ())
-        if isinstance(node, ast.If)
-        and editable.issuperset(range(node.lineno, (node.end_lineno or 0) + 1))
-    ]
-
-
-def _tree(code: str) -> ast.Module | None:
-    try:
-        return ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
-
-
-_OPERATORS: dict[str, Operator] = {
-    "constant": _change_constant,
-    "condition": _change_operator,
-    "drop branch": _drop_branch,
-    "borrow branch": _borrow_branch,
-}
-_WEIGHTS = (5, 2, 1, 1)
+    if (
+        offered
+        and (offered.drafts or offered.code != parent)
+        and keeps_frozen(offered.code, parent)
+    ):
+        return offered
+    if brief.polishing:
+        # A model's program is not worth blind changes.
+        return Mutation(parent, "nothing to polish")
+    return generic.mutate(brief, suffix, evaluator.config.max_code_length, seed)

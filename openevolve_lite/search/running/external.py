@@ -1,4 +1,4 @@
-"""A person or an agent as the mutator: the run goes on until it needs a reply, and stops there."""
+"""`ask` and `tell`: the run goes on until it needs a reply, and stops there."""
 
 import dataclasses
 import sys
@@ -6,18 +6,30 @@ from pathlib import Path
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.llm import Reply
-from openevolve_lite.search import history, store
+from openevolve_lite.search import history
+from openevolve_lite.search.mutators.consulting import ExternalMutator
 from openevolve_lite.search.mutators.llm.comparison import Comparison, compare
-from openevolve_lite.search.running import engine
-from openevolve_lite.search.running.jobs import Packed
-from openevolve_lite.search.selection.state import State
+from openevolve_lite.search.mutators.llm.names import Mask
+from openevolve_lite.search.running.observer import Observer
+from openevolve_lite.search.running.start import Crew, started
+from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.store import Question
+from openevolve_lite.search.steps import Question, Unanswered
+from openevolve_lite.search.store import StepRow, Store
+
+
+@dataclasses.dataclass(frozen=True)
+class ChildResult:
+    step: int
+    # Its score less its parent's. None if it failed.
+    gain: float | None
+    error: str | None
+    note: str
 
 
 @dataclasses.dataclass(frozen=True)
 class Verdict:
-    """What came of a reply."""
+    """What came of a reply. `step`, `error` and `comparison` are those of its main child."""
 
     step: int
     parent: int | None
@@ -28,110 +40,89 @@ class Verdict:
     best_program: int | None
     best_score: float | None
     iterations: int
-
-
-class _Unanswered(Exception):
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    children: list[ChildResult]
 
 
 async def ask(
-    folder: Path, config: SearchConfig, observer: engine.Observer, workers: int
+    folder: Path, store: Store, config: SearchConfig, observer: Observer, crew: Crew
 ) -> Question:
-    with store.opened(folder) as database, store.exclusive(folder):
-        question = _open_question(database) or await _next_question(
-            folder, database, config, observer, workers
-        )
-        database.set_facts(question=vars(question), asked=[question.step, question.attempt])
-        return question
+    question = store.open_question() or await _next_question(folder, store, config, observer, crew)
+    store.set_facts(question=vars(question), asked=[question.plan, question.attempt])
+    return question
 
 
 async def tell(
     folder: Path,
+    store: Store,
     config: SearchConfig,
-    observer: engine.Observer,
-    workers: int,
+    observer: Observer,
+    crew: Crew,
     text: str,
     author: str,
 ) -> Verdict:
-    with store.opened(folder) as database, store.exclusive(folder):
-        question = _open_question(database)
-        if not question or database.fact("asked") != [question.step, question.attempt]:
-            raise UsageError(
-                f"{folder} awaits no reply: its last prompt is answered, or the run has moved on. "
-                "`ask` gives the next one."
-            )
-        parent = database.state().pending[0].parent
-        assert parent
-        database.add_call(question, Reply(author, text=text), None)
-        following = await _next_question(folder, database, config, observer, workers)
-        # The workers are warm now, so the next `ask` need not start any.
-        database.set_facts(question=vars(following))
-
-        def packed(program: int) -> Packed:
-            return Packed("", database.evaluations(program, sys.maxsize, config.evaluator.seeds))
-
-        repair = following.step == question.step
-        error = following.error if repair else database.error(question.step)
-        status = history.status(database)
-        return Verdict(
-            question.step,
-            parent,
-            error,
-            repair,
-            None if error else compare(packed(question.step), packed(parent)),
-            status.best_program,
-            status.best_score,
-            status.iterations,
+    question, before = store.open_question(), store.state()
+    if not question or store.fact("asked") != [question.plan, question.attempt]:
+        raise UsageError(
+            f"{folder} awaits no reply: its last prompt is answered, or the run has moved on. "
+            "`ask` gives the next one."
         )
+    store.add_call(question, Reply.estimated(author, question.system + question.prompt, text), None)
+    following = await _next_question(folder, store, config, observer, crew)
+    # The workers are warm now, so the next `ask` need not start any.
+    store.set_facts(question=vars(following))
+
+    def program(step: int | None) -> Program:
+        assert step
+        return store.program(step, config.evaluator.seeds)
+
+    step, parent = before.committed + 1, program(before.pending[0].parent)
+    mask = Mask.of(config.prompt, parent.latest.cases)
+
+    def result(row: StepRow) -> ChildResult:
+        if row.score is None:
+            return ChildResult(row.id, None, mask.text(f"{row.error_kind}: {row.error}"), row.note)
+        return ChildResult(row.id, program(row.id).lead_over(parent), None, row.note)
+
+    rows = store.steps(after=before.committed)
+    children = [result(row) for row in rows if step in (row.id, row.variant_of)]
+    error = children[0].error if children else mask.text(following.error or "")
+    status = history.status(store)
+    return Verdict(
+        step,
+        parent.id,
+        error,
+        not children,
+        None if error else _masked(compare(program(step), parent), mask),
+        status.best_program,
+        status.best_score,
+        status.iterations,
+        children,
+    )
 
 
-def _open_question(database: store.Store) -> Question | None:
-    stored = database.fact("question")
-    if not stored or stored["step"] != database.state().committed + 1:
-        return None
-    return None if database.reply(stored["step"], stored["attempt"]) else Question(**stored)
+def _masked(found: Comparison, mask: Mask) -> Comparison:
+    changes = [dataclasses.replace(each, case=mask.label(each.case)) for each in found.changes]
+    return dataclasses.replace(found, changes=changes)
 
 
 async def _next_question(
-    folder: Path,
-    database: store.Store,
-    config: SearchConfig,
-    observer: engine.Observer,
-    workers: int,
+    folder: Path, store: Store, config: SearchConfig, observer: Observer, crew: Crew
 ) -> Question:
-    async def unanswered(question: Question) -> Reply:
-        raise _Unanswered(question)
-
-    state = database.state()
-    _drop_stale_plans(state, database)
-    database.set_facts(state=state.model_dump(mode="json"))
     # Whoever replies decides when to stop, and should see the result of each earlier reply.
     limits = ("max_minutes", "max_tokens", "max_cost", "target_score", "early_stopping_patience")
-    unbounded = config.model_copy(
-        update={
-            **dict.fromkeys(limits),
-            "max_iterations": sys.maxsize,
-            "search": config.search.model_copy(update={"window": 1}),
-        }
-    )
+    changes = {
+        **dict.fromkeys(limits),
+        "convergence_threshold": config.least_gain,
+        "max_iterations": sys.maxsize,
+        "mutator": ExternalMutator.name,
+        "search": config.search.model_copy(update={"window": 1}),
+    }
+    config = config.model_copy(update=changes)
     try:
-        async with engine.started(
-            folder, database, unbounded, observer, unanswered, workers, None
-        ) as running:
-            reason = await running.evolve()
-    except _Unanswered as stop:
+        async with started(folder, store, config, ExternalMutator, observer, crew) as loop:
+            # Another mutator plans far ahead, with parents that would be out of date by their turn.
+            loop.planner.withdraw(lambda plan: loop.begun_by(plan) is not None)
+            reason = await loop.run()
+    except Unanswered as stop:
         return stop.question
     raise AssertionError(f"a run without budgets stopped: {reason}")
-
-
-def _drop_stale_plans(state: State, database: store.Store) -> None:
-    """Another mutator plans far ahead, with parents that would be out of date by their turn."""
-    while sum(plan.is_iteration for plan in state.pending[:-1]):
-        if database.reply(state.pending[-1].step, 0):
-            return
-        plan = state.pending.pop()
-        state.planned_iterations = state.pending[-1].iteration
-        tuning = state.islands[plan.island].tuning
-        if tuning and plan.kind == "tune" and tuning.begun == plan.tuning:
-            tuning.planned -= 1

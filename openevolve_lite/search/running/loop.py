@@ -1,87 +1,132 @@
-"""Performs the pending steps at once, and commits them in order."""
+"""The search: ask the planner, carry out its plans at once, and tell it their outcomes in order."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from pathlib import Path
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.search.running.performer import Performer
+from openevolve_lite.files import write_text
+from openevolve_lite.search.mutators import registry
+from openevolve_lite.search.mutators.mutator import Mutator
+from openevolve_lite.search.running import checks
+from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.selection.planner import Planner
-from openevolve_lite.search.selection.population import Population
-from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Outcome, Plan
+from openevolve_lite.search.selection.programs import Program
+from openevolve_lite.search.steps import Outcome, Plan, Step
+from openevolve_lite.search.workshop import Workshop
+
+# So many costly children in a row may fail. More point to a wrong model, prompt or evaluator.
+MAX_FAILURES_IN_A_ROW = 15
 
 
-async def evolve(
-    performer: Performer,
-    planner: Planner,
-    population: Population,
-    committed: Callable[[Plan, Outcome], None],
-) -> str:
-    """Run until a budget is spent, and say which."""
-    config, state = performer.config, population.state
-    deadline = time.monotonic() + 60 * config.max_minutes if config.max_minutes else None
-    tasks: dict[int, asyncio.Task[Outcome]] = {}
-    try:
-        while not (reason := _spent(config, population)):
-            for plan in state.pending:
-                if plan.step not in tasks and plan.iteration <= config.max_iterations:
-                    tasks[plan.step] = asyncio.create_task(performer.perform(plan))
-            if not state.committed:
-                _check_seeds(await asyncio.gather(*tasks.values()))
-            plan = state.pending[0]
-            if deadline and plan.kind != "seed":
-                left = deadline - time.monotonic()
-                if left <= 0 or not (await asyncio.wait([tasks[plan.step]], timeout=left))[0]:
+class Loop:
+    def __init__(
+        self,
+        workshop: Workshop,
+        planner: Planner,
+        mutator: type[Mutator],
+        observer: Observer,
+        best_program: Path,
+    ) -> None:
+        self.workshop, self.planner, self.best_program = workshop, planner, best_program
+        self._observer, self._chosen = observer, mutator
+        self._mutators = {each: each(workshop) for each in (mutator, *registry.every())}
+        self._written: Program | None = None
+        self._failures = sum(workshop.store.tally("error_kind").values())
+        self._failed_in_a_row: list[Outcome] = []
+
+    async def run(self) -> str:
+        """Search until a budget is spent, and say which."""
+        config, planner = self.workshop.config, self.planner
+        deadline = time.monotonic() + 60 * config.max_minutes if config.max_minutes else None
+        tasks: dict[int, asyncio.Task[Sequence[Outcome]]] = {}
+        plans = planner.ask()
+        self._commit([])
+        self._observer.began()
+        try:
+            while not (reason := self._reason_to_stop(plans[0])):
+                for plan in plans:
+                    if plan.number not in tasks and plan.iteration <= config.max_iterations:
+                        tasks[plan.number] = asyncio.create_task(self._carry_out(plan))
+                oldest = tasks[plans[0].number]
+                if not planner.state.committed:
+                    done = await asyncio.gather(*tasks.values())
+                    checks.check_initial([each[0] for each in done], config, self._observer.notice)
+                elif deadline and plans[0].kind != "seed" and not await _ends(oldest, deadline):
                     return "the time is up"
-            outcome = await tasks.pop(plan.step)
-            _commit(performer, planner, population, outcome)
-            committed(plan, outcome)
-        return reason
-    finally:
-        for task in tasks.values():
-            task.cancel()
-        await asyncio.gather(*tasks.values(), return_exceptions=True)
+                steps = planner.tell(await oldest)
+                del tasks[plans[0].number]
+                plans = planner.ask()
+                self._commit(steps)
+                self._announce(steps)
+            return reason
+        finally:
+            for task in tasks.values():
+                task.cancel()
+            await asyncio.gather(*tasks.values(), return_exceptions=True)
+            for mutator in self._mutators.values():
+                await mutator.close()
+
+    def begun_by(self, plan: Plan) -> Mutator | None:
+        return next((each for each in self._mutators.values() if each.has_begun(plan)), None)
+
+    async def _carry_out(self, plan: Plan) -> Sequence[Outcome]:
+        if plan.kind == "seed":
+            return await self.workshop.score_initial(plan)
+        if plan.kind == "rescore":
+            return await self.workshop.score_again(plan)
+        usual = self._mutators[registry.ASSISTANTS.get(plan.kind, self._chosen)]
+        return await (self.begun_by(plan) or usual).children(plan)
+
+    def _reason_to_stop(self, plan: Plan) -> str | None:
+        config, state, best = self.workshop.config, self.planner.state, self.planner.population.best
+        if plan.kind == "seed" or not best:
+            return None
+        if config.target_score is not None and best.mean >= config.target_score:
+            return "the target score is reached"
+        if config.stops_at_threshold and best.mean >= config.convergence_threshold:
+            return "the score has reached convergence_threshold"
+        if plan.iteration > config.max_iterations:
+            return "the iterations are done"
+        patience = config.early_stopping_patience or 0
+        if state.milestone and 0 < patience <= state.iterations - state.milestone[1]:
+            return f"{patience:,} iterations brought no progress"
+        if len(self._failed_in_a_row) >= MAX_FAILURES_IN_A_ROW:
+            raise WorkError(checks.why_all_failed(self._failed_in_a_row))
+        return self.workshop.spent_budget(plan.number)
+
+    def _commit(self, steps: Sequence[Step]) -> None:
+        state, interval = self.planner.state, self.workshop.config.checkpoint_interval
+        checkpoint = any(
+            (step.plan.kind == "seed" and state.pending[0].kind != "seed")
+            or (step.plan.is_iteration and step.plan.iteration % interval == 0)
+            for step in steps
+        )
+        self.workshop.store.commit(steps, state, checkpoint)
+        if (best := self.planner.population.best) and best is not self._written:
+            write_text(self.best_program, best.code)
+            self._written = best
+
+    def _announce(self, steps: Sequence[Step]) -> None:
+        population, plan = self.planner.population, steps[0].plan
+        failed = [step.outcome for step in steps if step.outcome.error_kind]
+        self._failures += len(failed)
+        if plan.kind == "mutate" and self.planner.pace.costly:
+            all_failed = len(failed) == len(steps)
+            self._failed_in_a_row = [*self._failed_in_a_row, failed[0]] if all_failed else []
+        if population.state.pending[0].kind != "seed":
+            progress = RunProgress(
+                plan.iteration,
+                self.workshop.config.max_iterations,
+                population.best.mean if population.best else None,
+                population.island_scores,
+                self._failures,
+                self.workshop.store.usage()[0],
+            )
+            self._observer.progressed(progress)
 
 
-def _check_seeds(outcomes: list[Outcome]) -> None:
-    """Before anything is committed, so that a mended evaluator gets to score them again."""
-    if not any(each.evaluations for each in outcomes):
-        reasons = "".join(f"\n{each.detail}: {each.error_kind}: {each.error}" for each in outcomes)
-        raise WorkError(f"No initial program could be scored.{reasons}")
-
-
-def _commit(
-    performer: Performer, planner: Planner, population: Population, outcome: Outcome
-) -> None:
-    state, store = population.state, performer.store
-    plan = state.pending[0]
-    if outcome.mutator in ("llm", "external"):
-        tokens, cost = store.usage(plan.step, plan.step)
-        state.tokens += tokens
-        state.cost += cost
-    planner.tell(outcome)
-    island = state.islands[plan.island]
-    leader = population.leader(island) if island.members else None
-    seeded = plan.kind == "seed" and state.pending[0].kind != "seed"
-    due = plan.is_iteration and plan.iteration % performer.config.checkpoint_interval == 0
-    standing = (leader.id, leader.mean) if leader else (None, None)
-    store.commit(plan, outcome, state, standing, checkpoint=seeded or due)
-
-
-def _spent(config: SearchConfig, population: Population) -> str | None:
-    state, best = population.state, population.best
-    if state.pending[0].kind == "seed":
-        return None
-    if config.target_score is not None and best and best.mean >= config.target_score:
-        return "the target score is reached"
-    if state.pending[0].iteration > config.max_iterations:
-        return "the iterations are done"
-    if config.max_tokens and state.tokens >= config.max_tokens:
-        return "the tokens are spent"
-    if config.max_cost and state.cost >= config.max_cost:
-        return "the money is spent"
-    patience = config.early_stopping_patience
-    if patience and state.milestone and state.iterations - state.milestone[1] >= patience:
-        return f"{patience:,} iterations brought no progress"
-    return None
+async def _ends(task: asyncio.Task[Sequence[Outcome]], deadline: float) -> bool:
+    left = deadline - time.monotonic()
+    return left > 0 and bool((await asyncio.wait([task], timeout=left))[0])

@@ -46,7 +46,7 @@ def archive(ranked: Sequence[Program], settings: DatabaseSettings) -> list[Progr
     return list(cells.values())
 
 
-def pareto_front(ranked: Sequence[Program]) -> Counter[Program]:
+def specialists(ranked: Sequence[Program]) -> Counter[Program]:
     """For each program, the number of cases on which it is the best. Rank settles ties."""
     names = list(ranked[0].cases)
     rivals = [program for program in ranked if list(program.cases) == names]

@@ -1,212 +1,253 @@
-"""Decides the next steps from the committed ones alone, so that timing cannot change a run."""
+"""The planner: `ask` it what to do, and `tell` it what came of that.
+
+It plans from the outcomes that it has been told alone, and is told them in the order of its plans.
+So the number of workers and the time that each takes cannot change a run.
+"""
 
 import dataclasses
 import math
-import random
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from openevolve_lite.search.mutators import tokens, tuner
-from openevolve_lite.search.selection.archive import pareto_front
+from openevolve_lite.search.selection import parents
+from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.selection.population import Population
-from openevolve_lite.search.selection.programs import TIE, Program
-from openevolve_lite.search.selection.schedule import open_rounds
 from openevolve_lite.search.selection.state import Champion, Island, State, Tuning
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Gap, Kind, Outcome, Plan
+from openevolve_lite.search.steps import Kind, Outcome, Plan, Step, Survey
+from openevolve_lite.search.trials import open_trials
 from openevolve_lite.seeding import derive_rng, derive_seed
 
-
-@dataclasses.dataclass(frozen=True)
-class Pace:
-    """How the steps are spent, which depends on what a mutation costs."""
-
-    window: int
-    # Beside a model's reply an evaluation costs nothing, so it is not counted as an iteration.
-    free_evaluations: bool
-    # In iterations of one island.
-    tuning_interval: int
-    gaps: int
-    traces: int
-    # Prospects to gather for one cross, since each better child costs a race.
-    mates: int
+# How often a parent that is not the leader gets the leader as its mate.
+_LEADER_AS_MATE = 0.3
+# The first costly children are all made from the best program, since a short run has no others.
+_UNITED_ITERATIONS = 20
+# A child with newly marked numbers is tuned if it trails its leader by at most this share.
+_TUNABLE_DEFICIT = 0.01
 
 
-# A cheap mutator wants fresh parents. With a model, three times its concurrency keeps it busy.
-BUILTIN = Pace(window=8, free_evaluations=False, tuning_interval=400, gaps=24, traces=24, mates=2)
-MODEL = Pace(window=12, free_evaluations=True, tuning_interval=5, gaps=60, traces=8, mates=1)
-
-
-def first_state(config: SearchConfig, seeds: int) -> State:
+def first_state(config: SearchConfig, homes: Sequence[int | None]) -> State:
+    """`homes` has the island of each initial program, or None to deal it to the next in turn."""
     islands = min(config.database.num_islands, config.database.population_size)
-    return State(
-        islands=[Island() for _ in range(islands)],
-        pending=[Plan(at + 1, 0, "seed", at % islands, (0,)) for at in range(seeds)],
-    )
+    pending = [
+        Plan(at + 1, 0, "seed", at % islands if home is None else home, (0,))
+        for at, home in enumerate(homes)
+    ]
+    return State(islands=[Island() for _ in range(islands)], pending=pending, planned=len(pending))
 
 
 class Planner:
     def __init__(
-        self, config: SearchConfig, population: Population, pace: Pace, seeded: bool, suffix: str
+        self, config: SearchConfig, population: Population, pace: Pace, survey: Survey
     ) -> None:
-        self._config, self._population, self._state = config, population, population.state
-        self._pace, self._seeded, self._suffix = pace, seeded, suffix
+        self._config, self.pace, self._survey = config, pace, survey
+        self.population, self.state = population, population.state
+        price = config.search.line_price
+        self.state.line_price = survey.line_price if price is None else price
+        self.state.wary = pace.costly
 
-    def tell(self, outcome: Outcome) -> None:
-        """Commit the first pending step."""
-        state = self._state
+    def ask(self) -> list[Plan]:
+        """The plans that may be carried out now, oldest first, including those under way."""
+        state = self.state
+        while self._has_room():
+            place, trials = state.planned_iterations % len(state.islands), self._open_trials()
+            # Beside a costly child all else is free, so it need not wait for its island's turn.
+            places = range(len(state.islands)) if self.pace.costly else [place]
+            if not (
+                any(self._rescore(each, trials) for each in places)
+                or any(self._tune(each) for each in places)
+                or self._polish(trials)
+            ):
+                self._mutate(place, trials)
+        return list(state.pending)
+
+    def tell(self, outcomes: Sequence[Outcome]) -> list[Step]:
+        """Take what came of the oldest plan. Each outcome becomes a step, for the store."""
+        state, population = self.state, self.population
         plan = state.pending.pop(0)
-        state.committed, state.iterations = plan.step, plan.iteration
-        island = state.islands[plan.island]
+        steps = [Step(at, plan, each) for at, each in enumerate(outcomes, state.committed + 1)]
+        state.committed, state.iterations = steps[-1].id, plan.iteration
+        self._follow_up(plan, steps)
+        for step in steps:
+            population.take(step)
+        if plan.kind == "seed" and not state.pending:
+            population.fill_empty_islands()
+        if plan.is_iteration:
+            population.count_iteration(plan.island)
+        population.settle()
+        if self._is_united and not (state.pending and state.pending[0].kind == "seed"):
+            population.unite()
+        self._note_progress()
+        if not (island := state.islands[plan.island]).members:
+            return steps
+        leader = population.leader(island)
+        return [dataclasses.replace(s, leader=leader.id, leader_score=leader.mean) for s in steps]
+
+    def withdraw(self, is_begun: Callable[[Plan], bool]) -> None:
+        """Drop the plans beyond the next iteration, from the newest back to one that is begun."""
+        state = self.state
+        while any(plan.is_iteration for plan in state.pending[:-1]):
+            if is_begun(state.pending[-1]):
+                return
+            plan = state.pending.pop()
+            state.planned, state.planned_iterations = plan.number - 1, state.pending[-1].iteration
+            tuning = state.islands[plan.island].tuning
+            if tuning and plan.kind == "tune" and tuning.begun == plan.tuning:
+                tuning.planned -= 1
+
+    @property
+    def _is_united(self) -> bool:
+        migrates = self._config.database.migration_interval and self._config.database.migration_rate
+        return bool(self.pace.costly and migrates) and self.state.iterations < _UNITED_ITERATIONS
+
+    def _has_room(self) -> bool:
+        pending = self.state.pending
+        window = self._config.search.window or self.pace.window(self.state.planned_iterations)
+        # A window of one waits for the free steps too, so that each parent is the very best yet.
+        if pending and (window == 1 or pending[0].kind == "seed"):
+            return False
+        return sum(plan.is_iteration for plan in pending) < window
+
+    def _follow_up(self, plan: Plan, steps: Sequence[Step]) -> None:
+        """Note the tuning and the polishing that these steps call for."""
+        state, island = self.state, self.state.islands[plan.island]
         if plan.kind == "tune" and island.tuning and island.tuning.begun == plan.tuning:
-            island.tuning.scores.append(outcome.score)
+            island.tuning.scores.append(steps[0].outcome.score)
             if len(island.tuning.scores) == tuner.TRIALS:
                 island.tuning = None
-        self._population.tell(plan, outcome)
-        if best := self._population.best:
+        if plan.kind == "mutate" and self.pace.costly:
+            if "mutate" in self._survey.hooks:
+                state.to_polish += [plan.island] * self._config.search.polish
+            if marked := [step for step in steps if self._has_new_marks(step.outcome, island)]:
+                best = max(marked, key=lambda step: step.outcome.score or 0)
+                self._begin_tuning(island, best.id, best.outcome.code or "", plan.trials)
+
+    def _has_new_marks(self, child: Outcome, island: Island) -> bool:
+        leader = self.population.leader(island)
+        if child.score is None or leader.mean - child.score > _TUNABLE_DEFICIT * abs(leader.mean):
+            return False
+        known = set(leader.code.splitlines())
+        added = [line for line in (child.code or "").splitlines() if line not in known]
+        return tuner.has_marks("\n".join(added), self._survey.suffix)
+
+    def _note_progress(self) -> None:
+        state = self.state
+        if best := self.population.best:
             gain = best.mean - state.milestone[0] if state.milestone else math.inf
-            if gain > self._config.convergence_threshold:
-                state.milestone = (best.mean, plan.iteration)
-        if not any(each.kind == "seed" for each in state.pending):
-            self._fill_window()
+            if gain > self._config.least_gain:
+                state.milestone = (best.mean, state.iterations)
 
-    def _fill_window(self) -> None:
-        state, window = self._state, self._config.search.window or self._pace.window
-        waiting = sum(plan.is_iteration for plan in state.pending)
-        while waiting < window:
-            place = state.planned_iterations % len(state.islands)
-            rounds = self._rounds()
-            plan = (
-                self._rescore(place, rounds)
-                or self._tune(place, rounds)
-                or self._mutate(place, rounds)
-            )
-            state.pending.append(plan)
-            state.planned_iterations = plan.iteration
-            waiting += plan.is_iteration
-
-    def _rounds(self) -> range:
-        state = self._state
-        if not self._seeded:
+    def _open_trials(self) -> range:
+        """In self-play, the best program becomes a champion whenever a trial opens."""
+        state, config, best = self.state, self._config, self.population.best
+        if not self._survey.seeded:
             return range(1)
-        rounds = open_rounds(self._config.evaluator, state.planned_iterations)
-        best = self._population.best
-        newest = state.champions[-1].round if state.champions else 0
-        if self._config.search.hall_of_fame and best and newest < rounds[-1]:
-            state.champions.append(Champion(round=rounds[-1], program=best.id))
-        return rounds
+        gradually = not self.pace.costly or bool(config.search.hall_of_fame)
+        due = open_trials(config.evaluator, state.planned_iterations, gradually)[-1]
+        # Another mutator may have opened more.
+        newest = state.newest_trial = max(state.newest_trial, due)
+        crowned = state.champions[-1].round if state.champions else 0
+        if config.search.hall_of_fame and crowned < newest and best:
+            state.champions.append(Champion(round=newest, program=best.id))
+        return range(max(0, newest - config.evaluator.seeds + 1), newest + 1)
 
-    def _plan(self, kind: Kind, place: int, rounds: list[int], **details: Any) -> Plan:
-        state = self._state
-        counts = kind == "mutate" or not self._pace.free_evaluations
-        step = state.committed + len(state.pending) + 1
-        iteration = state.planned_iterations + counts
-        return Plan(step, iteration, kind, place, tuple(rounds), state.committed, counts, **details)
+    def _plan(self, kind: Kind, place: int, trials: Sequence[int], **details: Any) -> Plan:
+        state = self.state
+        counts = kind == "mutate" or not self.pace.costly
+        state.planned += 1
+        state.planned_iterations += counts
+        when = (state.planned, state.planned_iterations)
+        state.pending.append(
+            Plan(*when, kind, place, tuple(trials), state.committed, counts, **details)
+        )
+        return state.pending[-1]
 
-    def _rng(self, purpose: str) -> random.Random:
-        step = self._state.committed + len(self._state.pending) + 1
-        return derive_rng(self._config.random_seed, purpose, step)
+    def _unplayed(self, program: int, trials: range) -> tuple[list[int], int]:
+        """The open trials that it has still to play, newest first, and how many are under way."""
+        missing = [each for each in trials if each not in self.population.programs[program].scores]
+        plans = [p for p in self.state.pending if p.kind == "rescore" and p.parent == program]
+        todo = [each for each in missing if not any(each in plan.trials for plan in plans)]
+        return todo[::-1], len(missing) - len(todo)
 
-    def _rescore(self, place: int, rounds: range) -> Plan | None:
-        population, island = self._population, self._state.islands[place]
-        leader = population.leader(island)
-        owed = {leader.id: [each for each in rounds if each not in leader.scores]}
-        for challenger in island.challengers:
-            owed[challenger] = population.owed_rounds(population.programs[challenger], island)
-        under_way = {(plan.program, each) for plan in self._state.pending for each in plan.rounds}
-        for program, missing in owed.items():
-            # The leader's results may spare the evaluator the matches that both play alike.
-            kin = () if program == leader.id else (leader.id,)
-            # The newest round first: nothing has been fitted to it yet.
-            todo = [each for each in reversed(missing) if (program, each) not in under_way]
-            if todo and self._pace.free_evaluations:
-                return self._plan("rescore", place, todo, parent=program, mates=kin)
-            # A challenger that has stayed ahead for long plays more rounds at once.
-            if todo and len(missing) - len(todo) < len(population.programs[program].scores):
-                return self._plan("rescore", place, todo[:1], parent=program, mates=kin)
+    def _rescore(self, place: int, trials: range) -> Plan | None:
+        """Trials for the island's leader or one of its challengers."""
+        island = self.state.islands[place]
+        for program in (island.members[0], *island.challengers):
+            todo, under_way = self._unplayed(program, trials)
+            if todo and self.pace.costly:
+                return self._plan("rescore", place, todo, parent=program)
+            # A challenger that has stayed ahead for long plays more trials at once.
+            if todo and under_way < len(self.population.programs[program].scores):
+                return self._plan("rescore", place, todo[:1], parent=program)
         return None
 
-    def _tune(self, place: int, rounds: range) -> Plan | None:
-        island = self._state.islands[place]
-        due = island.iterations >= island.tuned_at + self._pace.tuning_interval
-        if self._config.search.tuning and due and not island.tuning:
-            leader = self._population.leader(island)
-            shape = tokens.shape(leader.code, self._suffix)
-            # Without seeds to overfit, it pays to tune the same program again.
-            if shape and (
-                island.tuned_shape != derive_seed(shape) or not self._pace.free_evaluations
-            ):
-                begun = self._state.committed + len(self._state.pending) + 1
-                island.tuning = Tuning(program=leader.id, begun=begun, round=max(leader.scores))
-                island.tuned_shape = derive_seed(shape)
-            island.tuned_at = island.iterations
+    def _tune(self, place: int) -> Plan | None:
+        """The tuner's next sample, once the scores of its last generation are in."""
+        island = self.state.islands[place]
+        if not island.tuning and island.iterations >= island.tuned_at + self.pace.tuning_interval:
+            leader = self.population.leader(island)
+            self._begin_tuning(island, leader.id, leader.code, list(leader.scores))
         tuning = island.tuning
         if not tuning or tuning.planned == tuner.TRIALS:
             return None
         if tuning.planned - tuning.planned % tuner.GENERATION > len(tuning.scores):
             return None
+        tuning.begun = tuning.begun or self.state.planned + 1
         tuning.planned += 1
         return self._plan(
             "tune",
             place,
-            [tuning.round],
+            tuning.trials,
             parent=tuning.program,
             tuning=tuning.begun,
-            trial=tuning.planned - 1,
-            trial_scores=tuple(tuning.scores),
+            sample=tuning.planned - 1,
+            sample_scores=tuple(tuning.scores),
         )
 
-    def _mutate(self, place: int, rounds: range) -> Plan:
-        island, rng = self._state.islands[place], self._rng("parent")
-        ranked, techniques = self._population.ranked(island), self._config.search
-        parent = self._choose_parent(island, rng)
+    def _begin_tuning(self, island: Island, program: int, code: str, trials: Sequence[int]) -> None:
+        if not self._config.search.tuning or island.tuning:
+            return
+        island.tuned_at, shape = island.iterations, tokens.shape(code, self._survey.suffix) or ""
+        is_new = all(each.tuned_shape != derive_seed(shape) for each in self.state.islands)
+        if shape and (is_new or not self.pace.costly):
+            island.tuning = Tuning(program=program, trials=tuple(trials[-1 - self.pace.costly :]))
+            island.tuned_shape = derive_seed(shape)
+
+    def _polish(self, trials: range) -> Plan | None:
+        if not self.state.to_polish:
+            return None
+        place = self.state.to_polish.pop(0)
+        return self._plan("polish", place, trials, parent=self.state.islands[place].members[0])
+
+    def _mutate(self, place: int, trials: range) -> Plan:
+        config, population, island = self._config, self.population, self.state.islands[place]
+        rng = derive_rng(config.random_seed, "parent", self.state.planned + 1)
+        ranked = population.ranked(island)
+        parent = ranked[0] if self._is_united else parents.choose(config, population, island, rng)
+        if self.pace.costly and (todo := self._unplayed(parent.id, trials)[0]):
+            # So that the child can be compared with its parent.
+            self._plan("rescore", place, todo, parent=parent.id)
         mates: list[int] = []
         if parent is not ranked[0]:
-            mates = [ranked[0].id] if techniques.specialists and rng.random() < 0.3 else []
-        elif not island.challengers and len(island.prospects) >= self._pace.mates:
+            if config.search.specialists and rng.random() < _LEADER_AS_MATE:
+                mates = [ranked[0].id]
+        elif not island.challengers and len(island.prospects) >= self.pace.mates:
             # During a race the leader may change, and the child would be out of date.
             mates, island.prospects = island.prospects, []
-        others = [each for each in ranked if each is not parent]
-        top = others[: self._config.prompt.num_top_programs]
+        others = [each.id for each in ranked if each is not parent]
+        top = others[: config.prompt.num_top_programs]
         rest = others[len(top) :]
-        diverse = rng.sample(rest, min(len(rest), self._config.prompt.num_diverse_programs))
-        known = [each for each in ranked[0].scores if each in parent.scores] or [rounds[-1]]
+        diverse = rng.sample(rest, min(len(rest), config.prompt.num_diverse_programs))
+        known = ranked[0].shared_trials(parent) or list(ranked[0].scores)
         return self._plan(
             "mutate",
             place,
-            list(rounds) if self._pace.free_evaluations else [rng.choice(known)],
+            trials if self.pace.costly else [rng.choice(known)],
             parent=parent.id,
             mates=tuple(mates),
-            top=tuple(each.id for each in top),
-            diverse=tuple(each.id for each in diverse),
-            gaps=self._gaps(parent, rng) if techniques.records else (),
-            stagnant=0 < techniques.stagnation <= island.iterations - island.improved_at,
-        )
-
-    def _choose_parent(self, island: Island, rng: random.Random) -> Program:
-        settings, members = self._config.database, self._population.ranked(island)
-        # A child is compared with its parent and the leader, which takes a round that both played.
-        ranked = [each for each in members if each.scores.keys() & members[0].scores.keys()]
-        if rng.random() < settings.exploitation_ratio:
-            elite = ranked[: max(1, math.ceil(settings.elite_selection_ratio * len(ranked)))]
-            return rng.choices(elite, [rank**-4 for rank in range(1, len(elite) + 1)])[0]
-        specialist = self._config.search.specialists and rng.random() < 0.7
-        if specialist and (front := pareto_front(ranked)):
-            return rng.choices(list(front), [wins**2 for wins in front.values()])[0]
-        return rng.choice(
-            [each for each in self._population.archive(island) if each in ranked] or ranked
-        )
-
-    def _gaps(self, parent: Program, rng: random.Random) -> tuple[Gap, ...]:
-        """The widest gaps. Those with a trace are drawn by width, so that the aim varies."""
-        records = self._state.records
-        gaps = {
-            case: gap
-            for case, score in parent.cases.items()
-            if (gap := records[case][0] - score) > TIE
-        }
-        drawn = sorted(gaps, key=lambda case: rng.expovariate(gaps[case]))[: self._pace.traces]
-        widest = sorted(gaps, key=gaps.__getitem__, reverse=True)
-        return tuple(
-            Gap(case, records[case][0], gaps[case], *records[case][1:], traced=case in drawn)
-            for case in list(dict.fromkeys(drawn + widest))[: self._pace.gaps]
+            top=tuple(top),
+            diverse=tuple(diverse),
+            gaps=(*parents.gaps(parent, population, self.pace, rng),) * config.search.records,
+            stagnant=0 < config.search.stagnation <= island.iterations - island.improved_at,
         )

@@ -1,7 +1,7 @@
-"""The islands: who leads, who challenges and who is kept. No I/O and no randomness.
+"""The planner's islands: who leads, who challenges and who is kept. No I/O and no randomness.
 
-One lucky round must not crown a program. A child that is ahead of its island's leader is a
-challenger, and leads only once it is still ahead after all of the leader's rounds.
+One lucky trial must not crown a program. A child that is ahead of its island's leader is a
+challenger, and leads only once it is still ahead after all of the leader's trials.
 """
 
 import math
@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from functools import reduce
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.search.selection.archive import archive, pareto_front
+from openevolve_lite.search.selection.archive import archive, specialists
 from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.selection.state import Island, State
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Outcome, Plan
+from openevolve_lite.search.steps import Outcome, Step
 
 MAX_CHALLENGERS = 3
 MAX_PROSPECTS = 6
@@ -43,51 +43,73 @@ class Population:
     @property
     def best(self) -> Program | None:
         leaders = [self.leader(island) for island in self.state.islands if island.members]
-        return reduce(lambda one, two: two if two.beats(one) else one, leaders) if leaders else None
+        return (
+            reduce(lambda one, two: two if self._beats(two, one) else one, leaders)
+            if leaders
+            else None
+        )
+
+    @property
+    def island_scores(self) -> list[float | None]:
+        return [self.leader(each).mean if each.members else None for each in self.state.islands]
 
     def archive(self, island: Island) -> list[Program]:
         share = math.ceil(self._settings.archive_size / len(self.state.islands))
         return archive(self.ranked(island), self._settings)[:share]
 
-    def owed_rounds(self, challenger: Program, island: Island) -> list[int]:
-        return [each for each in self.leader(island).scores if each not in challenger.scores]
-
-    def tell(self, plan: Plan, outcome: Outcome) -> None:
-        island = self.state.islands[plan.island]
-        if plan.kind != "rescore" and outcome.evaluations:
-            self.programs[plan.step] = Program(plan.step, outcome.code or "")
-        if program := self.programs.get(plan.program):
+    def take(self, step: Step) -> None:
+        """Add the step's scores to its program, and give that the place it has earned."""
+        plan, outcome = step.plan, step.outcome
+        is_new = plan.kind != "rescore"
+        if is_new and outcome.evaluations:
+            self.programs[step.id] = Program(step.id, outcome.code or "", lines=outcome.lines or 0)
+        if program := self.programs.get(step.program):
             for evaluation in outcome.evaluations:
                 program.add(evaluation, self._config.evaluator.seeds)
             self._note_records(program, outcome)
             if not outcome.evaluations:
                 self._expel(program)
-            elif plan.kind != "rescore":
-                self._admit(program, island)
-        if plan.kind == "seed" and not any(each.kind == "seed" for each in self.state.pending):
-            self._settle_empty_islands()
-        if plan.is_iteration:
-            island.iterations += 1
-            interval = self._settings.migration_interval
-            if interval and island.iterations % interval == 0:
-                self._migrate(plan.island)
-        for each in self.state.islands:
-            self._judge_challengers(each)
+            elif is_new:
+                self._admit(program, self.state.islands[plan.island])
+
+    def count_iteration(self, place: int) -> None:
+        island, interval = self.state.islands[place], self._settings.migration_interval
+        island.iterations += 1
+        if interval and island.iterations % interval == 0:
+            self._migrate(place)
+
+    def unite(self) -> None:
+        """Make the best program the leader of every island."""
+        best = self.best
+        for island in self.state.islands:
+            if best and island.members and (former := self.leader(island)) is not best:
+                for group in (island.members, island.challengers, island.prospects):
+                    group[:] = [each for each in group if each not in (best.id, former.id)]
+                island.members.insert(0, best.id)
+                self._keep(former, island)
+
+    def settle(self) -> None:
+        """Decide the races that can be decided, and forget the programs that have no place left."""
+        for island in self.state.islands:
+            self._judge_challengers(island)
         self.programs = {each: self.programs[each] for each in living(self.state)}
+
+    def _beats(self, program: Program, other: Program) -> bool:
+        return program.beats(other, self.state.line_price, self.state.wary)
 
     def _note_records(self, program: Program, outcome: Outcome) -> None:
         records = self.state.records
         for evaluation in outcome.evaluations:
             for case, score in evaluation.result.cases.items():
                 if case not in records or score > records[case][0]:
-                    records[case] = (score, program.id, evaluation.round)
+                    records[case] = (score, program.id, evaluation.trial)
 
     def _admit(self, program: Program, island: Island) -> None:
         if program.id in (*island.members, *island.challengers):
             return
         if not island.members:
             island.members.append(program.id)
-        elif program.beats(self.leader(island)):
+        elif self._beats(program, self.leader(island)):
             island.challengers.append(program.id)
         else:
             self._keep(program, island)
@@ -100,12 +122,12 @@ class Population:
         island.challengers = []
         for program in racing:
             leader = self.leader(island)
-            if not program.beats(leader) or len(island.challengers) == MAX_CHALLENGERS:
+            if not self._beats(program, leader) or len(island.challengers) == MAX_CHALLENGERS:
                 self._keep(program, island)
-            elif self.owed_rounds(program, island):
+            elif leader.scores.keys() - program.scores.keys():
                 island.challengers.append(program.id)
             else:
-                if program.lead_over(leader) > self._config.convergence_threshold:
+                if program.lead_over(leader) > self._config.least_gain:
                     island.improved_at = island.iterations
                 island.members[0] = program.id
                 self._keep(leader, island)
@@ -135,13 +157,13 @@ class Population:
             elite = ranked[: math.ceil(self._settings.elite_selection_ratio * len(ranked))]
             protected = {*elite, *self.archive(island)}
             if self._config.search.specialists:
-                protected.update(each for each, _ in pareto_front(ranked).most_common(3))
+                protected.update(each for each, _ in specialists(ranked).most_common(3))
             spare = [each for each in ranked[1:] if each not in protected] or ranked
             island.members.remove(spare[-1].id)
         island.estimates = {each: island.estimates[each] for each in island.members[1:]}
 
     def _expel(self, program: Program) -> None:
-        """It failed in a later round, so it may be no one's parent."""
+        """It failed in a later trial, so it may be no one's parent."""
         for island in self.state.islands:
             for group in (island.members, island.challengers, island.prospects):
                 group[:] = [each for each in group if each != program.id]
@@ -149,9 +171,9 @@ class Population:
                 island.members, island.challengers = island.challengers[:1], island.challengers[1:]
             if island.tuning and island.tuning.program == program.id:
                 island.tuning = None
-        self._settle_empty_islands()
+        self.fill_empty_islands()
 
-    def _settle_empty_islands(self) -> None:
+    def fill_empty_islands(self) -> None:
         leaders = [island.members[0] for island in self.state.islands if island.members]
         if not leaders:
             raise WorkError("Every program has failed, so there is no parent left.")

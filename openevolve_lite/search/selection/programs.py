@@ -1,13 +1,13 @@
-"""A living program, and how two of them compare."""
+"""A program with its latest results, and how two programs compare."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 import numpy as np
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.search.steps import Evaluation
+from openevolve_lite.search.steps import TrialEvaluation
 
 # Sums of the same points in another order differ by less than this.
 TIE = 1e-12
@@ -15,22 +15,28 @@ TIE = 1e-12
 
 @dataclass(eq=False)
 class Program:
+    """The one form of a scored program: in the population, out of the store and sent to workers."""
+
     id: int
     code: str
-    scores: dict[int, float] = field(default_factory=dict)
-    results: dict[int, EvaluationResult] = field(default_factory=dict)
+    # By trial, the oldest first.
+    evaluations: tuple[TrialEvaluation, ...] = ()
+    lines: int = 0
 
-    def add(self, evaluation: Evaluation, keep: int) -> None:
-        """Only the latest rounds count, so that old luck is forgotten."""
-        result = evaluation.result
-        self.scores[evaluation.round] = evaluation.score
-        self.results[evaluation.round] = EvaluationResult(
-            result.metrics, result.artifacts, result.cases, behaviour=result.behaviour
-        )
-        rounds = sorted(self.scores)[-keep:]
-        self.scores = {each: self.scores[each] for each in rounds}
-        self.results = {each: self.results[each] for each in rounds}
-        vars(self).pop("cases", None)
+    def add(self, evaluation: TrialEvaluation, keep: int) -> None:
+        """Only the latest trials count, so that old luck is forgotten."""
+        by_trial = {each.trial: each for each in (*self.evaluations, evaluation)}
+        self.evaluations = tuple(by_trial[each] for each in sorted(by_trial)[-keep:])
+        for derived in ("scores", "results", "cases"):
+            vars(self).pop(derived, None)
+
+    @cached_property
+    def scores(self) -> dict[int, float]:
+        return {each.trial: each.score for each in self.evaluations}
+
+    @cached_property
+    def results(self) -> dict[int, EvaluationResult]:
+        return {each.trial: each.result for each in self.evaluations}
 
     @property
     def mean(self) -> float:
@@ -38,7 +44,7 @@ class Program:
 
     @property
     def latest(self) -> EvaluationResult:
-        return self.results[max(self.results)]
+        return self.results[self.evaluations[-1].trial]
 
     @cached_property
     def cases(self) -> dict[str, float]:
@@ -47,21 +53,28 @@ class Program:
         rows = [each.cases for each in self.results.values() if list(each.cases) == names]
         return dict(zip(names, np.mean([[*row.values()] for row in rows], 0).tolist(), strict=True))
 
-    def _shared(self, other: "Program") -> list[int]:
+    def shared_trials(self, other: "Program") -> list[int]:
         return [each for each in self.scores if each in other.scores]
 
     def lead_over(self, other: "Program") -> float:
-        """Within a round both met the same luck, so most of it cancels."""
-        if shared := self._shared(other):
+        """The mean difference on shared trials. Both met the same luck there, so most cancels."""
+        if shared := self.shared_trials(other):
             return fmean([self.scores[each] - other.scores[each] for each in shared])
         return self.mean - other.mean
 
-    def beats(self, other: "Program") -> bool:
-        lead = self.lead_over(other)
+    def beats(self, other: "Program", line_price: float = 0, wary: bool = False) -> bool:
+        """Whether its lead pays for its extra lines. Of two that tie, the shorter text wins.
+
+        `wary` leaves out its best trial. A gain that was fitted to one trial's random matches, or
+        that came from luck in a few of them, is gone without it.
+        """
+        leads = sorted(self.scores[each] - other.scores[each] for each in self.shared_trials(other))
+        lead = fmean(leads[:-1]) if wary and leads[1:] else self.lead_over(other)
+        lead -= line_price * (self.lines - other.lines)
         return lead > TIE or (lead >= -TIE and len(self.code) < len(other.code))
 
     def _met(self, other: "Program") -> tuple[EvaluationResult, EvaluationResult]:
-        shared = self._shared(other)
+        shared = self.shared_trials(other)
         if not shared:
             return self.latest, other.latest
         return self.results[shared[-1]], other.results[shared[-1]]

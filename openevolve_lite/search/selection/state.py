@@ -1,4 +1,4 @@
-"""All that a run must remember besides its steps. It is stored as JSON with every step."""
+"""All that a run remembers besides its steps. Only the planner changes it; the store saves it."""
 
 from pydantic import BaseModel
 
@@ -6,9 +6,12 @@ from openevolve_lite.search.steps import Plan
 
 
 class Tuning(BaseModel):
+    """A search for better numbers in one program, while it is under way."""
+
     program: int
-    begun: int
-    round: int
+    trials: tuple[int, ...]
+    # The number of its first plan, once there is one.
+    begun: int = 0
     planned: int = 0
     scores: list[float | None] = []
 
@@ -18,7 +21,7 @@ class Island(BaseModel):
     members: list[int] = []
     # A member's score on the leader's scale, as it was judged when it joined.
     estimates: dict[int, float] = {}
-    # Ahead of the leader so far, with rounds still to play.
+    # Ahead of the leader so far, with trials still to play.
     challengers: list[int] = []
     # Behind the leader, but better on some cases, and not yet crossed with it.
     prospects: list[int] = []
@@ -30,22 +33,29 @@ class Island(BaseModel):
 
 
 class Champion(BaseModel):
+    # The trial at whose start it was the best. Scripts read it under this name.
     round: int
     program: int
 
 
 class State(BaseModel):
     islands: list[Island]
-    # Steps that are planned and not yet committed, in order.
+    # The plans whose outcomes have not been told yet, in order.
     pending: list[Plan] = []
+    # The number of the newest plan, and the id of the newest step.
+    planned: int = 0
     committed: int = 0
     iterations: int = 0
     planned_iterations: int = 0
-    # By case: the best score yet, and the program and round that got it.
+    # By case: the best score yet, and the program and trial that got it.
     records: dict[str, tuple[float, int, int]] = {}
-    # The best program at the start of each round.
     champions: list[Champion] = []
     # For patience: the best score that counted as progress, and its iteration.
     milestone: tuple[float, int] | None = None
-    tokens: int = 0
-    cost: float = 0
+    # The islands whose leaders are to be polished next, once for each step.
+    to_polish: list[int] = []
+    # What a line of code must add to the score for the longer of two programs to lead.
+    line_price: float = 0
+    # Whether a lead must also hold without the trial that gave the most of it.
+    wary: bool = False
+    newest_trial: int = 0

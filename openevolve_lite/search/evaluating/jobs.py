@@ -1,0 +1,45 @@
+"""What runs on a worker. Each job takes the evaluator first, and depends on its arguments alone."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from openevolve_lite.errors import CandidateError
+from openevolve_lite.search.evaluating import results
+from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.steps import Outcome, Survey, TrialEvaluation
+from openevolve_lite.search.trials import Trial
+from openevolve_lite.size import size_of
+
+
+def survey(evaluator: Evaluator, programs: Sequence[str]) -> Survey:
+    description = hook(evaluator, "describe", suffix=evaluator.suffix, programs=programs)
+    return Survey(
+        seeded=evaluator.takes("seed"),
+        suffix=evaluator.suffix,
+        description=str(description or ""),
+        hooks=evaluator.hooks,
+        line_price=float(hook(evaluator, "line_price") or 0),
+    )
+
+
+def hook(evaluator: Evaluator, name: str, *arguments: object, **named: object) -> Any:
+    """The hook's answer, or None if the evaluator has no such hook."""
+    return evaluator.call(name, *arguments, **named) if name in evaluator.hooks else None
+
+
+def score(
+    evaluator: Evaluator, outcome: Outcome, trials: Sequence[Trial], metrics: Collection[str] = ()
+) -> Outcome:
+    """The outcome with its program's size and scores. A score must rest on `metrics`."""
+    code, evaluations = outcome.code or "", []
+    outcome = dataclasses.replace(outcome, lines=size_of(code, evaluator.suffix).lines)
+    for trial in trials:
+        outcome = dataclasses.replace(outcome, attempts=outcome.attempts + 1)
+        try:
+            fitness, result = evaluator.evaluate(code, trial.seed, trial.rivals)
+            results.require(result, metrics)
+        except CandidateError as error:
+            return outcome.failed(error.kind, error.message)
+        evaluations.append(TrialEvaluation.of(trial.number, fitness, result))
+    return dataclasses.replace(outcome, evaluations=tuple(evaluations))

@@ -1,0 +1,84 @@
+"""Makes a run ready for work: its evaluator on the workers, its population, and its loop."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from openevolve_lite import sandbox
+from openevolve_lite.files import read_text
+from openevolve_lite.search import history
+from openevolve_lite.search.evaluating import jobs
+from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.mutators.llm import templates
+from openevolve_lite.search.mutators.mutator import Mutator
+from openevolve_lite.search.running.loop import Loop
+from openevolve_lite.search.running.observer import Observer
+from openevolve_lite.search.selection.planner import Planner
+from openevolve_lite.search.settings import SearchConfig
+from openevolve_lite.search.store import Store
+from openevolve_lite.search.workshop import Workshop
+from openevolve_lite.workers import Pool, open_pool
+
+
+@dataclass(frozen=True)
+class Crew:
+    """Who does the work: a pool that is open already, a cluster, or so many local processes."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    pool: Pool | None = None
+
+
+@asynccontextmanager
+async def started(
+    folder: Path,
+    store: Store,
+    config: SearchConfig,
+    mutator: type[Mutator],
+    observer: Observer,
+    crew: Crew,
+) -> AsyncIterator[Loop]:
+    for text in sandbox.check(config.sandbox):
+        observer.notice(text)
+    _refresh_templates(store, config, observer)
+    evaluator = _evaluator(store, config, observer)
+    size = crew.workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
+    # An open pool's workers lack the variables that this evaluator is granted.
+    lent = None if evaluator.grants.env else crew.pool
+    with (
+        nullcontext(lent) if lent else open_pool(size, crew.scheduler, evaluator.grants.env) as pool
+    ):
+        programs = [each["code"] for each in store.fact("seeds")]
+        # One for each worker, or the others would begin to load only when the first is done.
+        surveys = [pool.submit(jobs.survey, evaluator, programs) for _ in range(pool.size)]
+        population = history.load_population(store, config)
+        survey = await asyncio.wrap_future(surveys[0])
+        yield Loop(
+            Workshop(config, store, population.state, evaluator, survey, pool, observer.notice),
+            Planner(config, population, mutator.pace(config), survey),
+            mutator,
+            observer,
+            folder / f"best_program{evaluator.suffix}",
+        )
+
+
+def _refresh_templates(store: Store, config: SearchConfig, observer: Observer) -> None:
+    if (found := templates.read(config.prompt)) is not None:
+        store.set_facts(templates=found)
+    else:
+        instead = "stored templates" if store.fact("templates") else "default prompt"
+        observer.notice(
+            f"prompt.template_dir {config.prompt.template_dir} is no folder. Using the {instead}."
+        )
+
+
+def _evaluator(store: Store, config: SearchConfig, observer: Observer) -> Evaluator:
+    """The file as it is now, so that it can be mended; the stored copy if the run has moved."""
+    stored, path = store.fact("evaluator"), Path(config.evaluator.file or "")
+    source = read_text(path) if path.is_file() else stored["source"]
+    evaluator = Evaluator.of(config, source, stored["suffix"], observer.notice)
+    store.set_facts(evaluator=stored | {"source": source})
+    return evaluator

@@ -1,0 +1,29 @@
+"""How a run spends its steps, which depends on what its mutator's children cost."""
+
+from dataclasses import dataclass
+
+# Iterations after which the window takes one more.
+_WIDENING = 8
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The defaults suit a mutator whose child costs about as much as an evaluation."""
+
+    # Iterations that are planned ahead and carried out at once: at first, and at most.
+    first_window: int = 8
+    widest_window: int = 8
+    # Whether a child costs far more than an evaluation, as a model's reply does. Then only children
+    # count as iterations, each plays every open trial, and the leaders are polished in between.
+    costly: bool = False
+    # In iterations of one island.
+    tuning_interval: int = 400
+    # The cases on which the parent trails a record that a plan names, and those with a trace.
+    gaps: int = 24
+    traces: int = 24
+    # Prospects to gather for one cross, since each better child costs a race.
+    mates: int = 2
+
+    def window(self, iteration: int) -> int:
+        """Narrow at first, so that even a short run builds on its own results."""
+        return min(self.widest_window, self.first_window + iteration // _WIDENING)

@@ -1,0 +1,43 @@
+"""Chooses a child's parent, and the other programs and records that its mutator gets to see."""
+
+import math
+import random
+
+from openevolve_lite.search.selection.archive import specialists
+from openevolve_lite.search.selection.pace import Pace
+from openevolve_lite.search.selection.population import Population
+from openevolve_lite.search.selection.programs import TIE, Program
+from openevolve_lite.search.selection.state import Island
+from openevolve_lite.search.settings import SearchConfig
+from openevolve_lite.search.steps import Gap
+
+# Of the parents that do not come from the elite.
+_SPECIALIST_SHARE = 0.7
+
+
+def choose(
+    config: SearchConfig, population: Population, island: Island, rng: random.Random
+) -> Program:
+    """Mostly the leader; else one of the elite, a specialist, or a program from the archive."""
+    settings, ranked = config.database, population.ranked(island)
+    if rng.random() < settings.exploitation_ratio:
+        elite = ranked[: max(1, math.ceil(settings.elite_selection_ratio * len(ranked)))]
+        return rng.choices(elite, [rank**-4 for rank in range(1, len(elite) + 1)])[0]
+    wants_specialist = config.search.specialists and rng.random() < _SPECIALIST_SHARE
+    if wants_specialist and (wins := specialists(ranked)):
+        return rng.choices(list(wins), [count**2 for count in wins.values()])[0]
+    return rng.choice(population.archive(island) or ranked)
+
+
+def gaps(parent: Program, population: Population, pace: Pace, rng: random.Random) -> list[Gap]:
+    """The widest gaps to the records. Those with a trace are drawn by width, so the aim varies."""
+    records = population.state.records
+    widths = {
+        case: gap for case, score in parent.cases.items() if (gap := records[case][0] - score) > TIE
+    }
+    drawn = sorted(widths, key=lambda case: rng.expovariate(widths[case]))[: pace.traces]
+    widest = sorted(widths, key=widths.__getitem__, reverse=True)
+    return [
+        Gap(case, records[case][0], widths[case], *records[case][1:], traced=case in drawn)
+        for case in list(dict.fromkeys(drawn + widest))[: pace.gaps]
+    ]
