@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from openevolve_lite.llm.tokens import estimate_tokens
 
@@ -23,8 +23,8 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     # The parts of `prompt_tokens` that the provider read from its cache, and wrote to it.
-    cached_tokens: ClassVar[int] = 0
-    cache_write_tokens: ClassVar[int] = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
 
     @classmethod
     def estimated(cls, author: str, prompt: str, text: str) -> Self:
@@ -84,6 +84,9 @@ def read_completion(model: str, body: Any) -> Reply:
         _count(member(body, "usage", f"{part}_tokens"))
         for part in ("prompt", "completion", "total")
     )
+    details = member(body, "usage", "prompt_tokens_details")
+    cached = min(_count(member(details, "cached_tokens")), prompt_tokens)
+    written = min(_count(member(details, "cache_write_tokens")), prompt_tokens - cached)
     return Reply(
         model=model,
         served_by=_text(member(body, "model"), 200) or model,
@@ -93,6 +96,8 @@ def read_completion(model: str, body: Any) -> Reply:
         prompt_tokens=prompt_tokens,
         # Gemini bills thinking as output, but counts it only in the total.
         completion_tokens=max(completion_tokens, total_tokens - prompt_tokens),
+        cached_tokens=cached,
+        cache_write_tokens=written,
     )
 
 

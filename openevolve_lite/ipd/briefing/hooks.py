@@ -2,14 +2,29 @@
 
 from collections.abc import Sequence
 
+from openevolve_lite import scratch
+from openevolve_lite.evaluation import Brief
 from openevolve_lite.ipd.briefing import description
+from openevolve_lite.ipd.briefing.advice import advice
 from openevolve_lite.ipd.briefing.interfaces import interface_of
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.players.sources import load_player
 from openevolve_lite.ipd.settings import Config, Setup
 
 
 def describe(config: Config = None, suffix: str = ".py", programs: Sequence[str] = ()) -> str:
-    setup, interface = Setup.of(config), interface_of(programs, suffix)
-    self_play = bool(setup.search.hall_of_fame)
-    if interface:
-        return description.describe(setup, self_play, interface)
-    return description.describe(setup, self_play)
+    """The task, for a model that evolves these initial programs."""
+    return description.describe(Setup.of(config), interface_of(programs, suffix))
+
+
+def advise(brief: Brief, seed: int = 0, config: Config = None, suffix: str = ".py") -> list[str]:
+    """Facts from simulation about the parent. Self-play has no field to simulate."""
+    setup = Setup.of(config)
+    if setup.search.hall_of_fame:
+        return []
+    with scratch.folder() as folder:
+        path = folder / f"program{suffix}"
+        path.write_text(brief.parent.code, encoding="utf-8")
+        parent = load_player(str(path), setup.sandbox, setup.evaluator.timeout)
+    with_names = (config or {}).get("prompt", {}).get("opponent_names", True)
+    return advice(parent, objective_of(setup), seed, with_names)

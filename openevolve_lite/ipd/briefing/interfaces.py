@@ -6,12 +6,28 @@ from collections.abc import Sequence
 from openevolve_lite.ipd.players.prison.assembler import MAX_BYTES
 from openevolve_lite.ipd.players.prison.machine import MAX_STEPS, SCRATCH_BYTES
 
+PLAYER = """\
+A fresh instance of the class plays each match. `strategy(self, opponent)` is called once a turn \
+and returns C or D. It may use:
+- `self.history` and `opponent.history`: the moves so far, oldest first. Index, slice or iterate \
+them; only a slice is a list. Also `.defections` and `.cooperations` of either player.
+- `self.match_attributes["length"]` (infinite if hidden) and `["noise"]`.
+- `self._random.random()`, though a deterministic strategy is easier to improve.
+- Attributes set in `__init__` after `super().__init__()`, further methods, and `math`, imported \
+inside a method.
+Keep to plain Python: numpy, `isinstance`, `global` and decorators make it slow."""
+
 FUNCTION = """\
-The program's function `strategy(my_history, opp_history)` is called once a turn and must return \
-True to cooperate or False to defect. Each history is a list of booleans (True for cooperation), \
-oldest first, and empty on turn 1. It may use Python's standard library, further functions, and \
-state that it resets on turn 1. It cannot see the opponent's name, other matches, files or the \
-network, so an opponent can be told from others only by the moves so far."""
+The function `strategy(my_history, opp_history)` is called once a turn and returns True to \
+cooperate or False to defect. Each history is a list of booleans (True for cooperation), oldest \
+first, and empty on turn 1. It may use further functions and Python's standard library."""
+
+CONTEST = """\
+The function `strategy(history, memory)` is called once a turn and returns `(move, memory)`, with \
+move 1 to cooperate or 0 to defect. `history` is a NumPy array of such moves, 2 by turns so far: \
+row 0 is ours and row 1 the opponent's. `memory` is None on turn 1, and then whatever was last \
+returned. It may use further functions, NumPy and Python's standard library. It is not told the \
+match's length."""
 
 ASSEMBLY = f"""\
 The program is assembly for a small machine. It runs from its first line each round, until PLAY. \
@@ -31,16 +47,20 @@ operand, and one for a whole PLAY. Comments start with `;`, labels are `name:`, 
 - JEQ, JNE, JLT, JGT or JMP label"""
 
 
-def interface_of(programs: Sequence[str], suffix: str) -> str | None:
-    """None if any of these initial programs is an axelrod.Player."""
+def interface_of(programs: Sequence[str], suffix: str) -> str:
+    """For each kind among these initial programs, how it is called and what it may use."""
     if suffix == ".asm":
         return ASSEMBLY
-    return FUNCTION if programs and all(map(_is_function, programs)) else None
+    return "\n".join(dict.fromkeys(map(_python_interface, programs))) or PLAYER
 
 
-def _is_function(code: str) -> bool:
+def _python_interface(code: str) -> str:
     try:
         body = ast.parse(code).body
     except (SyntaxError, ValueError, RecursionError):
-        return False
-    return any(isinstance(each, ast.FunctionDef) and each.name == "strategy" for each in body)
+        return PLAYER
+    for node in body:
+        if isinstance(node, ast.FunctionDef) and node.name == "strategy":
+            returned = (each.value for each in ast.walk(node) if isinstance(each, ast.Return))
+            return CONTEST if any(isinstance(each, ast.Tuple) for each in returned) else FUNCTION
+    return PLAYER

@@ -2,16 +2,18 @@
 
 import asyncio
 import dataclasses
+import functools
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search.mutators.builtin import BuiltinMutator
-from openevolve_lite.search.mutators.llm.evidence import Edit, Material
+from openevolve_lite.search.mutators.llm.material import gather, with_advice
 from openevolve_lite.search.mutators.llm.prompts import Prompter
-from openevolve_lite.search.mutators.llm.replies import apply_reply
+from openevolve_lite.search.mutators.llm.replies import answer_of
+from openevolve_lite.search.mutators.llm.replies.variants import Variant, read_variants
+from openevolve_lite.search.mutators.llm.tryout import Tryout
 from openevolve_lite.search.mutators.mutator import Mutator
 from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.settings import SearchConfig
@@ -19,7 +21,6 @@ from openevolve_lite.search.steps import Outcome, Plan, Question, Unanswered
 from openevolve_lite.search.workshop import Workshop
 from openevolve_lite.seeding import derive_rng
 
-RECENT_EDITS = 4
 # A repair of these would take long, or is no small mending.
 _BEYOND_REPAIR = frozenset({"timeout", "too_long"})
 
@@ -27,9 +28,10 @@ _BEYOND_REPAIR = frozenset({"timeout", "too_long"})
 class Consulting(Mutator):
     """Each reply is stored as it arrives, and read from there if the plan is carried out again."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
-        self._prompter = Prompter(workshop.config, workshop.store.fact("templates") or {})
+    @functools.cached_property
+    def _prompter(self) -> Prompter:
+        templates = self.workshop.store.fact("templates") or {}
+        return Prompter(self.workshop.config, templates, self.workshop.state.line_price)
 
     @classmethod
     def pace(cls, config: SearchConfig) -> Pace:
@@ -45,74 +47,76 @@ class Consulting(Mutator):
         """Get the reply, and store it."""
 
     async def children(self, plan: Plan) -> Sequence[Outcome]:
-        workshop, prompter, material = self.workshop, self._prompter, self._material(plan)
+        workshop, prompter, material = self.workshop, self._prompter, gather(self.workshop, plan)
         reply = workshop.store.reply(plan.number, 0)
         if not reply:
             if plan.iteration == 1:
                 # Before the first call, rather than when that island's turn comes.
                 for program in workshop.initial_programs:
                     prompter.check_room(material, program["code"])
+            if prompter.with_artifacts:
+                material = await with_advice(material, workshop, plan)
             prompt = prompter.mutation(material)
             reply = await self._consult(Question(plan.number, 0, prompter.system, prompt))
-        child = await self._scored(reply, material.parent.code, material, plan)
-        return [await self._repaired(child, reply, material, plan)]
+        tryout = Tryout(
+            material,
+            workshop.parent(plan).code,
+            prompter.allows_bare_reply(material.suffix),
+            functools.partial(self._score, plan, prompter.room(material)),
+        )
+        try:
+            variants = read_variants(answer_of(reply))
+        except CandidateError as error:
+            return [_credited_to(reply).failed(error.kind, error.message)]
+        children = await tryout.children(_credited_to(reply), variants)
+        if all(child.error_kind for child in children):
+            first = await self._repaired(children[0], variants[0], tryout, plan)
+            children[0] = first
+            if not first.error_kind:
+                # The variants that build on the first get another chance too.
+                children = await tryout.children(_credited_to(reply), variants, first)
+        return await tryout.noted(variants, children)
 
     async def _repaired(
-        self, first: Outcome, reply: Reply, material: Material, plan: Plan
+        self, first: Outcome, variant: Variant, tryout: Tryout, plan: Plan
     ) -> Outcome:
-        """A child that failed gets one attempt to mend it."""
+        """The failed child after one attempt to mend it."""
         error = failure = f"{first.error_kind}: {first.error}"
         if first.code is None and first.error_kind == "syntax":
             # The code could not even be put in its place, so it is quoted beside the parent.
-            failure = f"{error}\nThis reply was not applied:\n{reply.answer}"
-        elif first.code is None or not first.error_kind or first.error_kind in _BEYOND_REPAIR:
+            failure = f"{error}\nThis reply was not applied:\n{variant.text}"
+        elif first.code is None or first.error_kind in _BEYOND_REPAIR:
             return first
-        code, system = first.code or material.parent.code, self._prompter.system
+        code, prompter = first.code or tryout.parent_code, self._prompter
         repair = self.workshop.store.reply(plan.number, 1)
         may_ask = self.workshop.config.mutator == self.name
-        if not repair and may_ask and (prompt := self._prompter.repair(code, failure, material)):
-            repair = await self._consult(Question(plan.number, 1, system, prompt, error))
-        second = await self._scored(repair, code, material, plan) if repair else None
-        if second is None or second.code is None:
+        if not repair and may_ask and (prompt := prompter.repair(code, failure, tryout.material)):
+            repair = await self._consult(Question(plan.number, 1, prompter.system, prompt, error))
+        if not repair:
+            return first
+        try:
+            answer = read_variants(answer_of(repair))[0].text
+        except CandidateError:
+            return first
+        second = await tryout.scored(tryout.child(_credited_to(repair), code, answer))
+        if second.code is None:
             return first
         authors = ", repaired by ".join(filter(None, dict.fromkeys((first.detail, second.detail))))
         return dataclasses.replace(
             second, mutator=first.mutator, detail=authors, attempts=first.attempts + second.attempts
         )
 
-    async def _scored(self, reply: Reply, code: str, material: Material, plan: Plan) -> Outcome:
-        # A reply that `tell` brought was served by no endpoint.
-        outcome = Outcome((LLMMutator if reply.served_by else ExternalMutator).name, reply.model)
-        try:
-            child = apply_reply(code, reply, material.suffix)
-        except CandidateError as error:
-            return outcome.failed(error.kind, error.message)
-        outcome, room = dataclasses.replace(outcome, code=child), self._prompter.room(material)
-        # No prompt could show so long a program, so it must not become a parent.
-        if room < len(child) <= self.workshop.config.max_code_length:
-            reason = f"{len(child):,} characters; prompt.max_characters leaves room for {room:,}"
-            return outcome.failed("too_long", reason)
-        return await self.workshop.score(outcome, plan)
+    async def _score(self, plan: Plan, room: int, child: Outcome) -> Outcome:
+        # No prompt could show a longer program, so it must not become a parent.
+        if room < (length := len(child.code or "")) <= self.workshop.config.max_code_length:
+            reason = f"{length:,} characters; prompt.max_characters leaves room for {room:,}"
+            return child.failed("too_long", reason)
+        return await self.workshop.score(child, plan)
 
-    def _material(self, plan: Plan) -> Material:
-        workshop, parent = self.workshop, self.workshop.parent(plan)
-        editors = (LLMMutator.name, ExternalMutator.name, BuiltinMutator.name)
-        children = workshop.store.children(parent.id, editors, plan.horizon, RECENT_EDITS)
-        return Material(
-            workshop.task,
-            workshop.survey.suffix,
-            parent,
-            mates=[workshop.program(each, plan) for each in plan.mates],
-            top=[workshop.program(each, plan) for each in plan.top],
-            diverse=[workshop.program(each, plan) for each in plan.diverse],
-            edits=[
-                Edit(workshop.program(row.id, plan), row.error and f"{row.error_kind}: {row.error}")
-                for row in children
-                if row.error or row.score is not None
-            ],
-            records=workshop.records(plan),
-            stagnant=plan.stagnant,
-        )
+
+def _credited_to(reply: Reply) -> Outcome:
+    """A child without code yet. A reply that `tell` brought was served by no endpoint."""
+    return Outcome((LLMMutator if reply.served_by else ExternalMutator).name, reply.model)
 
 
 class LLMMutator(Consulting):

@@ -69,7 +69,7 @@ def shifted(token: Token, steps: float) -> str:
 
 def shape(code: str, suffix: str) -> str | None:
     """What programs that differ only in their numbers have in common; None if there are none."""
-    numbers = tokens(code, suffix, "number")
+    numbers = [Token(*each.span(), each[0]) for each in editable(code, suffix) if each["number"]]
     return substitute(code, ((number, "") for number in numbers)) if numbers else None
 
 

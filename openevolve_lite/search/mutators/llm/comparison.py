@@ -1,17 +1,24 @@
-"""How one program did against another, on the rounds that both have played."""
+"""How one program did against another, on the trials that both have played."""
 
 from dataclasses import dataclass
 from statistics import fmean
 
-from openevolve_lite.search.running.jobs import Packed
-from openevolve_lite.search.selection.programs import TIE
+from pydantic import BaseModel
+
+from openevolve_lite.folding import fold
+from openevolve_lite.search.mutators.llm.names import Mask
+from openevolve_lite.search.selection.programs import TIE, Program
+
+_TRACE_WIDTH = 60
 
 
 @dataclass(frozen=True)
-class Change:
+class CaseChange:
     case: str
     before: float
     after: float
+    # Whether either program's score on the case differs between trials.
+    random: bool = False
 
     @property
     def by(self) -> float:
@@ -23,24 +30,56 @@ class Comparison:
     before: float
     after: float
     # The cases whose score differs, from the largest gain to the largest loss.
-    changes: list[Change]
+    changes: list[CaseChange]
     unchanged: int
 
 
-def compare(program: Packed, parent: Packed) -> Comparison:
-    theirs = {each.round: each for each in parent.evaluations}
-    pairs = [(theirs[each.round], each) for each in program.evaluations if each.round in theirs]
+class TracedChange(BaseModel):
+    """A deterministic case on which a program differs from another, with its trace."""
+
+    case: str
+    before: float
+    after: float
+    trace: str
+
+    def line(self, mask: Mask) -> str:
+        return (
+            f"{'won' if self.after > self.before else 'lost'} on {mask.label(self.case)}, "
+            f"{self.before:.3g}>{self.after:.3g}, by playing {mask.text(self.trace)}"
+        )
+
+
+def compare(program: Program, parent: Program) -> Comparison:
+    theirs = {each.trial: each for each in parent.evaluations}
+    pairs = [(theirs[each.trial], each) for each in program.evaluations if each.trial in theirs]
     old, new = zip(*pairs or [(parent.evaluations[-1], program.evaluations[-1])], strict=True)
     befores, afters = ([each.result.cases for each in side] for side in (old, new))
-    cases = [
-        Change(case, fmean(each[case] for each in befores), fmean(each[case] for each in afters))
-        for case in afters[-1]
-        if all(case in each for each in (*befores, *afters))
-    ]
+    cases = []
+    for case in afters[-1]:
+        if all(case in each for each in (*befores, *afters)):
+            before, after = ([each[case] for each in side] for side in (befores, afters))
+            random = len(set(before)) > 1 or len(set(after)) > 1
+            cases.append(CaseChange(case, fmean(before), fmean(after), random))
     changes = sorted((each for each in cases if abs(each.by) > TIE), key=lambda each: -each.by)
     return Comparison(
         fmean(each.score for each in old),
         fmean(each.score for each in new),
         changes,
         len(cases) - len(changes),
+    )
+
+
+def extremes(found: Comparison, program: Program) -> tuple[TracedChange, ...]:
+    """The program's largest win and its largest loss that owe nothing to luck."""
+    traces = program.latest.traces
+    steady = [each for each in found.changes if not each.random and traces.get(each.case)]
+    wins, losses = ([each for each in steady if sign * each.by > 0] for sign in (1, -1))
+    return tuple(
+        TracedChange(
+            case=each.case,
+            before=each.before,
+            after=each.after,
+            trace=fold(traces[each.case], _TRACE_WIDTH),
+        )
+        for each in wins[:1] + losses[-1:]
     )

@@ -10,38 +10,23 @@ from typing import Any
 
 from openevolve_lite.evaluation import EvaluationResult, Record
 from openevolve_lite.folding import fold
-from openevolve_lite.search.mutators.llm.comparison import compare
-from openevolve_lite.search.running.jobs import Packed
+from openevolve_lite.search.mutators import tokens
+from openevolve_lite.search.mutators.llm.comparison import compare, extremes
+from openevolve_lite.search.mutators.llm.ideas import memory
+from openevolve_lite.search.mutators.llm.material import EarlierEdit, Material
+from openevolve_lite.search.mutators.llm.names import Mask
+from openevolve_lite.search.selection.programs import Program
 
-_CASES_SHOWN = 8
-_LOSSES_TRACED = 2
+_CASES_SHOWN = 3
 _TRACE_WIDTH = 70
+_SHORT_FACT = 80
 _SHORT_ARTIFACT = 2500
 
 
 @dataclass(frozen=True)
-class Edit:
-    """An earlier child of the parent."""
+class Exhibit:
+    """A section of a prompt."""
 
-    child: Packed
-    error: str | None
-
-
-@dataclass(frozen=True)
-class Material:
-    description: str
-    suffix: str
-    parent: Packed
-    mates: Sequence[Packed] = ()
-    top: Sequence[Packed] = ()
-    diverse: Sequence[Packed] = ()
-    edits: Sequence[Edit] = ()
-    records: Sequence[Record] = ()
-    stagnant: bool = False
-
-
-@dataclass(frozen=True)
-class Section:
     # Named as OpenEvolve names the placeholder or the template that stands for it.
     kind: str
     # From the fullest to the shortest.
@@ -50,112 +35,118 @@ class Section:
     values: Mapping[str, str] = field(default_factory=dict)
 
 
-def sections(material: Material, with_artifacts: bool) -> Iterator[Section]:
-    result = material.parent.evaluations[-1].result
-    metrics, long = _brief_and_long(result.metrics)
-    # The cases have a section of their own.
-    others = {name: each for name, each in result.artifacts.items() if each != result.cases}
-    artifacts, long_artifacts = _brief_and_long(others if with_artifacts else {})
+def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iterator[Exhibit]:
+    result, mask = material.parent.evaluations[-1].result, material.mask
+    metrics, long = _short_and_long(result.metrics, mask)
+    artifacts, long_artifacts = _short_and_long(
+        _artifacts(material) if with_artifacts else {}, mask
+    )
     long |= long_artifacts
-    yield Section("metrics", [metrics])
-    yield Section("artifacts", [artifacts])
+    yield Exhibit("metrics", [metrics])
+    yield Exhibit("artifacts", [artifacts])
+    for text in material.advice:
+        yield Exhibit("artifacts", [mask.text(text)])
     for name, text in long.items():
         if len(text) <= _SHORT_ARTIFACT:
-            yield Section("artifacts", [f"# Its {name}\n{fenced(text, '')}"])
-    if with_artifacts and (traced := [each for each in material.records if each.trace]):
-        yield Section("artifacts", [_records(traced, result.traces)])
-    for number, edit in enumerate(material.edits, 1):
-        yield _edit(number, edit, material.parent, with_artifacts)
-    if with_artifacts and result.cases:
-        tables = [_cases(result, material.records, width) for width in (_TRACE_WIDTH, 0)]
-        yield Section("artifacts", tables)
+            yield Exhibit("artifacts", [f"# Its {name}\n{fenced(text, '')}"])
+    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask)))
+    with_cases = with_artifacts and not material.advice
+    if with_cases and (traced := [each for each in material.records if each.trace]):
+        yield Exhibit("artifacts", [_records(traced, result.traces, mask)])
+    for number, edit in enumerate(material.edits if with_edits else (), 1):
+        yield _edit(number, edit, material)
+    if with_cases and result.cases:
+        yield Exhibit("artifacts", [_cases(result, width, mask) for width in (_TRACE_WIDTH, 0)])
     for name, text in long.items():
         if len(text) > _SHORT_ARTIFACT:
             cut = f"{text[: _SHORT_ARTIFACT // 2]}\n...\n{text[-_SHORT_ARTIFACT // 2 :]}"
-            yield Section(
+            yield Exhibit(
                 "artifacts", [f"# Its {name}\n{fenced(each, '')}" for each in (text, cut)]
             )
     yield from _programs(material)
 
 
-def _brief_and_long(facts: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
-    texts = {name: as_text(value) for name, value in facts.items()}
-    long = {name: text for name, text in texts.items() if len(text) >= 80 or "\n" in text}
+def _artifacts(material: Material) -> dict[str, Any]:
+    """Without those that list cases, where the cases' own table or the advice says it better."""
+    result = material.parent.evaluations[-1].result
+    naming = Mask(result.cases if material.advice else ())
+    return {
+        name: each
+        for name, each in result.artifacts.items()
+        if each not in (result.cases, []) and naming.text(as_text(each)) == as_text(each)
+    }
+
+
+def _short_and_long(facts: Mapping[str, Any], mask: Mask) -> tuple[str, dict[str, str]]:
+    texts = {mask.labelled(name): mask.labelled(as_text(value)) for name, value in facts.items()}
+    long = {name: text for name, text in texts.items() if len(text) >= _SHORT_FACT or "\n" in text}
     return "\n".join(f"{name}: {text}" for name, text in texts.items() if name not in long), long
 
 
-def _records(records: Sequence[Record], traces: dict[str, str]) -> str:
+def _records(records: Sequence[Record], traces: dict[str, str], mask: Mask) -> str:
     lines = [
         "# Where points remain",
         "A sample of the cases on which some other program has scored more, and how it did so. "
-        "A record is that program's whole run from the start, so it may rest on an early choice "
-        "that costs points on other cases. Where a case is random, its record is partly luck.",
+        "Where a case is random, its record is partly luck.",
     ]
     for record in sorted(records, key=lambda each: -each.gap):
         lines += [
-            f"{record.case}: best {record.score:.2f}, gap {record.gap:.2f}",
-            f"  ours: {fold(traces.get(record.case, ''))}",
-            f"  best: {fold(record.trace)}",
+            f"{mask.label(record.case)}: best {record.score:.2f}, gap {record.gap:.2f}",
+            mask.labelled(f"  ours: {fold(traces.get(record.case, ''))}"),
+            mask.labelled(f"  best: {fold(record.trace)}"),
         ]
     return "\n".join(lines)
 
 
-def _cases(result: EvaluationResult, records: Sequence[Record], width: int) -> str:
+def _cases(result: EvaluationResult, width: int, mask: Mask) -> str:
     """Sorted by trace, so that cases which look alike at first stand together."""
-    best = {
-        each.case: f" [best {each.score:.2f}]"
-        for each in records
-        if each.score - result.cases.get(each.case, each.score) >= 0.005
-    }
     groups = defaultdict(list)
     for case, score in result.cases.items():
         trace = result.traces.get(case, "").partition("\n")[0] if width else ""
-        groups[trace, round(score, 3)].append(case + best.get(case, ""))
+        groups[trace, round(score, 3)].append(mask.label(case))
     traced = any(trace for trace, _ in groups)
     lines = [
-        "# Every case",
-        f"A line has a score, {'its trace, ' * traced}and the cases that ended so. "
-        + "Neighbours began alike. " * traced
-        + "In brackets is the best that any program has scored on a case." * bool(best),
+        f"# Every case\nA line has a score, {'its trace, ' * traced}and the cases that ended so."
     ]
     for (trace, score), cases in sorted(groups.items()):
-        count = f"{len(cases)} cases: " * (len(cases) > 3)
-        parts = [f"{score:g}", fold(trace, width), count + "; ".join(cases)]
+        parts = [f"{score:g}", mask.labelled(fold(trace, width)), "; ".join(sorted(cases))]
         lines.append(" | ".join(filter(None, parts)))
     return "\n".join(lines)
 
 
-def _edit(number: int, edit: Edit, parent: Packed, with_traces: bool) -> Section:
-    outcome = f"it failed with {edit.error}" if edit.error else _comparison(edit.child, parent)
-    if with_traces and not edit.error:
-        traces = edit.child.evaluations[-1].result.traces
-        for loss in compare(edit.child, parent).changes[::-1][:_LOSSES_TRACED]:
-            if loss.by < 0 and loss.case in traces:
-                outcome += f"\nIts trace on {loss.case}: {fold(traces[loss.case])}"
-    heading, changes = f"# An earlier edit of this program: {outcome}", _diff(parent, edit.child)
+def _edit(number: int, edit: EarlierEdit, material: Material) -> Exhibit:
+    failure = edit.error and f"it failed with {material.mask.text(edit.error)}"
+    outcome = failure or _comparison(edit.child, material)
+    heading = f"# An earlier edit of this program: {outcome}"
+    changes = _diff(material.parent, edit.child)
     values = {
         "attempt_number": str(number),
         "changes": f"\n{changes}" if changes else "none",
         "performance": "none" if edit.error else score(edit.child),
         "outcome": outcome,
     }
-    return Section("previous_attempt", [f"{heading}\n{changes}".rstrip(), heading], values)
+    return Exhibit("previous_attempt", [f"{heading}\n{changes}".rstrip(), heading], values)
 
 
-def _programs(material: Material) -> Iterator[Section]:
+def _programs(material: Material) -> Iterator[Exhibit]:
+    """Other programs, but no ancestor, and none that differs from one shown only in its numbers."""
+
+    def shape(program: Program) -> str:
+        return tokens.shape(program.code, material.suffix) or program.code
+
     parent, number = material.parent, 0
-    seen = {parent.code, *(edit.child.code for edit in material.edits)}
+    seen = {shape(parent), *(shape(edit.child) for edit in material.edits if not edit.error)}
     for kind, title, programs in (
         ("inspiration_program", "A specialist to combine with ours", material.mates[-2:]),
         ("top_program", "A top program", material.top),
         ("inspiration_program", "A program that acts differently", material.diverse),
     ):
         for program in programs:
-            if program.code in seen:
+            if program.id in material.ancestors or shape(program) in seen:
                 continue
-            seen.add(program.code)
+            seen.add(shape(program))
             number += 1
-            features = _comparison(program, parent)
+            features = _comparison(program, material)
             text = min(fenced(program.code, material.suffix), _diff(parent, program), key=len)
             values = {
                 "program_number": str(number),
@@ -166,20 +157,23 @@ def _programs(material: Material) -> Iterator[Section]:
                 "key_features": features,
                 "unique_features": features,
             }
-            yield Section(kind, [f"# {title}: {features}\n{text}"], values)
+            yield Exhibit(kind, [f"# {title}: {features}\n{text}"], values)
 
 
-def _comparison(program: Packed, parent: Packed) -> str:
-    found = compare(program, parent)
+def _comparison(program: Program, material: Material) -> str:
+    found = compare(program, material.parent)
     text = f"score {found.after - found.before:+.4f} against the current one"
     for word, sign in (("Better", 1), ("Worse", -1)):
         if moved := [each for each in found.changes[::sign] if sign * each.by > 0]:
-            listed = "; ".join(f"{each.case} {each.by:+.3g}" for each in moved[:_CASES_SHOWN])
+            listed = "; ".join(
+                f"{material.mask.label(each.case)}{' (random)' * each.random} {each.by:+.3g}"
+                for each in moved[:_CASES_SHOWN]
+            )
             text += f"\n{word} on {len(moved)}: {listed}"
-    return text
+    return text + "".join(f"\nIt {each.line(material.mask)}" for each in extremes(found, program))
 
 
-def score(program: Packed) -> str:
+def score(program: Program) -> str:
     return f"{fmean(each.score for each in program.evaluations):.4f}"
 
 
@@ -187,7 +181,7 @@ def language(suffix: str) -> str:
     return "python" if suffix == ".py" else suffix[1:]
 
 
-def _diff(parent: Packed, other: Packed) -> str:
+def _diff(parent: Program, other: Program) -> str:
     if not other.code:
         return ""
     lines = difflib.unified_diff(

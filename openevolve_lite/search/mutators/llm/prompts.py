@@ -1,4 +1,8 @@
-"""What a model is told. Sections are added in order of worth until the size budget is spent."""
+"""What a model is told.
+
+All that stays the same for a whole run comes first, so that a provider can cache it. After the
+parent, sections are added in order of worth until the size budget is spent.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +10,10 @@ from dataclasses import dataclass, replace
 from openevolve_lite.blocks import markers
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search.mutators.llm import evidence
-from openevolve_lite.search.mutators.llm.evidence import Material, fenced
+from openevolve_lite.search.mutators.llm.evidence import fenced
+from openevolve_lite.search.mutators.llm.material import Material
+from openevolve_lite.search.mutators.llm.replies.fences import PROSE_SUFFIXES
+from openevolve_lite.search.mutators.llm.replies.variants import MAX_VARIANTS
 from openevolve_lite.search.mutators.llm.templates import Templates, placeholders
 from openevolve_lite.search.settings import SearchConfig
 
@@ -14,23 +21,34 @@ SYSTEM = (
     "You improve a program, one step at a time, so that it scores higher. "
     "Study how it did, choose one promising change, and make it correctly."
 )
-_EDITS = """Say briefly what you will change and why. Then give one or more edits in this form:
+# The characters of all sections after the parent.
+EVIDENCE = 6700
+# Without advice, the evidence is mostly other programs: it may be so many times the parent's size.
+_EVIDENCE_IN_PROGRAMS = 3
+# For a score with more digits, or a longer fence.
+_MARGIN = 20
+_EDITS = """the whole new program in one code fence, or edits in this form:
 
 <<<<<<< SEARCH
 whole lines copied from the current program, enough to be found only once
 =======
 the lines that replace them
 >>>>>>> REPLACE
-
-Or give the whole new program in one fenced code block."""
-_REWRITE = (
-    "Say briefly what you will change and why. Then give the whole new program in one code fence."
+"""
+_REWRITE = "the whole new program in one code fence."
+_VARIANTS = (
+    f"Replies are few and scoring is free: aim at the largest gain in sight, even if that takes a "
+    f"rewrite, and offer up to {MAX_VARIANTS} variants. Each is scored. Begin each with a line "
+    "`IDEA: what it tries, in under 20 words`, which is all that later steps remember of it. "
+    "Then give "
 )
-# For a score with more digits, or a longer fence.
-_MARGIN = 20
+_ALSO = (
+    "A variant that begins `ALSO: ...` gives edits to the program of your last IDEA instead. Use "
+    "that to try a doubtful part on or off. Edits that gain are also tried together."
+)
 _TUNED = (
-    "Every few steps up to six of the best program's numbers, fractions first, are tuned "
-    "automatically. Set the others with care, and work mainly on the logic."
+    "Mark up to six numbers that you had to guess, each with a comment on its line such as "
+    "`tune 0.1..0.9`. They are tuned for you."
 )
 _NEW_TACTICS = (
     "The score has not risen for a long time, so small adjustments are used up. Name three tactics "
@@ -42,12 +60,29 @@ _NEW_TACTICS = (
 class Prompter:
     config: SearchConfig
     templates: Templates
+    # What a line of code must add to the score for its program to lead.
+    line_price: float = 0
 
     @property
     def system(self) -> str:
         given = self.templates.get("system_message", self.config.prompt.system_message)
         # OpenEvolve's name for its default.
         return given if given and given != "system_message" else SYSTEM
+
+    @property
+    def _template(self) -> str | None:
+        name = "diff_user" if self.config.diff_based_evolution else "full_rewrite_user"
+        return self.templates.get(name)
+
+    @property
+    def with_artifacts(self) -> bool:
+        return self.config.prompt.include_artifacts and self.config.evaluator.enable_artifacts
+
+    def allows_bare_reply(self, suffix: str) -> bool:
+        """Whether a reply may be the new program alone: a user's template may ask for that."""
+        if self._template is None:
+            return suffix in PROSE_SUFFIXES and not self.config.diff_based_evolution
+        return not self.config.diff_based_evolution or "SEARCH" not in self._template
 
     @property
     def _budget(self) -> int:
@@ -72,17 +107,23 @@ class Prompter:
         chosen: list[tuple[str, str]] = []
         limit = self._limit(material)
         prompt = self._laid_out(material, chosen, limit)
-        shown = self.config.prompt.include_artifacts and self.config.evaluator.enable_artifacts
+        # A template asks for earlier edits and other programs by name, so it gets all the room.
+        templated = bool(self.templates.keys() - {"system_message"})
+        for_programs = 0 if material.advice else _EVIDENCE_IN_PROGRAMS * len(material.parent.code)
+        budget = self._budget
+        if not templated:
+            budget = min(budget, len(prompt) + max(EVIDENCE, for_programs))
+        with_edits = templated or not material.advice
         named = {"language": self._language(material)}
-        for section in evidence.sections(material, shown):
-            forms = section.forms
-            if section.values and section.kind in self.templates:
-                forms = [self.templates[section.kind].format_map({**section.values, **named})]
+        for exhibit in evidence.exhibits(material, self.with_artifacts, with_edits):
+            forms = exhibit.forms
+            if exhibit.values and exhibit.kind in self.templates:
+                forms = [self.templates[exhibit.kind].format_map({**exhibit.values, **named})]
             for form in forms:
-                longer = self._laid_out(material, [*chosen, (section.kind, form)], limit)
-                if len(longer) <= self._budget:
+                longer = self._laid_out(material, [*chosen, (exhibit.kind, form)], limit)
+                if len(longer) <= budget:
                     prompt = longer
-                    chosen.append((section.kind, form))
+                    chosen.append((exhibit.kind, form))
                     break
         return prompt
 
@@ -91,11 +132,12 @@ class Prompter:
 
         Empty if that does not fit the size budget.
         """
+        code = material.mask.code(code, material.suffix)
         needed = _joined(
             f"# Current program\n{fenced(code, material.suffix)}",
-            f"# It failed\n{fenced(failure, '')}",
-            "# Your step\nMend the fault, and keep the idea.",
-            self._format(material, self._limit(material)),
+            f"# It failed\n{fenced(material.mask.text(failure), '')}",
+            f"# Your step\nMend the fault, and keep the idea. Give {self._form}",
+            self._bounds(material, self._limit(material)),
         )
         forms = (_joined(_titled("Task", material.description), needed), needed)
         return next((each for each in forms if len(each) <= self._budget), "")
@@ -110,26 +152,26 @@ class Prompter:
         inspirations = part("inspiration_program")
         history = self._filled(
             "evolution_history",
-            previous_attempts=part("previous_attempt"),
+            previous_attempts=_joined(part("ideas"), part("previous_attempt")),
             top_programs=part("top_program"),
             inspirations_section=inspirations
             and self._filled("inspirations_section", inspiration_programs=inspirations),
         )
         parent, task = material.parent, _titled("Task", material.description)
-        name = "diff_user" if self.config.diff_based_evolution else "full_rewrite_user"
-        if name not in self.templates:
+        if self._template is None:
             return _joined(
                 task,
+                _titled("How to reply", self._how_to_reply),
                 f"# Current program, score {evidence.score(parent)}\n"
                 + fenced(parent.code, material.suffix),
                 _titled("How it did in its latest evaluation", part("metrics")),
                 part("artifacts"),
                 history,
-                f"# Your step\n{self._aim(material)}\n\n{self._format(material, limit)}",
+                f"# Your step\n{self._aim(material)} {self._bounds(material, limit)}",
             )
         result, axes = parent.evaluations[-1].result, self.config.database.feature_dimensions
         facts = result.artifacts | result.metrics
-        text = self.templates[name].format(
+        text = self._template.format(
             task=material.description,
             current_program=parent.code,
             language=self._language(material),
@@ -139,9 +181,9 @@ class Prompter:
             feature_dimensions=", ".join(axes) or "None",
             artifacts=part("artifacts"),
             evolution_history=history,
-            improvement_areas=self._aim(material),
+            improvement_areas=self._aim(material) + f" {_TUNED}" * self.config.search.tuning,
         )
-        return text if "task" in placeholders(self.templates[name]) else _joined(task, text)
+        return text if "task" in placeholders(self._template) else _joined(task, text)
 
     def _language(self, material: Material) -> str:
         return self.config.language or evidence.language(material.suffix)
@@ -151,18 +193,29 @@ class Prompter:
             return self.templates[name].format_map(parts)
         return _joined(*parts.values())
 
+    @property
+    def _form(self) -> str:
+        return _EDITS if self.config.diff_based_evolution else _REWRITE
+
+    @property
+    def _how_to_reply(self) -> str:
+        remarks = [
+            _ALSO * self.config.diff_based_evolution,
+            _TUNED * self.config.search.tuning,
+            f"A line of code must earn {self.line_price:g} to be kept." * bool(self.line_price),
+        ]
+        return f"{_VARIANTS}{self._form}\n{' '.join(filter(None, remarks))}".rstrip()
+
     def _aim(self, material: Material) -> str:
         return (
             "Change the current program to raise its score; any other is only for comparison."
             + f" {_NEW_TACTICS}" * material.stagnant
-            + f" {_TUNED}" * self.config.search.tuning
         )
 
-    def _format(self, material: Material, limit: int) -> str:
+    def _bounds(self, material: Material, limit: int) -> str:
         marked = any(markers(material.parent.code))
         return (
-            f"{_EDITS if self.config.diff_based_evolution else _REWRITE} "
-            + "Only the lines between the EVOLVE-BLOCK markers can change. " * marked
+            "Only the lines between the EVOLVE-BLOCK markers can change. " * marked
             + f"The program has {len(material.parent.code):,} characters, and may have {limit:,}."
         )
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from openevolve_lite.search.mutators.llm.replies import lines
 
 MAX_VARIANTS = 6
-IDEA_CHARACTERS = 220
+IDEA_CHARACTERS = 160
 _HEADING = re.compile(r"[\s#*_>\d.-]{0,8}(IDEA|ALSO)\b[\s\d*_]{0,8}:[\s*_]{0,8}(.*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _CODE_BEGINS = re.compile(r"^\s*+<{4,9} ?SEARCH|```|~~~", re.IGNORECASE | re.MULTILINE)

@@ -1,0 +1,83 @@
+"""Facts from simulation about one program: where its points remain, and what is only luck."""
+
+import math
+import random
+import re
+
+from openevolve_lite.errors import CandidateError
+from openevolve_lite.ipd.briefing import wording
+from openevolve_lite.ipd.briefing.bench import Bench
+from openevolve_lite.ipd.briefing.conflicts import conflicts
+from openevolve_lite.ipd.briefing.habits import COPY, with_habit
+from openevolve_lite.ipd.briefing.openings import openings
+from openevolve_lite.ipd.briefing.probes import ending, own_probes, probes
+from openevolve_lite.ipd.objectives.objective import Objective
+from openevolve_lite.ipd.opponents.generated import practice
+from openevolve_lite.ipd.players.player import Player
+from openevolve_lite.seeding import derive_rng
+
+_STRANGERS_SHOWN = 2
+
+
+def advice(parent: Player, objective: Objective, seed: int, with_names: bool) -> list[str]:
+    """Sections for a prompt, the most useful first. The seed decides which examples are shown."""
+    rng, sections = derive_rng(seed, "advice"), []
+    try:
+        bench = Bench(parent, objective, seed, with_names)
+        sections.append(_overview(bench))
+        sections.append(_strangers(Bench(parent, objective.against(practice()), 0), rng))
+        sections.append(conflicts(bench, rng))
+        peace = [own_probes(bench), probes(bench, rng), ending(bench)]
+        sections.append("\n".join(["# Defecting first", *filter(None, peace)]) * any(peace))
+        sections.append(openings(bench))
+    except CandidateError as error:
+        sections.append(f"In a match that went otherwise than usual, our code failed: {error}")
+    return _quoting_once([each for each in sections if each])
+
+
+def _quoting_once(sections: list[str]) -> list[str]:
+    """A line of code that was quoted before is given by its number alone."""
+    seen: set[str] = set()
+
+    def once(quote: re.Match[str]) -> str:
+        text = quote[1] if quote[1] in seen else quote[0]
+        seen.add(quote[1])
+        return text
+
+    return [re.sub(r"(line \d+): `[^`]*`", once, each) for each in sections]
+
+
+def _overview(bench: Bench) -> str:
+    text = "# Facts from simulation\nGains are in points of the whole score"
+    text += f", from a sample of {bench.opponents} opponents." if bench.is_sample else "."
+    pairs = {tuple(bench.matches_of(match)) for match in range(len(bench.samples))}
+    # Half the squared difference of two draws estimates the variance of one.
+    spreads = [
+        (abs(bench.scores[first] - bench.scores[second]) / math.sqrt(2), 2 * bench.shares[first])
+        for first, second in sorted(pair for pair in pairs if pair[1:])
+        if bench.outcomes[first] != bench.outcomes[second]
+    ]
+    if not spreads:
+        return text
+    typical = math.sqrt(sum(spread**2 for spread, _ in spreads) / len(spreads))
+    total = math.hypot(*(spread * share for spread, share in spreads))
+    return (
+        f"{text} Against {len(spreads)} opponents luck moves a match by about {typical:.2g}, and "
+        f"so one seed's score by {total:.2g}. {wording.RANDOM_LEGEND}"
+    )
+
+
+def _strangers(bench: Bench, rng: random.Random) -> str:
+    """The score on generated opponents, and where the plainest reciprocity would do better."""
+    everyone = list(range(len(bench.samples)))
+    copied = with_habit(bench, COPY, dict.fromkeys(everyone, b""))
+    losses = [each for each in everyone if not bench.is_random(each) and copied.gains[each] > 1e-3]
+    drawn = sorted(losses, key=lambda each: rng.expovariate(copied.gains[each] ** 2))
+    return "\n".join(
+        [
+            f"On {bench.opponents} generated strangers, outside the score, we get "
+            f"{bench.mean(everyone):.3f}. Just copying their last move would give "
+            f"{wording.balance(bench, copied)}{', as here:' if drawn else '.'}",
+            *(f"  {wording.example(bench, each, copied)}" for each in drawn[:_STRANGERS_SHOWN]),
+        ]
+    )

@@ -1,0 +1,156 @@
+"""Where points remain in the matches with an early defection, grouped by the habit that pays."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from openevolve_lite.ipd.book.responses import best_response
+from openevolve_lite.ipd.briefing import wording
+from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
+from openevolve_lite.ipd.briefing.habits import ALWAYS_D, HABITS, by_best_habit, with_habit
+
+# The turns after the first defection in which a strategy could learn whom it has met.
+LEARNING_TURNS = 10
+# A habit must raise a case's score by this share of the mean score.
+_LEAST_GAIN = 0.02
+_KINDS_SHOWN = 5
+_EXAMPLES_SHOWN = 18
+_RESPONSES_TRIED = 5
+_RESPONSES_SHOWN = 2
+_MATCHES_A_RESPONSE = 50
+
+
+class _Kind(NamedTuple):
+    """The matches against the opponents for whom one habit is best."""
+
+    title: str
+    matches: list[int]
+    # Of that habit, in all matches with a conflict.
+    result: WhatIf
+
+    @property
+    def gain(self) -> float:
+        return sum(self.result.gains[each] for each in self.matches)
+
+
+def conflicts(bench: Bench, rng: random.Random) -> str:
+    """Empty if no match has an early defection."""
+    pasts = {}
+    for match, outcomes in enumerate(bench.outcomes):
+        known = first_defection(outcomes) + min(LEARNING_TURNS, len(outcomes) // 4)
+        if known + min(LEARNING_TURNS, len(outcomes) // 4) < len(outcomes):
+            pasts[match] = outcomes[:known]
+    if not pasts:
+        return ""
+    kinds = _kinds(bench, pasts)
+    total = sum(kind.gain for kind in kinds)
+    lines = [
+        "# Where points remain",
+        f"Against {wording.opponents(bench, list(pasts))} someone defects early; our mean is "
+        f"{bench.mean(list(pasts)):.2f}. What if, from {LEARNING_TURNS} turns after the first D, "
+        f"we kept to one habit? Each opponent is listed under its best; knowing it would add "
+        f"{total:+.3f}. Examples give our score>the habit's, and our trace as it is now.",
+    ]
+    for kind in kinds[:_KINDS_SHOWN]:
+        lines += _described(bench, kind, max(1, round(_EXAMPLES_SHOWN * kind.gain / total)), rng)
+    placed = {match for kind in kinds for match in kind.matches}
+    if rest := [match for match in pasts if match not in placed]:
+        lines.append(
+            f"- No habit beats our play: {wording.opponents(bench, rest)}. {_signs(bench, rest)}"
+        )
+        lines += _responses(bench, rest, rng)
+    return "\n".join(lines)
+
+
+def _kinds(bench: Bench, pasts: dict[int, bytes]) -> list[_Kind]:
+    """The largest gain first."""
+    tried = {habit: with_habit(bench, habit, pasts) for habit in HABITS}
+    best = by_best_habit(bench, tried, _LEAST_GAIN * abs(float(bench.scores.mean())))
+    groups = defaultdict(list)
+    for habit, matches in best.items():
+        for match in matches:
+            remark = ""
+            if habit == ALWAYS_D:
+                # Exploiting and cutting losses take the same moves, but call for other rules.
+                played = tried[habit].outcomes[bench.matches_of(match)[0]]
+                gives_in = 3 * played.count(2) > 2 * len(played)
+                remark = ", and they mostly play C" if gives_in else ", as they won't make peace"
+            groups[habit, remark].append(match)
+    kinds = (_Kind(habit + remark, each, tried[habit]) for (habit, remark), each in groups.items())
+    return sorted(kinds, key=lambda kind: -kind.gain)
+
+
+def _described(bench: Bench, kind: _Kind, examples: int, rng: random.Random) -> list[str]:
+    alike = defaultdict(list)
+    for match in kind.matches:
+        if match == bench.matches_of(match)[0]:
+            alike[bench.outcomes[match]].append(match)
+    # Drawn by gain: the widest gaps are nearly always shown, and the others take turns.
+    gains = {
+        each[0]: sum(kind.result.gains[m] / bench.shares[m] for m in each)
+        for each in alike.values()
+    }
+    drawn = sorted(gains, key=lambda each: rng.expovariate(1) / max(gains[each], 1e-9) ** 2)
+    shown = sorted(drawn[:examples], key=lambda each: -gains[each])
+    culprit = _culprit(bench, kind.result, shown)
+    lines = [
+        f"- {kind.title}: {kind.gain:+.3f} on {wording.opponents(bench, kind.matches)}, but "
+        f"{kind.result.net - kind.gain:+.2f} on the others. {_signs(bench, kind.matches)}"
+        + f" Our other moves come from {culprit}."
+        * bool(culprit)
+    ]
+    for match in shown:
+        twins = len(alike[bench.outcomes[match]])
+        lines.append(
+            f"  {wording.example(bench, match, kind.result)}" + f" [{twins} alike]" * (twins > 1)
+        )
+    return lines
+
+
+def _culprit(bench: Bench, result: WhatIf, matches: Sequence[int]) -> str:
+    """The line of code that most often makes another move than the habit, in these matches."""
+    lines: Counter[str] = Counter()
+    for match in matches[:3]:
+        ours, habit = (
+            bench.moves(match, each[match]) for each in (bench.outcomes, result.outcomes)
+        )
+        moves = zip(ours, habit, bench.deciding_lines(match), strict=False)
+        lines.update(line for move, other, line in moves if move != other)
+    return max(lines, key=lines.__getitem__, default="")
+
+
+def _responses(bench: Bench, matches: list[int], rng: random.Random) -> list[str]:
+    """Best responses to a few deterministic opponents. Hopeless ones are left out."""
+    fixed = sorted((each for each in matches if not bench.is_random(each)), key=bench.scores.item)
+    poor = fixed[: len(fixed) // 2 + 1]
+    found = bench.what_if(
+        {
+            each: best_response(bench.samples[each], bench.outcomes[each], _MATCHES_A_RESPONSE, rng)
+            for each in rng.sample(poor, min(len(poor), _RESPONSES_TRIED))
+        }
+    )
+    best = sorted(found.gains, key=lambda each: -found.gains[each])[:_RESPONSES_SHOWN]
+    return [
+        f"  {wording.example(bench, each, found)}; best response "
+        + wording.trace(bench, each, found.outcomes[each], 45)
+        for each in best
+        if found.gains[each] / bench.shares[each] > 3 * _LEAST_GAIN * abs(bench.scores.mean())
+    ]
+
+
+def _signs(bench: Bench, matches: Sequence[int]) -> str:
+    """What the parent's own matches reveal: for the middle half, how they answer each move."""
+    answers: tuple[list[float], list[float]] = [], []
+    for match in matches:
+        outcomes = np.frombuffer(bench.outcomes[match], np.uint8)
+        for move, rates in enumerate(answers):
+            if len(after := outcomes[1:][outcomes[:-1] >> 1 == move]):
+                rates.append(100 - 100 * float((after & 1).mean()))
+    after_c, after_d = (
+        "{:.0f}-{:.0f}%".format(*np.percentile(rates, [25, 75])) if rates else "n/a"
+        for rates in answers
+    )
+    return f"Most play C {after_c} after our C, {after_d} after our D."

@@ -1,0 +1,126 @@
+"""What defecting first is worth: the parent's own probes, other probes, and the last turns."""
+
+import math
+import random
+from collections import defaultdict
+from statistics import mode
+from typing import NamedTuple
+
+import numpy as np
+
+from openevolve_lite.ipd.book.scripts import C, D, Script
+from openevolve_lite.ipd.briefing import wording
+from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
+from openevolve_lite.ipd.briefing.habits import ALWAYS_D, COPY, with_habit
+
+# After a probe we cooperate for so many turns, and sort the opponents by their moves in them.
+_WATCHED_TURNS = 2
+_FOLLOW_UPS = ("always C", ALWAYS_D, "repeat DC")
+_ANSWERS_SHOWN = 4
+
+
+class _FollowUp(NamedTuple):
+    answer: bytes
+    matches: list[int]
+    habit: str
+    gain: float
+
+
+def own_probes(bench: Bench) -> str:
+    """What the parent's own first defections are worth, apart from those that close a match."""
+    starts = {}
+    for match, outcomes in enumerate(bench.outcomes):
+        turn = first_defection(outcomes)
+        if turn + 3 < len(outcomes) and bench.moves(match, outcomes)[turn]:
+            starts[match] = turn
+    if not starts:
+        return ""
+    result = with_habit(bench, COPY, {m: bench.outcomes[m][:turn] for m, turn in starts.items()})
+    turn = mode(starts.values())
+    line = bench.deciding_lines(next(m for m in starts if starts[m] == turn))[turn]
+    return (
+        f"We defect first against {wording.opponents(bench, list(starts))}, mostly on turn "
+        f"{turn + 1}{f' by {line}' * bool(line)}. Only copying their last move instead: "
+        f"{wording.balance(bench, result)}."
+    )
+
+
+def probes(bench: Bench, rng: random.Random) -> str:
+    """Empty if the matches are short, or few of them begin with a long peace."""
+    length = int(np.median([len(each) for each in bench.outcomes]))
+    peace = [first_defection(each) for each in bench.outcomes]
+    longest = max(peace)
+    peaceful = [match for match, turns in enumerate(peace) if turns >= min(longest, length // 2)]
+    if length < 20 or longest < 5 or len(peaceful) < 2:
+        return ""
+    # Other turns in each prompt, so that a run sees many.
+    end = min(longest, length - 5)
+    turns = sorted({int(end * rng.uniform(*span)) for span in ((0.05, 0.9), (0.95, 1))})
+    lines = [
+        f"{wording.opponents(bench, peaceful)} keep the peace and look alike until we defect; our "
+        f"mean is {bench.mean(peaceful):.2f}. What if we probed, with one D after nothing but R?",
+    ]
+    planned = {}
+    for turn in turns:
+        reached = [
+            m for m, each in enumerate(peace) if turn <= each and turn + 4 < len(bench.outcomes[m])
+        ]
+        if reached:
+            planned[turn] = _follow_ups(bench, reached, turn)
+            lines.append(
+                f"- On turn {turn + 1}: {wording.balance(bench, bench.steered(reached, turn, D))} "
+                f"if our code carries on; {sum(each.gain for each in planned[turn]):+.3f} with "
+                f"{'C' * _WATCHED_TURNS} and then the best habit for each answer"
+            )
+    if not planned:
+        return ""
+    best = max(planned, key=lambda turn: sum(each.gain for each in planned[turn]))
+    answers = sorted(planned[best], key=lambda each: -abs(each.gain))[:_ANSWERS_SHOWN]
+    parts = (
+        f"{wording.letters(each.answer)} by {bench.headcount(each.matches)[0]}, "
+        f"then {each.habit} {each.gain:+.3f}"
+        for each in answers
+    )
+    return "\n".join([*lines, f"  Answers from turn {best + 1}: {'; '.join(parts)}"])
+
+
+def ending(bench: Bench) -> str:
+    """What other numbers of closing defections would be worth, if the end is known."""
+    if (
+        math.isinf(bench.rules.announced_length)
+        or (turns := int(bench.rules.announced_length)) < 10
+    ):
+        return ""
+    moves = [bench.moves(match, each) for match, each in enumerate(bench.outcomes)]
+    now = min(min(len(each) - len(each.rstrip(D)) for each in moves), turns - 2)
+    parts = []
+    for count in (now + 1, now + 2):
+        scripts = {
+            m: Script(each[:-count] + D * count)
+            for m, each in enumerate(moves)
+            if C in each[-count:]
+        }
+        result = bench.what_if({m: bench.samples[m].play(each) for m, each in scripts.items()})
+        parts.append(f"{count} turn{'s' * (count > 1)} {result.net:+.4f}")
+    return f"D against everyone on the last {'; '.join(parts)}."
+
+
+def _follow_ups(bench: Bench, matches: list[int], turn: int) -> list[_FollowUp]:
+    """For each answer to a probe, the one habit that is best for all who give it."""
+    known = turn + 1 + _WATCHED_TURNS
+    probe = Script(C * turn + D)
+    pasts = {match: bench.samples[match].play(probe)[:known] for match in matches}
+    tried: dict[str, WhatIf] = {habit: with_habit(bench, habit, pasts) for habit in _FOLLOW_UPS}
+    answers = defaultdict(list)
+    for match, past in pasts.items():
+        answers[past[turn:]].append(match)
+    return [
+        max(
+            (
+                _FollowUp(answer, group, habit, sum(result.gains[each] for each in group))
+                for habit, result in tried.items()
+            ),
+            key=lambda each: each.gain,
+        )
+        for answer, group in answers.items()
+    ]

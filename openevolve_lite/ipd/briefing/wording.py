@@ -1,0 +1,81 @@
+"""The short forms in which the advice shows matches, opponents and gains."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from openevolve_lite.folding import fold
+from openevolve_lite.ipd.briefing.bench import Bench, WhatIf
+from openevolve_lite.ipd.engine.traces import LETTERS
+
+NOISE_LEGEND = (
+    "A small letter marks a turn on which noise flipped our move; a ' follows if it flipped theirs."
+)
+RANDOM_LEGEND = "`random 90/50/10/0` is a random opponent, with its % of C after R/S/T/P."
+_WIDTH = 72
+# A random opponent's trace is mostly luck, so less of it is shown.
+_RANDOM_WIDTH = 50
+# Fewer turns than this give no rate.
+_FEWEST_TURNS = 4
+
+
+def letters(outcomes: bytes) -> str:
+    return fold("".join(LETTERS[each] for each in outcomes), _WIDTH)
+
+
+def trace(bench: Bench, match: int, outcomes: bytes, width: int = _WIDTH) -> str:
+    """The match with the flips of noise marked."""
+    turns = zip(outcomes, bench.samples[match].luck.flips, strict=False)
+    marked = (
+        (LETTERS[each].lower() if flip & 2 else LETTERS[each]) + "'" * (flip & 1)
+        for each, flip in turns
+    )
+    return fold("".join(marked), width)
+
+
+def moves(played: bytes) -> str:
+    return "".join("CD"[each] for each in played)
+
+
+def opponents(bench: Bench, matches: Sequence[int]) -> str:
+    count, random = bench.headcount(matches)
+    return f"{count} opponent{'s' * (count != 1)}" + f" ({random} random)" * bool(random)
+
+
+def example(bench: Bench, match: int, result: WhatIf) -> str:
+    """One opponent, as in `2.98>4.88 S (R)x199`: our score, the what-if's, and our trace."""
+    both, opponent = bench.matches_of(match), bench.samples[match].opponent
+    before = bench.mean(both)
+    after = before + sum(result.gains[each] for each in both) / bench.shares[both].sum()
+    who, width = [opponent.name] * bench.with_names, _WIDTH
+    if opponent.stochastic and len({bench.outcomes[each] for each in both}) > 1:
+        played = [side[each] for side in (bench.outcomes, result.outcomes) for each in both]
+        who, width = [*who, f"random {_rates(played)}"], _RANDOM_WIDTH
+    label = f"{', '.join(who)}: " * bool(who)
+    return f"{before:.2f}>{after:.2f} {label}{trace(bench, match, bench.outcomes[match], width)}"
+
+
+def _rates(matches: Sequence[bytes]) -> str:
+    """The opponent's percentage of C after each outcome."""
+    before, after = (
+        np.frombuffer(b"".join(each[part] for each in matches), np.uint8)
+        for part in (slice(-1), slice(1, None))
+    )
+    answers = (after[before == outcome] & 1 for outcome in range(4))
+    return "/".join(
+        f"{100 - 100 * each.mean():.0f}" if len(each) >= _FEWEST_TURNS else "?" for each in answers
+    )
+
+
+def balance(bench: Bench, result: WhatIf) -> str:
+    """As in `+0.012 (+0.030 on 9, -0.018 on 4)`, which counts opponents."""
+    gains: dict[int, float] = defaultdict(float)
+    for match, gain in result.gains.items():
+        gains[bench.opponent_of[match]] += gain
+    parts = []
+    for sign in (1, -1):
+        moved = [each for each in gains.values() if sign * each > 1e-9]
+        if abs(sum(moved)) >= 0.0005:
+            parts.append(f"{sum(moved):+.3f} on {len(moved)}")
+    return f"{result.net:+.3f}" + (f" ({', '.join(parts)})" if parts[1:] else "")

@@ -1,0 +1,92 @@
+"""The memory of ideas: what a model said it was trying, and what came of it.
+
+Each child of a reply is stored with a note. Later prompts, on every island, show a few of them.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel, ValidationError
+
+from openevolve_lite.search.mutators.llm.comparison import TracedChange, compare, extremes
+from openevolve_lite.search.mutators.llm.names import Mask
+from openevolve_lite.search.selection.programs import Program
+
+# How many of the latest notes are searched for those worth showing.
+REMEMBERED = 200
+_LATEST_SHOWN = 7
+_EARLIER_SHOWN = 8
+# Of the earlier ones, so many are the best gains; the rest are the latest that did not gain.
+_GAINS_SHOWN = 2
+_TRACED = 2
+_ERROR_CHARACTERS = 120
+
+
+class Note(BaseModel):
+    version: int = 1
+    idea: str
+    # For each sibling whose change this child also holds, how many steps earlier it is.
+    holds: tuple[int, ...] = ()
+    error: str | None = None
+    # Against the program that it changed: the last of those siblings, or else the parent.
+    score: float = 0
+    gain: float = 0
+    better: int = 0
+    worse: int = 0
+    # Its largest win and its largest loss.
+    extremes: tuple[TracedChange, ...] = ()
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the child only puts its siblings' edits together."""
+        return len(self.holds) > 1
+
+    def judged(self, child: Program, base: Program) -> Self:
+        found = compare(child, base)
+        better = sum(each.by > 0 for each in found.changes)
+        counts = {"better": better, "worse": len(found.changes) - better}
+        scores = {"score": found.after, "gain": found.after - found.before}
+        return self.model_copy(update={**scores, **counts, "extremes": extremes(found, child)})
+
+    def line(self, mask: Mask) -> str:
+        idea = "Also: " * bool(self.holds) + mask.text(self.idea)
+        if self.error:
+            return f"failed ({mask.text(self.error)[:_ERROR_CHARACTERS]}): {idea}"
+        cases = f" ({self.better} up, {self.worse} down)" * bool(self.better + self.worse)
+        return f"{self.gain:+.4f}{cases} {idea}"
+
+
+class Idea(NamedTuple):
+    step: int
+    note: Note
+
+
+def read_note(text: str) -> Note | None:
+    """None for the note of another mutator, or for a step that has none."""
+    try:
+        return Note.model_validate_json(text)
+    except ValidationError:
+        return None
+
+
+def memory(ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask) -> Iterator[str]:
+    """The prompt's section, from its fullest form to its shortest. `ideas` are oldest first."""
+    kept = {step - back for step, note in ideas if step in ancestors for back in (0, *note.holds)}
+    ideas = [each for each in ideas if not each.note.is_joint]
+    latest = ideas[-_LATEST_SHOWN:]
+    # What the program holds can be read in it. What gained elsewhere may gain here too.
+    earlier = [each for each in ideas[: -len(latest)] if each.step not in kept]
+    gains = sorted((each for each in earlier if each.note.gain > 0), key=lambda e: -e.note.score)
+    others = [each for each in reversed(earlier) if each.note.gain <= 0 and not each.note.error]
+    by_worth = [*reversed(latest), *[*gains[:_GAINS_SHOWN], *others][:_EARLIER_SHOWN]]
+    losers = [each for each in latest if each.note.gain < 0 and each.note.extremes]
+    traced = [each.step for each in sorted(losers, key=lambda each: -each.note.better)[:_TRACED]]
+    for count in range(len(by_worth), 0, -1):
+        lines = [
+            "# Ideas tried so far\nOldest first, each with its gain over the program that it "
+            "changed. * marks those that the current program holds."
+        ]
+        for step, note in sorted(by_worth[:count], key=lambda each: each.step):
+            lines.append(f"{'*' if step in kept else '-'} {note.line(mask)}")
+            lines += [f"  {each.line(mask)}" for each in note.extremes if step in traced]
+        yield "\n".join(lines)

@@ -1,0 +1,131 @@
+"""The facts that a prompt gives, on fields small enough to work out by hand."""
+
+import re
+
+import pytest
+
+from openevolve_lite.evaluation import Brief, Specimen
+from openevolve_lite.ipd.book.scripts import C, D
+from openevolve_lite.ipd.briefing.bench import MOST_TURNS, Bench
+from openevolve_lite.ipd.briefing.hooks import advise, describe
+from openevolve_lite.ipd.briefing.wording import trace
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.players import library
+from openevolve_lite.ipd.settings import Setup
+
+MIRROR = """\
+def strategy(mine, theirs):
+    if not theirs:
+        return True
+    return theirs[-1]
+"""
+FIELD = ["Cooperator", "Grudger", "Alternator", "Suspicious Tit For Tat", "Defector"]
+
+
+def config(opponents=FIELD, names=True, **game):
+    return {
+        "game": {"opponents": opponents, "turns": 40, **game},
+        "prompt": {"opponent_names": names},
+    }
+
+
+def advice(code=MIRROR, suffix=".py", **settings):
+    return "\n".join(advise(Brief(Specimen(code, {})), 1, config(**settings), suffix))
+
+
+def bench(**settings):
+    return Bench(library.find("Tit For Tat"), objective_of(Setup.of(config(**settings))), 1)
+
+
+@pytest.fixture(scope="module")
+def text():
+    return advice()
+
+
+def test_opponents_are_listed_under_the_habit_that_pays(text):
+    # From turn 12 on Alternator's 14 Cs pay 5, not 3 or 5 by turns, and its 15 Ds pay 1, not 0.
+    assert "- always D: +0.075 on 1 opponent," in text
+    assert re.search(r"Suspicious Tit For Tat: ours 2.50 \(ST\)x20 \| then 2.\d\d", text)
+    assert "Defector" not in text
+
+
+def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):
+    # One C ends the echo with Suspicious Tit For Tat, for 17 points, and costs 1 against Defector.
+    assert "- S: 2 opponents" in text
+    assert (
+        "On turn 2 we play D (line 4: `return theirs[-1]`). C: +0.080 (+0.085 on 1, -0.005 on 1)"
+        in text
+    )
+
+
+def test_probes_and_the_ending_count_everyone_whom_they_reach(text):
+    assert "2 opponents look alike until we defect" in text
+    assert "TRR: 1, always D +" in text and "TSS: 1, always D -" in text
+    # 2 points each from the peaceful two, and 1 from Alternator.
+    assert "on the last 1 turn +0.0250" in text
+    assert "on the last" not in advice(hide_length=True)
+
+
+def test_the_advice_repeats_and_can_leave_out_names(text):
+    hidden = advice(names=False)
+    assert hidden == re.sub("|".join(FIELD), "one", text) != text
+    assert re.search(r"On \d+ generated strangers it scores (\S+); copying .* scores \1\.", text)
+
+
+def test_random_opponents_are_marked_with_their_spread(text):
+    found = advice(opponents=["Random", "Cooperator", "GTFT", "Stochastic WSLS"])
+    assert "Random: 0.5 (random): ours" in found and re.search(
+        r"2 random opponents luck .* 0\.\d*[1-9]", found
+    )
+    assert "random" not in text
+
+
+def test_the_parents_own_code_carries_on_after_other_moves():
+    result = bench().steered([0, 1], 3, D + C)
+    assert [each[:7] for each in result.outcomes.values()] == [b"\0\0\0\2\0\0\0", b"\0\0\0\2\1\3\3"]
+    assert result.gains == pytest.approx({0: 2 / 200, 1: (2 - 3 - 2 * 35) / 200})
+
+
+def test_noise_flips_are_marked():
+    noisy = bench(opponents=["Cooperator"], noise=0.3, turns=12)
+    shown = re.findall(r"[A-Za-z]'?", trace(noisy, 0, noisy.outcomes[0]))
+    flips = bytes(2 * each[0].islower() + each.endswith("'") for each in shown)
+    assert flips == noisy.samples[0].luck.flips and any(flips)
+
+
+def test_long_matches_are_played_against_a_sample():
+    assert bench(turns=MOST_TURNS // 2).opponents == 2
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"noise": 0.1},
+        {"turns": None, "prob_end": 0.03},
+        {"turns": 1},
+        {"objective": "robust"},
+        {"objective": "invade"},
+        {"code": "PLAY COOPERATE\n", "suffix": ".asm"},
+    ],
+)
+def test_other_rules_objectives_and_programs_get_advice(settings):
+    assert "generated strangers" in advice(**settings)
+
+
+def test_a_parent_that_fails_on_an_unusual_path_is_told_so():
+    brittle = "def strategy(mine, theirs):\n    assert all(mine)\n    return True\n"
+    assert "our code failed: exception: AssertionError" in advice(brittle)
+
+
+@pytest.mark.parametrize(
+    ("code", "suffix", "said"),
+    [
+        (MIRROR, ".py", "my_history"),
+        ("def strategy(a, b):\n    return 1, None\n", ".py", "(move, memory)"),
+        ("class Evolvo: ...\n", ".py", "self.history"),
+        ("HALT\n", ".asm", "assembly"),
+    ],
+)
+def test_each_kind_of_program_is_described_without_naming_the_field(code, suffix, said):
+    task = describe({}, suffix, [code])
+    assert said in task and "axelrod" not in task.lower()
