@@ -7,18 +7,18 @@ from endpoint import Endpoint
 from projects import cli, guessing
 
 from openevolve_lite.evaluation import EvaluationResult, Record
-from openevolve_lite.search.mutators.llm.evidence import Edit, Material
+from openevolve_lite.search.mutators.llm.material import EarlierEdit, Material
 from openevolve_lite.search.mutators.llm.prompts import SYSTEM, Prompter
-from openevolve_lite.search.running.jobs import Packed
+from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Evaluation
+from openevolve_lite.search.steps import TrialEvaluation
 
 
 def program(code, score, **artifacts):
     cases = {f"case {at}": score + at % 3 for at in range(60)}
     traces = {case: f"trace of {case} at {score}" for case in cases}
     result = EvaluationResult({"combined_score": score, "size": 7}, artifacts, cases, traces)
-    return Packed(code, (Evaluation.of(0, score, result),))
+    return Program(0, code, (TrialEvaluation.of(0, score, result),))
 
 
 MATERIAL = Material(
@@ -27,7 +27,10 @@ MATERIAL = Material(
     program("x = {1: '```'}\n", 1.0, log="line\n" * 2000 + "the end", note="a secret"),
     mates=[program("mate = 1\n" * 40, 0.5)],
     top=[program("top = 1\n" * 40, 2.0)],
-    edits=[Edit(program("x = 2\n", 0.75), None), Edit(Packed("x = (", ()), "syntax: unclosed")],
+    edits=[
+        EarlierEdit(program("x = 2\n", 0.75), None),
+        EarlierEdit(Program(0, "x = ("), "syntax: unclosed"),
+    ],
     records=[Record("case 0", 5.0, 4.0, "the record's trace")],
 )
 

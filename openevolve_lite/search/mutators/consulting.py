@@ -9,7 +9,8 @@ from contextlib import AsyncExitStack
 
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search.mutators.llm.material import gather, with_advice
+from openevolve_lite.search.mutators.llm.bill import Bill
+from openevolve_lite.search.mutators.llm.material import Material, gather, with_advice
 from openevolve_lite.search.mutators.llm.prompts import Prompter
 from openevolve_lite.search.mutators.llm.replies import answer_of
 from openevolve_lite.search.mutators.llm.replies.variants import Variant, read_variants
@@ -49,15 +50,7 @@ class Consulting(Mutator):
     async def children(self, plan: Plan) -> Sequence[Outcome]:
         workshop, prompter, material = self.workshop, self._prompter, gather(self.workshop, plan)
         reply = workshop.store.reply(plan.number, 0)
-        if not reply:
-            if plan.iteration == 1:
-                # Before the first call, rather than when that island's turn comes.
-                for program in workshop.initial_programs:
-                    prompter.check_room(material, program["code"])
-            if prompter.with_artifacts:
-                material = await with_advice(material, workshop, plan)
-            prompt = prompter.mutation(material)
-            reply = await self._consult(Question(plan.number, 0, prompter.system, prompt))
+        reply = reply or await self._consult(await self._question(plan, material))
         tryout = Tryout(
             material,
             workshop.parent(plan).code,
@@ -76,6 +69,16 @@ class Consulting(Mutator):
                 # The variants that build on the first get another chance too.
                 children = await tryout.children(_credited_to(reply), variants, first)
         return await tryout.noted(variants, children)
+
+    async def _question(self, plan: Plan, material: Material) -> Question:
+        prompter = self._prompter
+        if plan.iteration == 1:
+            # Before the first call, rather than when that island's turn comes.
+            for program in self.workshop.initial_programs:
+                prompter.check_room(material, program["code"])
+        if prompter.with_artifacts:
+            material = await with_advice(material, self.workshop, plan)
+        return Question(plan.number, 0, prompter.system, prompter.mutation(material))
 
     async def _repaired(
         self, first: Outcome, variant: Variant, tryout: Tryout, plan: Plan
@@ -127,6 +130,7 @@ class LLMMutator(Consulting):
         self._turns = asyncio.Semaphore(workshop.config.llm.concurrency)
         self._client: Client | None = None
         self._exits = AsyncExitStack()
+        self._estimated: asyncio.Event | None = None
 
     @classmethod
     def obstacle(cls, config: SearchConfig) -> str | None:
@@ -139,6 +143,18 @@ class LLMMutator(Consulting):
 
     async def close(self) -> None:
         await self._exits.aclose()
+
+    async def _question(self, plan: Plan, material: Material) -> Question:
+        """The earliest plan's prompt gives the estimate, which the user hears before any call."""
+        is_earliest = self._estimated is None
+        estimated = self._estimated = self._estimated or asyncio.Event()
+        question, workshop = await super()._question(plan, material), self.workshop
+        if is_earliest:
+            prompt, spent = question.system + question.prompt, workshop.store.usage(plan.number)
+            workshop.notice(str(Bill.expected(workshop.config, prompt, plan.iteration, spent)))
+            estimated.set()
+        await estimated.wait()
+        return question
 
     async def _consult(self, question: Question) -> Reply:
         workshop, settings = self.workshop, self.workshop.config.llm

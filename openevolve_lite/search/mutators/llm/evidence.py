@@ -45,7 +45,9 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     yield Exhibit("metrics", [metrics])
     yield Exhibit("artifacts", [artifacts])
     for text in material.advice:
-        yield Exhibit("artifacts", [mask.text(text)])
+        # Indented lines are examples, which can go if room is short.
+        forms = [mask.text(text), re.sub(r"\n .*", "", mask.text(text))]
+        yield Exhibit("artifacts", forms)
     for name, text in long.items():
         if len(text) <= _SHORT_ARTIFACT:
             yield Exhibit("artifacts", [f"# Its {name}\n{fenced(text, '')}"])

@@ -27,6 +27,8 @@ EVIDENCE = 6700
 _EVIDENCE_IN_PROGRAMS = 3
 # For a score with more digits, or a longer fence.
 _MARGIN = 20
+# With fewer characters than this to spare, evidence is worth more than the full instructions.
+_AMPLE = 2000
 _EDITS = """the whole new program in one code fence, or edits in this form:
 
 <<<<<<< SEARCH
@@ -62,6 +64,8 @@ class Prompter:
     templates: Templates
     # What a line of code must add to the score for its program to lead.
     line_price: float = 0
+    # Whether to leave out the variants and the marks, for want of room.
+    terse: bool = False
 
     @property
     def system(self) -> str:
@@ -91,7 +95,7 @@ class Prompter:
     def room(self, material: Material) -> int:
         """The length of the longest program that a prompt can show."""
         bare = replace(material, stagnant=True)
-        prompt = self._laid_out(bare, [], self.config.max_code_length)
+        prompt = replace(self, terse=True)._laid_out(bare, [], self.config.max_code_length)
         return self._budget - (len(prompt) - len(material.parent.code)) - _MARGIN
 
     def check_room(self, material: Material, code: str) -> None:
@@ -104,6 +108,8 @@ class Prompter:
 
     def mutation(self, material: Material) -> str:
         self.check_room(material, material.parent.code)
+        if not self.terse and self.room(material) - len(material.parent.code) < _AMPLE:
+            return replace(self, terse=True).mutation(material)
         chosen: list[tuple[str, str]] = []
         limit = self._limit(material)
         prompt = self._laid_out(material, chosen, limit)
@@ -181,7 +187,8 @@ class Prompter:
             feature_dimensions=", ".join(axes) or "None",
             artifacts=part("artifacts"),
             evolution_history=history,
-            improvement_areas=self._aim(material) + f" {_TUNED}" * self.config.search.tuning,
+            improvement_areas=self._aim(material)
+            + f" {_TUNED}" * (self.config.search.tuning and not self.terse),
         )
         return text if "task" in placeholders(self._template) else _joined(task, text)
 
@@ -199,6 +206,8 @@ class Prompter:
 
     @property
     def _how_to_reply(self) -> str:
+        if self.terse:
+            return f"Say in a sentence what you try. Then give {self._form}".rstrip()
         remarks = [
             _ALSO * self.config.diff_based_evolution,
             _TUNED * self.config.search.tuning,
