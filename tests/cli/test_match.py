@@ -98,6 +98,7 @@ def test_a_bad_value_names_its_flag(capsys, flags):
     assert f"{flags[0]} is " in result.err
 
 
+@pytest.mark.slow
 def test_asm_matches_and_ratings_do_not_import_axelrod():
     program = """
 import contextlib, sys

@@ -67,6 +67,7 @@ def test_repeated_seeds_and_mixed_rules_are_pointed_out(capsys):
     assert "mix 2 settings" in run(capsys, "leaderboard").err
 
 
+@pytest.mark.slow
 def test_several_writers_lose_nothing(capsys):
     program = """
 import contextlib, sys

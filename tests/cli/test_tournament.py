@@ -6,7 +6,9 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from arena_support import COOPERATOR, DEFECTOR, MIRROR, run, write
+from arena_support import COOPERATOR, DEFECTOR, EXAMPLES, MIRROR, run, write
+
+pytestmark = pytest.mark.slow
 
 CLEAN = [("d", 1, 64), ("tft", 2, 39), ("c", 3, 30)]
 NOISY = ["--games", 3, "--noise", 0.1]
@@ -130,3 +132,13 @@ def test_csv_exports_keep_names_as_text_and_equal_stems_stay_apart(capsys, field
 @pytest.mark.parametrize("line", ["field/c.asm", "field gone.asm", ".", "field --csv ."])
 def test_too_few_players_and_wrong_paths_are_bad_usage(capsys, line):
     assert run(capsys, "tournament", *line.split()).status == 2
+
+
+def test_contest_entries_get_their_preset_unless_another_format_joins(capsys, field):
+    folder = EXAMPLES / "contest"
+    write(field, "broken.py", "def strategy(history, memory)")
+    alone = run(capsys, "tournament", folder, field / "broken.py", "--games", 1, "--workers", 1)
+    assert "to end, after 199" in alone.out and "Disqualified: broken" in alone.out
+    mixed = run(capsys, "match", folder / "majority.py", "field/d.asm", "--games", 1, "--noise", 0)
+    assert "1 game of 200 rounds" in mixed.out and "199.0" in mixed.out
+    assert "2 passed" in run(capsys, "check", folder).out

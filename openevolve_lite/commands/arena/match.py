@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class HeldMatch:
+    """The result of `hold_match`."""
+
     names: tuple[str, str]
     # The names, or what the user typed where those are the same.
     labels: tuple[str, str]

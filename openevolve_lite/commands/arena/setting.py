@@ -69,7 +69,10 @@ def prepare(
     config: Config | Path | None,
     notify: Notify,
 ) -> tuple[Conditions, sandbox.SandboxSettings]:
-    """Entries that were all written for one other tool get that tool's preset."""
+    """The conditions and the sandbox for these entries.
+
+    Unless a preset is chosen, entries that were all written for one other tool get its preset.
+    """
     game, confinement = read_sections(config, notify)
     # Made twice, so that a wrong choice is refused before any code runs.
     conditions = choices.conditions(fallback_preset, game.payoffs)

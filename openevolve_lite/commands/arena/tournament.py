@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class HeldTournament:
+    """The result of `hold_tournament`."""
+
     conditions: Conditions
     seed: int
     standings: list[Place]
