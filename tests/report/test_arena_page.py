@@ -1,6 +1,9 @@
 import json
+import sqlite3
+from contextlib import closing
 
-from arena_support import COOPERATOR, DEFECTOR, EXAMPLES, write
+import pytest
+from arena_support import COOPERATOR, DEFECTOR, EXAMPLES, MIRROR, write
 from projects import cli
 
 from openevolve_lite.report.gather.arena import gather_arena
@@ -52,3 +55,35 @@ def test_a_large_field_gets_a_map_of_every_pair(tmp_path):
     pairs = [(f"p{one}", f"p{two}", 3, 1) for two in range(40) for one in range(two)]
     drawn = page_of(tmp_path, *pairs).partition('class="map"')[2].partition("</svg>")[0]
     assert drawn.count("h1") == 40 * 39
+
+
+@pytest.mark.slow
+def test_a_tournament_s_own_standings_come_first(tmp_path):
+    database, field = tmp_path / "t.db", tmp_path / "field"
+    flags = [field, "--db", database, "--rounds", 10, "--workers", 1, "--json"]
+    for name, code in {"hawk": DEFECTOR, "<b>": "PLAY <i>", "gone": COOPERATOR}.items():
+        write(field, f"{name}.asm", code)
+    for name in ("one", "two", "three"):
+        write(field, f"{name}.asm", MIRROR if name != "one" else COOPERATOR)
+    cli("tournament", *flags)
+    write(field, "one.asm", MIRROR)
+    (field / "gone.asm").unlink()
+    printed = json.loads(cli("tournament", *flags).out)["standings"]
+
+    arena = gather_arena(database)
+    [event] = arena.tournaments
+    assert list(map(vars, event.places)) == printed
+    assert event.points.leaders[0] == [None, 30, 30, 9]
+    # The hawk wins every game, and comes last on points.
+    assert (arena.players[0].name, printed[3]["name"]) == ("hawk", "hawk")
+    assert "one@1" not in [each.name for each in arena.players]
+    cli("report", database)
+    page = (tmp_path / "t.html").read_text("utf-8").partition("<main>")[2]
+    first, _, _ = page.partition('id="ratings"')
+    for text in ("Most points", "level with 2 others", "1 game of 10 rounds", "&lt;b&gt;.asm:1"):
+        assert text in first
+    assert not any(text in first for text in ("Top rated", "gone", "@1", "<b>"))
+
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("DELETE FROM results WHERE rowid = (SELECT max(rowid) FROM results)")
+    assert gather_arena(database).tournaments[0].missing_pairs == 1

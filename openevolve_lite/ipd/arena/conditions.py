@@ -20,7 +20,9 @@ class Conditions(Section):
     rules: Rules = Rules()
     # Turns that are played before the rules' own length starts to count.
     opening_rounds: int = 0
+    # Whether the players swap seats in every other game.
     both_seats: bool = False
+    # Whether a tournament ranks on total points, and not on mean points a turn.
     rank_by_total: bool = False
     # What a Python strategy may take over one game.
     seconds: float = Field(default=10, gt=0, le=86_400)
@@ -28,16 +30,16 @@ class Conditions(Section):
 
     @property
     def schedule(self) -> str:
-        """All that decides the games of players who keep to the time limits."""
+        """The number of games and their rules, as text. It tells stored tournaments apart."""
         return self.model_dump_json(include={"games", "rules", "opening_rounds", "both_seats"})
 
     @property
     def terms(self) -> str:
-        """All that decides the games: the schedule and the time limits."""
+        """The schedule and the time limits, as text. A result is reused only on equal terms."""
         return self.model_dump_json(exclude={"rank_by_total"})
 
     def changed(self, settings: Mapping[str, object]) -> Self:
-        """With new values for its own fields, the rules' or the deadlines'."""
+        """A copy with new values, each named by a field of this, of `Rules` or of `Deadlines`."""
         values = self.model_dump()
         # A length that is asked for replaces the one here. It is not a second limit.
         if "turns" in settings or "prob_end" in settings:

@@ -4,9 +4,9 @@ import functools
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, combinations
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.records import Records, read_matches_json
 from openevolve_lite.ipd.arena.results import Scoreline, Series, Tally
+from openevolve_lite.ipd.arena.standings import Pair
 from openevolve_lite.section import Section
 from openevolve_lite.seeding import derive_seed
 
@@ -24,7 +25,8 @@ _FORMAT_1 = (
     # The ids give the order of a player's versions.
     """CREATE TABLE players (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, UNIQUE (name, digest))""",
-    # A tournament's pair has a slot, so that it is never counted twice. A lone match has none.
+    # `slot` names a tournament's pair, so that playing it again replaces its row. It is null for
+    # a lone match. `void` marks a series in which a side was disqualified.
     """CREATE TABLE results (
         a INTEGER NOT NULL REFERENCES players, b INTEGER NOT NULL REFERENCES players,
         conditions TEXT NOT NULL, seed TEXT NOT NULL, slot TEXT UNIQUE, void INTEGER NOT NULL,
@@ -47,7 +49,7 @@ class Version(NamedTuple):
 
 
 class Booking(NamedTuple):
-    """All that decides a series of games."""
+    """Who plays a series, under which conditions and seed: the key of a stored result."""
 
     a: Version
     b: Version
@@ -71,6 +73,8 @@ class Lineup(Section):
 
 
 class MatchDatabase:
+    """Stored series and tournaments. `open_database` and `read_database` give one."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
@@ -103,8 +107,16 @@ class MatchDatabase:
         games = json.loads(row[0])
         return Series(tuple(Scoreline(turns, (*points,), (*why,)) for turns, points, why in games))
 
+    def tournament_pairs(
+        self, versions: Iterable[Version], conditions: Conditions, seed: int
+    ) -> Iterator[tuple[Pair, Series]]:
+        """Those pairs of a round robin that are stored."""
+        for a, b in combinations(sorted(versions), 2):
+            if series := self.find(Booking.in_tournament(a, b, conditions, seed)):
+                yield (a.name, b.name), series
+
     def tournament_seed(self, conditions: Conditions, chosen: int | None, drawn: int) -> int:
-        """The chosen seed; else that of the last such tournament, so that it resumes."""
+        """The chosen seed, else the stored one for this schedule, else `drawn`. It is stored."""
         conflict, seed = ("IGNORE", drawn) if chosen is None else ("REPLACE", chosen)
         with _writing(self._connection):
             insert = f"INSERT OR {conflict} INTO tournaments VALUES (?, ?)"
@@ -113,6 +125,7 @@ class MatchDatabase:
             return int(self._connection.execute(query, (conditions.schedule,)).fetchone()[0])
 
     def enter(self, lineup: Lineup) -> None:
+        """Stores a tournament's field, in place of the last one with the same schedule."""
         row = (lineup.conditions.schedule, lineup.model_dump_json())
         with _writing(self._connection):
             self._connection.execute("INSERT OR REPLACE INTO lineups VALUES (?, ?)", row)
@@ -143,7 +156,9 @@ class MatchDatabase:
         for conditions, versions in fields.items():
             # Other time limits make other conditions, but not another tournament.
             if (seed := seeds.pop(conditions.schedule, None)) is not None:
-                yield Lineup(conditions=conditions, seed=seed, versions=tuple(versions.values()))
+                # Nor does it keep the score's unit. Only `prison` plays one game, and it totals.
+                shown = conditions.model_copy(update={"rank_by_total": conditions.games == 1})
+                yield Lineup(conditions=shown, seed=seed, versions=tuple(versions.values()))
 
     def labels(self) -> dict[Version, str]:
         """A player with several versions appears as `name@1`, `name@2` and so on."""

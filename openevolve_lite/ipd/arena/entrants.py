@@ -13,18 +13,20 @@ from openevolve_lite.ipd.players.sources import Entry, is_player_file, read_entr
 
 @dataclass
 class Entrants:
+    """What `gather` found: the entries, and the files that did not become one."""
+
     entries: dict[str, Entry] = field(default_factory=dict)  # by path or axelrod name
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by path
     skipped: list[str] = field(default_factory=list)  # other files in the folders
 
     def add(self, spec: str, entry: Entry) -> None:
-        """Two different entries under one name, such as objects of one class, are numbered."""
+        """Adds it, unless it is a repeat. A `spec` that another entry has gets a number."""
         if entry not in self.entries.values():
             specs = (f"{spec} ({number})" if number > 1 else spec for number in count(1))
             self.entries[next(each for each in specs if each not in self.entries)] = entry
 
     def named_apart(self) -> list[Entry]:
-        """Files that share a stem go by their file names, or failing that by their paths."""
+        """The entries with unique names: a file's stem, else its whole name, else its path."""
         names = {spec: entry.name for spec, entry in self.entries.items()}
         for longer in (lambda spec: Path(spec).name, str):
             uses = Counter(names.values())
@@ -33,7 +35,7 @@ class Entrants:
 
 
 def gather(specs: Sequence[str | Entry], files_only: bool = False) -> Entrants:
-    """A folder stands for the players' files directly in it. A repeated player enters once."""
+    """Reads each file, axelrod name or folder. A folder stands for the players directly in it."""
     found = Entrants()
     for spec in specs:
         if isinstance(spec, Entry):

@@ -19,13 +19,15 @@ _VERBS = ("cooperate", "defect")
 
 @dataclass(frozen=True)
 class Expectation:
+    """One `Expect` line, with the seed that its file names."""
+
     line: int
     rounds: tuple[tuple[int, int], ...]  # the expected move, and the opponent's
     seed: int
 
 
 def read_expectations(text: str) -> list[Expectation]:
-    """Raises CandidateError for a line that is meant as a test and cannot be read as one."""
+    """A file's `Expect` lines. One that is written wrongly raises CandidateError."""
     seeds, tests = set(), []
     for number, spaced in enumerate(text.split("\n"), 1):
         line = "".join(spaced.lower().split())

@@ -23,6 +23,8 @@ class Form:
 
 @dataclass(frozen=True)
 class RatedPlayer:
+    """A line of the leaderboard: a player's `Rating`, and its `Form` over all its games."""
+
     name: str
     elo: float
     interval: float | None
@@ -31,11 +33,14 @@ class RatedPlayer:
     margin: float | None
     games: float
     opponents: int
+    # Whether nobody in its group is as good in rating, win rate and margin, and better in one.
     pareto: bool = False
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """An opponent to play next. `information` is high for an even match that is little played."""
+
     name: str
     information: float
     win_chance: float
@@ -43,7 +48,7 @@ class Suggestion:
 
 
 def head_to_head(tallies: Sequence[Tally]) -> dict[str, dict[str, Form]]:
-    """By player, then by opponent."""
+    """How each player has done against each opponent that it has met."""
     return {
         name: {other: _form(games) for other, games in met.items()}
         for name, met in _meetings(tallies).items()
@@ -51,7 +56,7 @@ def head_to_head(tallies: Sequence[Tally]) -> dict[str, dict[str, Form]]:
 
 
 def leaderboard(tallies: Sequence[Tally], players: Iterable[str] = ()) -> list[RatedPlayer]:
-    """Group by group, best first."""
+    """Every player's line: the largest group first, and in a group the highest rating first."""
     meetings = _meetings(tallies)
     rows = []
     for name, rating in rate(tallies, players).items():

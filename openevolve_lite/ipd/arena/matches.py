@@ -27,9 +27,10 @@ class Transcript(NamedTuple):
     forfeits: tuple[str | None, str | None] = (None, None)
 
     def scored(self, payoffs: Payoffs) -> Scoreline:
-        """Who forfeits gets nothing, or the worst payoff for every turn where that is negative.
+        """Both sides' points.
 
-        The other keeps its points, and has the reward for each turn that was not played.
+        A side that forfeits gets 0, or the worst payoff for every turn if that is negative.
+        The other keeps its points, and gets the reward for each turn that was not played.
         """
         pay = payoffs.by_outcome
         lost = min(0.0, *pay) * self.luck.turns
@@ -60,7 +61,7 @@ def play_series(
     sandbox: SandboxSettings,
     watch: Callable[[int, Transcript], None] | None = None,
 ) -> Series:
-    """Stops early once a side is disqualified. `watch` sees each game, numbered from 1."""
+    """Plays a pair's games, until a side is disqualified. `watch` sees each, numbered from 1."""
     players = (_player(a, conditions, sandbox), _player(b, conditions, sandbox))
     games: list[Scoreline] = []
     forfeits = [0, 0]
@@ -95,12 +96,14 @@ class _Broken(NamedTuple):
 
 
 class _Pair(NamedTuple):
+    """Two loaded players, and all that decides their games."""
+
     players: tuple[Player, Player]
     conditions: Conditions
     seed: int
 
     def transcripts(self) -> Iterator[Transcript]:
-        """The first game is played alone, so that a broken entry costs little."""
+        """The games, played in batches. The first is alone, so that a broken entry costs little."""
         games, both_seats = self.conditions.games, self.conditions.both_seats
         for start, end in pairwise([0, *range(1, games, _BATCH), games]):
             lucks = [self._luck(game) for game in range(start, end)]
@@ -111,6 +114,7 @@ class _Pair(NamedTuple):
                 yield Transcript(luck, outcomes, reasons)
 
     def _luck(self, game: int) -> Luck:
+        """A game's seeds, noise and length, with the opening turns put in front."""
         rules = self.conditions.rules
         stochastic = (self.players[0].stochastic, self.players[1].stochastic)
         [luck] = draw_luck(rules, derive_seed(self.seed, "game", game), stochastic, 1)

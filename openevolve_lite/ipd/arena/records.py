@@ -18,6 +18,8 @@ _Mean = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
 
 @dataclass(frozen=True)
 class Records:
+    """All that ratings are made from."""
+
     tallies: list[Tally]
     # Each player's versions, oldest first, under the names that the tallies use.
     versions: dict[str, list[str]]

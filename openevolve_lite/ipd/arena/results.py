@@ -1,4 +1,4 @@
-"""What the games between two players came to."""
+"""The results of the games between two players: one by one, and summed up."""
 
 import math
 import statistics
@@ -18,6 +18,7 @@ class Scoreline(NamedTuple):
 
     @property
     def winner(self) -> int | None:
+        """0 for A, 1 for B, None for a draw. A side that forfeits loses, whatever the points."""
         if any(self.forfeits):
             return None if all(self.forfeits) else self.forfeits.index(None)
         if math.isclose(*self.points):
@@ -97,6 +98,7 @@ class Series:
 
     @property
     def void(self) -> bool:
+        """Whether a side was disqualified, so that these games count for nobody."""
         return any(self.disqualification(side) for side in (0, 1))
 
     def showings(self) -> tuple[Showing, Showing]:

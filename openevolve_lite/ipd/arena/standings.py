@@ -55,8 +55,9 @@ class Ruling:
 
 
 def judge(names: Iterable[str], results: PairResults) -> Ruling:
-    """Goes through the pairs in the order of their names, whichever was played first.
+    """Finds who is disqualified, which pairs count and which are still to play.
 
+    Pairs are taken in the order of their names, so the order of play makes no difference.
     A disqualified entry's later pairs need no playing, so a slow and broken entry costs little.
     """
     ordered = sorted(names)

@@ -3,12 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import combinations
 
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.database import Booking, MatchDatabase, Version
 from openevolve_lite.ipd.arena.matches import play_series
-from openevolve_lite.ipd.arena.results import Series, Showing
+from openevolve_lite.ipd.arena.results import Series
 from openevolve_lite.ipd.arena.standings import Pair, Place, judge, standings
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
@@ -16,6 +15,8 @@ from openevolve_lite.workers import Pool
 
 
 class RoundRobin:
+    """Starts from the pairs that the database holds. `play` plays and stores the others."""
+
     def __init__(
         self,
         entries: Sequence[Entry],
@@ -26,11 +27,11 @@ class RoundRobin:
         self._entries = {entry.name: entry for entry in entries}
         self._versions = {entry.name: Version(entry.name, entry.version) for entry in entries}
         self._conditions, self._seed, self._database = conditions, seed, database
-        self._series: dict[Pair, Series] = {}
-        self._results: dict[Pair, tuple[Showing, Showing]] = {}
-        for pair in combinations(sorted(self._entries), 2):
-            if database and (stored := database.find(self._booking(pair))):
-                self._series[pair], self._results[pair] = stored, stored.showings()
+        versions = self._versions.values()
+        self._series = dict(
+            database.tournament_pairs(versions, conditions, seed) if database else ()
+        )
+        self._results = {pair: series.showings() for pair, series in self._series.items()}
         self.reused = len(self._series)
         self._ruling = judge(self._entries, self._results)
 

@@ -26,6 +26,7 @@ class Fold(NamedTuple):
 
 
 def folded(turns: Sequence[Turn]) -> Iterator[Turn | Fold]:
+    """The turns, with each long run of a repeating cycle shown once and then as one `Fold`."""
     shapes = [(one.moves, one.flipped) for one in turns]
 
     def repeated(start: int, cycle: int) -> int:

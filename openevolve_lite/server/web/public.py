@@ -1,8 +1,5 @@
 """The pages that are the same for everyone: standings, the head-to-head map and the rules."""
 
-import re
-from collections import defaultdict
-
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -26,14 +23,7 @@ async def standings(request: Request) -> Response:
 
 
 def head_to_head(request: Request) -> Response:
-    def make() -> str:
-        board, paths = board_of(request), defaultdict(list)
-        for row, shades in enumerate(board.shades):
-            for run in re.finditer(r"(\d)\1*", shades):
-                paths[run[1]].append(f"M{run.start()} {row}h{len(run[0])}")
-        return render_page(request, "map.html", board=board, paths=paths)
-
-    return kept(request, make)
+    return kept(request, lambda: render_page(request, "map.html", board=board_of(request)))
 
 
 async def rules(request: Request) -> Response:

@@ -5,17 +5,19 @@ import hashlib
 from collections.abc import Callable
 from importlib import resources
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from openevolve_lite.report import render
 from openevolve_lite.report.render import charts, wording
 from openevolve_lite.server.contest.board import Board
 from openevolve_lite.server.contest.settings import local_time
 from openevolve_lite.server.web.access import store_of
 
 _environment = Environment(
-    loader=PackageLoader(__package__),
+    # The report's templates draw the standings and the pairs, so both places show them alike.
+    loader=ChoiceLoader([PackageLoader(__package__), PackageLoader(render.__name__)]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
