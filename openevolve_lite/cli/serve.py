@@ -78,6 +78,10 @@ def invite(
     for name, token in tokens.items():
         terminal.say(f"{name}\t{link(token)}")
     terminal.note("Send each their own link. It cannot be shown again; --renew makes a new one.")
+    if not store.settings().url:
+        terminal.note(
+            f"If entrants use another address: openevolve-lite organise set {folder} --url URL"
+        )
 
 
 def _is_run(folder: Path) -> bool:

@@ -70,6 +70,7 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     assert "[server]" in cli("serve", "c", expect=2).err
 
 
+@pytest.mark.slow
 def test_it_does_not_start_without_the_whole_sandbox(tmp_path):
     write(tmp_path, "config.yaml", "sandbox: {enabled: false}")
     assert "whole sandbox" in cli("serve", "c", "--port", 0, expect=2).err
@@ -80,6 +81,7 @@ def test_a_file_that_entries_can_read_is_no_place_for_a_contest(whole_sandbox):
         require_confinement(Path(serve.__file__), SandboxSettings())
 
 
+@pytest.mark.slow
 def test_a_run_is_shown_as_it_grows_and_is_only_read(tmp_path):
     run = tmp_path / "run"
     cli("evolve", "-c", guessing(tmp_path), "-i", 2, "-o", run, "--workers", 1)

@@ -12,6 +12,8 @@ from openevolve_lite.config import load_config
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.contest.store import ContestStore
 
+pytestmark = pytest.mark.slow
+
 RULES = ["--preset", "axelrod", "--games", 3, "--rounds", 12, "--noise", 0.1, "--seed", 7]
 
 

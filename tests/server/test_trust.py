@@ -8,6 +8,8 @@ from hosting import TIT_FOR_TAT
 
 from openevolve_lite.server.contest.store import ContestStore
 
+pytestmark = pytest.mark.slow
+
 FILE = {"file": ("mine.asm", DEFECTOR.encode())}
 # It passes its trial, and fails against an opponent that defects twice and then cooperates twice.
 SECRETIVE = """\

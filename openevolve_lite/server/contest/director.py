@@ -8,10 +8,9 @@ import math
 import os
 import sys
 import time
-from collections import Counter, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.ipd.arena.results import Showing
@@ -19,16 +18,17 @@ from openevolve_lite.ipd.arena.standings import Pair, judge
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest.board import make_board
+from openevolve_lite.server.contest.pair_queue import SLOW_SECONDS, PairQueue
 from openevolve_lite.server.contest.play import play_contest_pair, try_entry
 from openevolve_lite.server.contest.records import PlayedPair, TrialReport, Upload
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.workers import Pool, open_pool
 
-# Workers that no pair may take. With two, an upload that hangs holds up nobody else's trial.
-TRIAL_WORKERS = 2
-# An entry whose pairs take longer than this is slow. Slow pairs leave a worker to the others.
-SLOW_SECONDS = 20
+# Workers beyond the pairs' seats. They are for trials, so that an upload that hangs holds up nobody
+# else's. Quick pairs may borrow one while slow pairs fill the seats.
+SPARE_WORKERS = 2
 _POLL_SECONDS = 0.1
+# While pairs are played, the board is stored this often, or so that it takes a tenth of the time.
 _BOARD_SECONDS = 2
 _RETRY_SECONDS = 30
 _NICENESS = 5
@@ -38,10 +38,17 @@ def direct(
     folder: Path, confinement: SandboxSettings, workers: int, scheduler: str | None
 ) -> NoReturn:
     os.nice(_NICENESS)  # The workers inherit it, so the site gets a core first.
-    with open_pool(workers + TRIAL_WORKERS, scheduler) as pool:
+    with open_pool(workers + SPARE_WORKERS, scheduler) as pool:
         director = Director(ContestStore(folder), pool, confinement)
         while True:
             director.step()
+
+
+class _RunningPair(NamedTuple):
+    a: Entry
+    b: Entry
+    terms: str
+    began: float
 
 
 class Director:
@@ -52,13 +59,12 @@ class Director:
         self._by_upload: dict[int, Entry] = {}
         self._results: dict[Pair, tuple[Showing, Showing]] = {}
         self._seconds: dict[Pair, float] = {}
-        self._pace: dict[str, float] = {}
-        self._queue: deque[Pair] = deque()
+        self._queue = PairQueue((), {}, {})
         self._trials: dict[Future[TrialReport], Upload] = {}
-        self._playing: dict[Future[PlayedPair], tuple[Entry, Entry, str]] = {}
+        self._playing: dict[Future[PlayedPair], _RunningPair] = {}
         # When to try again a pair, or an upload by its id, whose worker failed.
         self._retry_at: dict[Pair | int, float] = {}
-        self._board_due = 0.0
+        self._board_due, self._board_seconds = 0.0, float(_BOARD_SECONDS)
 
     def step(self) -> None:
         """Starts what can be started, waits a moment, and stores what has finished."""
@@ -93,26 +99,22 @@ class Director:
                 kept = set()
             self._entries, self._terms = entries, self._settings.terms
             self._results = {p: each for p, each in self._results.items() if kept.issuperset(p)}
+            # The new entries' rows, or else all pairs in one query.
             for name in entries.keys() - kept if kept else [None]:
                 for pair, played in self._store.pairs(name).items():
                     self._results[pair], self._seconds[pair] = played.showings, played.seconds
 
     def _review(self) -> None:
-        """Stores the board, and queues the missing pairs with the quickest entries first."""
+        """Stores the board, and queues the pairs that are missing from it."""
+        began = time.process_time()
         ruling = judge(self._entries, self._results)
         board = make_board(self._entrants, ruling, self._results, self._settings)
         self._store.save_board(board.model_dump_json(), self._field)
+        seconds = {pair: self._seconds[pair] for pair in self._results}
+        arrival = {entry.name: upload for upload, entry in self._by_upload.items()}
+        self._queue = PairQueue(ruling.missing, seconds, arrival)
         self._board_due = math.inf
-        spent: dict[str, float] = dict.fromkeys(self._entries, 0)
-        pairs = Counter(name for pair in self._results for name in pair)
-        for pair in self._results:
-            for name in pair:
-                spent[name] += self._seconds[pair]
-        self._pace = {name: seconds / (pairs[name] or 1) for name, seconds in spent.items()}
-        self._queue = deque(sorted(ruling.missing, key=self._expected_seconds))
-
-    def _expected_seconds(self, pair: Pair) -> float:
-        return max(self._pace.get(name, 0) for name in pair)
+        self._board_seconds = max(_BOARD_SECONDS, 10 * (time.process_time() - began))
 
     def _start_trials(self) -> None:
         """An entrant has one trial at a time, so versions are tried in order."""
@@ -127,22 +129,21 @@ class Director:
             busy.add(upload.entrant)
 
     def _start_pairs(self) -> None:
-        seats = max(1, self._pool.size - TRIAL_WORKERS)
-        while self._queue and len(self._playing) < min(seats, self._pool.size - len(self._trials)):
-            pair = self._queue[0]
-            playing = [(a.name, b.name) for a, b, _ in self._playing.values()]
-            slow = sum(self._expected_seconds(each) > SLOW_SECONDS for each in playing)
-            if self._expected_seconds(pair) > SLOW_SECONDS and slow >= max(1, seats - 1):
+        seats = max(1, self._pool.size - SPARE_WORKERS)
+        while len(self._playing) + len(self._trials) < self._pool.size:
+            now = time.monotonic()
+            running = {(a.name, b.name): now - began for a, b, _, began in self._playing.values()}
+            if not (pair := self._queue.take(running, seats)):
                 return
-            self._queue.popleft()
-            if pair in playing or pair in self._results:
+            if pair in running or pair in self._results:
                 continue
             if not self._may_start(pair):
                 self._board_due = min(self._board_due, self._retry_at[pair])
                 continue
             a, b = (self._entries[name] for name in pair)
             terms = (self._settings.conditions, self._settings.seed, self._confinement)
-            self._playing[self._pool.submit(play_contest_pair, a, b, *terms)] = (a, b, self._terms)
+            future = self._pool.submit(play_contest_pair, a, b, *terms)
+            self._playing[future] = _RunningPair(a, b, self._terms, now)
 
     def _finish_trial(self, future: Future[TrialReport]) -> None:
         upload, error = self._trials.pop(future), future.exception()
@@ -154,9 +155,9 @@ class Director:
             self._store.settle_trial(upload, future.result())
 
     def _finish_pair(self, future: Future[PlayedPair]) -> None:
-        a, b, terms = self._playing.pop(future)
+        a, b, terms, _ = self._playing.pop(future)
         pair = (a.name, b.name)
-        delay = _BOARD_SECONDS if self._queue or self._playing else 0
+        delay = self._board_seconds if self._queue or self._playing else 0
         self._board_due = min(self._board_due, time.monotonic() + delay)
         if (a, b, terms) != (self._entries.get(a.name), self._entries.get(b.name), self._terms):
             return  # An entry or the rules changed while it was played.

@@ -38,11 +38,19 @@ def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings
     _require_whole(confinement)
     one_game = conditions.model_copy(update={"games": 1})
     games, began = [], time.monotonic()
+    played: list[Transcript] = []
+
+    def keep(_: int, game: Transcript) -> None:
+        played.append(game)
+
     for name, code in PARTNERS.items():
         partner = Entry(name, "prison", code.encode())
-        series = play_series(entry, partner, one_game, 1, confinement)
+        series = play_series(entry, partner, one_game, 1, confinement, keep)
         if faults := series.forfeits(0):
-            return TrialReport(error=f"against {name}, {faults[0]}")
+            # On the first turn, the partner has had no part in it.
+            turn = len(played[-1].outcomes) + 1
+            where = f"On turn {turn} against {name}: " if turn > 1 else ""
+            return TrialReport(error=where + faults[0])
         games.append(Sparring(name, series.per_turn(0)[0], series.per_turn(1)[0]))
         if time.monotonic() - began > TRIAL_SECONDS:
             break
@@ -84,10 +92,10 @@ def require_confinement(database: Path, confinement: SandboxSettings) -> None:
     _require_whole(confinement)
     path = shlex.quote(str(database.absolute()))
     script = f"#!/bin/sh\nif true < {path}; then printf '\\000'; else printf '\\001'; fi; read line"
-    prier = Entry("prier", "bastille", script.encode(errors="surrogateescape"))
+    snoop = Entry("snoop", "bastille", script.encode(errors="surrogateescape"))
     partner = Entry("partner", "prison", PARTNERS["Cooperator"].encode())
     one_turn = Conditions(games=1, rules=Rules(turns=1))
-    [game] = play_series(prier, partner, one_turn, 1, confinement).games
+    [game] = play_series(snoop, partner, one_turn, 1, confinement).games
     if game.forfeits[0]:
         raise UsageError(f"The sandbox cannot run a shell script: {game.forfeits[0]}")
     if game.winner == 0:

@@ -1,11 +1,12 @@
 """All that a contest's organiser decides."""
 
+import secrets
 from datetime import UTC, datetime
 from typing import Any, Self
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from openevolve_lite.commands.arena.setting import RuleChoices, draw_seed
+from openevolve_lite.commands.arena.setting import RuleChoices
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.game import Payoffs
@@ -20,8 +21,9 @@ class ContestSettings(Section):
     about: str = Field(default="", max_length=10_000)
     choices: RuleChoices = RuleChoices(USUAL_PRESET)
     payoffs: Payoffs = Payoffs()
-    # Secret until the contest closes, since it fixes the noise and the games' lengths.
-    seed: int = Field(default_factory=draw_seed, ge=0)
+    # Secret until the contest closes, since it fixes the noise and the games' lengths. An entry
+    # sees numbers derived from it, so it has too many bits to be found by trying.
+    seed: int = Field(default_factory=lambda: secrets.randbits(53), ge=0)
     deadline: AwareDatetime | None = None
     closed: bool = False
     published: bool = False

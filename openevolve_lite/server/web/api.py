@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import time
+from collections.abc import Callable
 from dataclasses import asdict
 
 from starlette.concurrency import run_in_threadpool
@@ -15,8 +17,10 @@ from openevolve_lite.server.web import access
 from openevolve_lite.server.web.access import store_of
 from openevolve_lite.server.web.rendering import board_of, kept
 
-# After a change, the standings wait for the director in so many naps of so many seconds.
-_NAPS, _NAP_SECONDS = 100, 0.05
+# How long `?wait` holds the answer to an upload for its trial.
+_TRIAL_SECONDS = 60
+# How long the standings wait for the director to take in a change.
+_BOARD_SECONDS = 5
 
 
 async def post_entry(request: Request) -> Response:
@@ -24,6 +28,10 @@ async def post_entry(request: Request) -> Response:
     uploads.require_allowed(store, entrant)
     file = await access.file_in(await access.read_form(request, with_file=True))
     upload = await run_in_threadpool(uploads.accept, store, entrant, *file)
+    if "wait" in request.query_params:
+        waiting = upload
+        await _until(lambda: store.upload(waiting.id) != waiting, _TRIAL_SECONDS)
+        upload, entrant = store.upload(upload.id) or upload, store.entrant(entrant.id) or entrant
     return JSONResponse(_described(upload, entrant), 202, {"Location": "/api/entries"})
 
 
@@ -36,10 +44,7 @@ def own_entries(request: Request) -> Response:
 async def standings(request: Request) -> Response:
     store = store_of(request)
     wanted = store.revision().field
-    for _ in range(_NAPS):
-        if store.revision().board_field >= wanted:
-            break
-        await asyncio.sleep(_NAP_SECONDS)
+    await _until(lambda: store.revision().board_field >= wanted, _BOARD_SECONDS)
 
     def make() -> str:
         with store.transaction(writes=False):
@@ -58,6 +63,13 @@ async def standings(request: Request) -> Response:
         return json.dumps(answer, allow_nan=False)
 
     return kept(request, make, "application/json")
+
+
+async def _until(done: Callable[[], bool], seconds: float) -> None:
+    """The director is another process, so the only way to hear from it is to look again."""
+    give_up = time.monotonic() + seconds
+    while not done() and time.monotonic() < give_up:
+        await asyncio.sleep(0.05)
 
 
 def _described(upload: Upload, entrant: Entrant) -> dict[str, object]:

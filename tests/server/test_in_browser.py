@@ -1,0 +1,112 @@
+"""A small contest from its start to its publication, as its organiser and an entrant see it."""
+
+from contextlib import suppress
+
+import browsers
+import pytest
+from arena_support import DEFECTOR, write
+from hosting import Host, until
+from selenium.common import WebDriverException
+from selenium.webdriver import Keys
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium"),
+]
+
+
+class Tab:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def shows(self, text):
+        def look():
+            with suppress(WebDriverException):  # The page may be on its way.
+                return text in self.find("main").text
+
+        until(look, 60)
+
+    def submit(self, form, **fields):
+        """By keyboard alone."""
+        for name, value in fields.items():
+            field = self.find(f"{form} [name={name}]")
+            if name != "file":
+                field.clear()
+            field.send_keys(str(value))
+        self.find(f"{form} button").send_keys(Keys.ENTER)
+
+    def follow(self, text):
+        self.driver.get(self.driver.find_element("link text", text).get_attribute("href"))
+
+    def fits(self):
+        return self.driver.execute_script(
+            "return document.documentElement.scrollWidth <= document.documentElement.clientWidth"
+        )
+
+
+@pytest.fixture
+def tab():
+    with browsers.open_browser() as driver:
+        phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+        yield Tab(driver)
+
+
+def test_a_contest_on_a_phone(tab, tmp_path, whole_sandbox):
+    with Host(tmp_path / "contest") as host:
+        tab.driver.get(host.organise("link").out.strip())
+        tab.shows("Make links")
+        assert tab.driver.current_url == f"{host.url}/organiser"
+        tab.submit("[data-job=settings]", title="Club <b>", rounds=10, deadline="2999-01-01 12:00")
+        tab.shows("Open until 2999-01-01 12:00")
+        tab.submit("[data-job=house-file]", file=write(tmp_path, "Hawk.asm", DEFECTOR))
+        tab.shows("Added Hawk.")
+        tab.submit("[data-job=invite]", names="Ada\nBob")
+        tab.shows("Send each entrant")
+        assert tab.fits()
+        links = tab.find("#links").text.split()[1::2]
+        tab.submit("[action='/leave']")
+        tab.shows("Standings")
+
+        tab.driver.get(links[0])
+        tab.shows("Upload as Ada")
+        tab.submit("#upload", file=write(tmp_path, "a.py", "def strategy(a, b):\n    return yes"))
+        tab.shows("line 2: return yes")
+        tab.submit("#upload", file=write(tmp_path, "a.py", "def strategy(a, b):\n    return True"))
+        tab.shows("Rank 2")
+        assert tab.fits()
+        tab.follow("Hawk")
+        assert "cooperates defects 0 : 5" in tab.find("#turns").text and tab.fits()
+        tab.driver.get(links[1])
+        tab.shows("You are signed in as Ada")
+        for name in ("Rules", "Head to head", "Standings"):
+            tab.follow(name)
+            assert tab.fits() and tab.find("h1").text == "Club <b>"
+
+        # The page keeps up by itself, and leaves the keyboard where it was.
+        tab.driver.execute_script("document.querySelector('.standings a').focus()")
+        host.post("Cy")
+        tab.shows("Cy")
+        assert tab.driver.switch_to.active_element.text == "Hawk"
+
+        tab.driver.get(host.organise("link").out.strip())
+        tab.submit("#enter")
+        tab.shows("Make links")
+        tab.find("[data-job=remove] [value=Cy]").send_keys(Keys.ENTER)
+        tab.shows("Removed the entry of Cy")
+        tab.find("[data-job=revoke] [value=Bob]").send_keys(Keys.ENTER)
+        tab.shows("Revoked the link of Bob")
+        tab.submit("[data-job=close]")
+        tab.shows("The contest is closed")
+        assert "return True" not in host.http.get("/entrants/2").text
+        tab.find("[data-job=publish] [type=checkbox]").send_keys(Keys.SPACE)
+        tab.submit("[data-job=publish]")
+        tab.shows("The code is published")
+        published = host.http.get("/entrants/2").text
+        assert "return True" in published and "return yes" not in published
+        assert host.http.get("/uploads/2").status_code == 403
+    complaints = [each["message"] for each in tab.driver.get_log("browser")]
+    assert [each for each in complaints if "ERR_CONNECTION" not in each] == []
