@@ -43,6 +43,8 @@ def conflicts(bench: Bench, rng: random.Random) -> str:
         known = first_defection(outcomes) + min(LEARNING_TURNS, len(outcomes) // 4)
         if known + min(LEARNING_TURNS, len(outcomes) // 4) < len(outcomes):
             pasts[match] = outcomes[:known]
+    # A random opponent counts only if all its matches have one.
+    pasts = {m: past for m, past in pasts.items() if pasts.keys() >= set(bench.matches_of(m))}
     if not pasts:
         return ""
     kinds = _kinds(bench, pasts)

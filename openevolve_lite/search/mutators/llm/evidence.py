@@ -51,12 +51,12 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     for name, text in long.items():
         if len(text) <= _SHORT_ARTIFACT:
             yield Exhibit("artifacts", [f"# Its {name}\n{fenced(text, '')}"])
-    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask)))
+    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask, with_artifacts)))
     with_cases = with_artifacts and not material.advice
     if with_cases and (traced := [each for each in material.records if each.trace]):
         yield Exhibit("artifacts", [_records(traced, result.traces, mask)])
     for number, edit in enumerate(material.edits if with_edits else (), 1):
-        yield _edit(number, edit, material)
+        yield _edit(number, edit, material, with_artifacts)
     if with_cases and result.cases:
         yield Exhibit("artifacts", [_cases(result, width, mask) for width in (_TRACE_WIDTH, 0)])
     for name, text in long.items():
@@ -65,7 +65,7 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
             yield Exhibit(
                 "artifacts", [f"# Its {name}\n{fenced(each, '')}" for each in (text, cut)]
             )
-    yield from _programs(material)
+    yield from _programs(material, with_artifacts)
 
 
 def _artifacts(material: Material) -> dict[str, Any]:
@@ -116,9 +116,9 @@ def _cases(result: EvaluationResult, width: int, mask: Mask) -> str:
     return "\n".join(lines)
 
 
-def _edit(number: int, edit: EarlierEdit, material: Material) -> Exhibit:
+def _edit(number: int, edit: EarlierEdit, material: Material, traced: bool) -> Exhibit:
     failure = edit.error and f"it failed with {material.mask.text(edit.error)}"
-    outcome = failure or _comparison(edit.child, material)
+    outcome = failure or _comparison(edit.child, material, traced)
     heading = f"# An earlier edit of this program: {outcome}"
     changes = _diff(material.parent, edit.child)
     values = {
@@ -130,7 +130,7 @@ def _edit(number: int, edit: EarlierEdit, material: Material) -> Exhibit:
     return Exhibit("previous_attempt", [f"{heading}\n{changes}".rstrip(), heading], values)
 
 
-def _programs(material: Material) -> Iterator[Exhibit]:
+def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
     """Other programs, but no ancestor, and none that differs from one shown only in its numbers."""
 
     def shape(program: Program) -> str:
@@ -148,7 +148,7 @@ def _programs(material: Material) -> Iterator[Exhibit]:
                 continue
             seen.add(shape(program))
             number += 1
-            features = _comparison(program, material)
+            features = _comparison(program, material, traced)
             text = min(fenced(program.code, material.suffix), _diff(parent, program), key=len)
             values = {
                 "program_number": str(number),
@@ -162,7 +162,7 @@ def _programs(material: Material) -> Iterator[Exhibit]:
             yield Exhibit(kind, [f"# {title}: {features}\n{text}"], values)
 
 
-def _comparison(program: Program, material: Material) -> str:
+def _comparison(program: Program, material: Material, traced: bool) -> str:
     found = compare(program, material.parent)
     text = f"score {found.after - found.before:+.4f} against the current one"
     for word, sign in (("Better", 1), ("Worse", -1)):
@@ -172,7 +172,8 @@ def _comparison(program: Program, material: Material) -> str:
                 for each in moved[:_CASES_SHOWN]
             )
             text += f"\n{word} on {len(moved)}: {listed}"
-    return text + "".join(f"\nIt {each.line(material.mask)}" for each in extremes(found, program))
+    shown = extremes(found, program) if traced else ()
+    return text + "".join(f"\nIt {each.line(material.mask)}" for each in shown)
 
 
 def score(program: Program) -> str:

@@ -69,7 +69,9 @@ def read_note(text: str) -> Note | None:
         return None
 
 
-def memory(ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask) -> Iterator[str]:
+def memory(
+    ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask, with_traces: bool
+) -> Iterator[str]:
     """The prompt's section, from its fullest form to its shortest. `ideas` are oldest first."""
     kept = {step - back for step, note in ideas if step in ancestors for back in (0, *note.holds)}
     ideas = [each for each in ideas if not each.note.is_joint]
@@ -79,7 +81,7 @@ def memory(ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask) -> Ite
     gains = sorted((each for each in earlier if each.note.gain > 0), key=lambda e: -e.note.score)
     others = [each for each in reversed(earlier) if each.note.gain <= 0 and not each.note.error]
     by_worth = [*reversed(latest), *[*gains[:_GAINS_SHOWN], *others][:_EARLIER_SHOWN]]
-    losers = [each for each in latest if each.note.gain < 0 and each.note.extremes]
+    losers = [each for each in latest if with_traces and each.note.gain < 0 and each.note.extremes]
     traced = [each.step for each in sorted(losers, key=lambda each: -each.note.better)[:_TRACED]]
     for count in range(len(by_worth), 0, -1):
         lines = [
