@@ -17,6 +17,8 @@ from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.seeding import derive_rng
 
 _STRANGERS_SHOWN = 2
+# A loss against one stranger, as a share of the mean score.
+_WORTH_SHOWING = 0.05
 
 
 def advice(parent: Player, objective: Objective, seed: int, with_names: bool) -> list[str]:
@@ -50,6 +52,7 @@ def _quoting_once(sections: list[str]) -> list[str]:
 def _overview(bench: Bench) -> str:
     text = "# Facts from simulation\nGains are in points of the whole score"
     text += f", from a sample of {bench.opponents} opponents." if bench.is_sample else "."
+    text += " They leave out any change in our match with ourselves." * bench.plays_itself
     pairs = {tuple(bench.matches_of(match)) for match in range(len(bench.samples))}
     # Half the squared difference of two draws estimates the variance of one.
     spreads = [
@@ -63,7 +66,9 @@ def _overview(bench: Bench) -> str:
     total = math.hypot(*(spread * share for spread, share in spreads))
     return (
         f"{text} Against {len(spreads)} opponents luck moves a match by about {typical:.2g}, and "
-        f"so one seed's score by {total:.2g}. {wording.RANDOM_LEGEND}"
+        f"so one seed's score by {total:.2g}."
+        + f" {wording.RANDOM_LEGEND}"
+        * any(each.opponent.stochastic for each in bench.samples)
     )
 
 
@@ -71,7 +76,8 @@ def _strangers(bench: Bench, rng: random.Random) -> str:
     """The score on generated opponents, and where the plainest reciprocity would do better."""
     everyone = list(range(len(bench.samples)))
     copied = with_habit(bench, COPY, dict.fromkeys(everyone, b""))
-    losses = [each for each in everyone if not bench.is_random(each) and copied.gains[each] > 1e-3]
+    least = _WORTH_SHOWING * abs(bench.mean(everyone)) / bench.opponents
+    losses = [each for each in everyone if not bench.is_random(each) and copied.gains[each] > least]
     drawn = sorted(losses, key=lambda each: rng.expovariate(copied.gains[each] ** 2))
     return "\n".join(
         [

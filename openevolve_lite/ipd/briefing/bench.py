@@ -77,6 +77,8 @@ class Bench:
         self.outcomes = self._played(parent, range(len(players)))
         self._counts = np.array([_counted(each) for each in self.outcomes])
         self.scores = self._marked(self._counts)
+        # The decimals worth showing of a score. Probabilities need more than payoffs.
+        self._decimals = 2 if np.abs(self.scores).max() > 1 else 3
         # For each match, the most that any what-if has gained in it.
         self.gaps = np.zeros(len(players))
 
@@ -97,6 +99,21 @@ class Bench:
         """Our moves behind these outcomes, before noise."""
         flips = self.samples[match].luck.flips
         return bytes((outcome ^ flip) >> 1 for outcome, flip in zip(outcomes, flips, strict=False))
+
+    @property
+    def plays_itself(self) -> bool:
+        """Whether the score rests on a match with a copy too, which no what-if changes."""
+        return self._own is not None
+
+    @property
+    def usual_length(self) -> int:
+        return int(np.median([len(each) for each in self.outcomes]))
+
+    def score_text(self, score: float) -> str:
+        return f"{score:.{self._decimals}f}"
+
+    def gain_text(self, gain: float) -> str:
+        return f"{gain:+.{self._decimals + 1}f}"
 
     def mean(self, matches: Sequence[int]) -> float:
         return float(np.average(self.scores[list(matches)], weights=self.shares[list(matches)]))
@@ -120,8 +137,8 @@ class Bench:
 
     def headcount(self, matches: Sequence[int]) -> tuple[int, int]:
         """How many opponents these matches are against, and how many of them are random."""
-        opponents = {self.opponent_of[match] for match in matches}
-        return len(opponents), sum(self.random[each] for each in opponents)
+        met = {self.opponent_of[match]: self.samples[match].opponent for match in matches}
+        return len(met), sum(each.stochastic for each in met.values())
 
     def _played(self, player: Player, matches: Sequence[int]) -> list[bytes]:
         samples = [self.samples[match] for match in matches]

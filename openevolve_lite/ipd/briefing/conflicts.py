@@ -13,7 +13,7 @@ from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
 from openevolve_lite.ipd.briefing.habits import ALWAYS_D, HABITS, by_best_habit, with_habit
 
 # The turns after the first defection in which a strategy could learn whom it has met.
-LEARNING_TURNS = 10
+_LEARNING_TURNS = 10
 # A habit must raise a case's score by this share of the mean score.
 _LEAST_GAIN = 0.02
 _KINDS_SHOWN = 5
@@ -38,10 +38,10 @@ class _Kind(NamedTuple):
 
 def conflicts(bench: Bench, rng: random.Random) -> str:
     """Empty if no match has an early defection."""
-    pasts = {}
+    learning, pasts = min(_LEARNING_TURNS, max(2, bench.usual_length // 4)), {}
     for match, outcomes in enumerate(bench.outcomes):
-        known = first_defection(outcomes) + min(LEARNING_TURNS, len(outcomes) // 4)
-        if known + min(LEARNING_TURNS, len(outcomes) // 4) < len(outcomes):
+        known = first_defection(outcomes) + learning
+        if known + learning < len(outcomes):
             pasts[match] = outcomes[:known]
     # A random opponent counts only if all its matches have one.
     pasts = {m: past for m, past in pasts.items() if pasts.keys() >= set(bench.matches_of(m))}
@@ -52,9 +52,10 @@ def conflicts(bench: Bench, rng: random.Random) -> str:
     lines = [
         "# Where points remain",
         f"Against {wording.opponents(bench, list(pasts))} someone defects early; our mean is "
-        f"{bench.mean(list(pasts)):.2f}. What if, from {LEARNING_TURNS} turns after the first D, "
-        f"we kept to one habit? Each opponent is listed under its best; knowing it would add "
-        f"{total:+.3f}. Examples give our score>the habit's, and our trace as it is now.",
+        f"{bench.score_text(bench.mean(list(pasts)))}. What if, from {learning} turns after the "
+        "first D, we kept to one habit? Each opponent is listed under its best; knowing it would "
+        f"add {bench.gain_text(total)}. Examples give our score>the habit's, and our trace as it "
+        "is now.",
     ]
     for kind in kinds[:_KINDS_SHOWN]:
         lines += _described(bench, kind, max(1, round(_EXAMPLES_SHOWN * kind.gain / total)), rng)
@@ -79,7 +80,7 @@ def _kinds(bench: Bench, pasts: dict[int, bytes]) -> list[_Kind]:
                 # Exploiting and cutting losses take the same moves, but call for other rules.
                 played = tried[habit].outcomes[bench.matches_of(match)[0]]
                 gives_in = 3 * played.count(2) > 2 * len(played)
-                remark = ", and they mostly play C" if gives_in else ", as they won't make peace"
+                remark = ", and they mostly play C" if gives_in else ", and they often play D too"
             groups[habit, remark].append(match)
     kinds = (_Kind(habit + remark, each, tried[habit]) for (habit, remark), each in groups.items())
     return sorted(kinds, key=lambda kind: -kind.gain)
@@ -98,11 +99,11 @@ def _described(bench: Bench, kind: _Kind, examples: int, rng: random.Random) -> 
     drawn = sorted(gains, key=lambda each: rng.expovariate(1) / max(gains[each], 1e-9) ** 2)
     shown = sorted(drawn[:examples], key=lambda each: -gains[each])
     culprit = _culprit(bench, kind.result, shown)
+    gain, elsewhere = map(bench.gain_text, (kind.gain, kind.result.net - kind.gain))
+    source = f" Our other moves come from {culprit}." if culprit else ""
     lines = [
-        f"- {kind.title}: {kind.gain:+.3f} on {wording.opponents(bench, kind.matches)}, but "
-        f"{kind.result.net - kind.gain:+.2f} on the others. {_signs(bench, kind.matches)}"
-        + f" Our other moves come from {culprit}."
-        * bool(culprit)
+        f"- {kind.title}: {gain} on {wording.opponents(bench, kind.matches)}, but {elsewhere} on "
+        f"the others. {_signs(bench, kind.matches)}{source}"
     ]
     for match in shown:
         twins = len(alike[bench.outcomes[match]])
@@ -152,7 +153,9 @@ def _signs(bench: Bench, matches: Sequence[int]) -> str:
             if len(after := outcomes[1:][outcomes[:-1] >> 1 == move]):
                 rates.append(100 - 100 * float((after & 1).mean()))
     after_c, after_d = (
-        "{:.0f}-{:.0f}%".format(*np.percentile(rates, [25, 75])) if rates else "n/a"
+        "-".join(dict.fromkeys(f"{each:.0f}" for each in np.percentile(rates, [25, 75])))
+        if rates
+        else "?"
         for rates in answers
     )
-    return f"Most play C {after_c} after our C, {after_d} after our D."
+    return f"Most play C {after_c}% after our C, {after_d}% after our D."

@@ -8,6 +8,7 @@ from openevolve_lite.ipd.briefing import wording
 from openevolve_lite.ipd.briefing.bench import Bench, first_defection
 
 _GROUPS_SHOWN = 3
+_LEAST_GAP = 0.001
 _BURSTS = (C, D, C * 3, D * 3)
 
 
@@ -24,7 +25,8 @@ def openings(bench: Bench) -> str:
     lines = [
         _group(bench, opening, groups[opening])
         for opening in widest[:_GROUPS_SHOWN]
-        if bench.gaps[groups[opening]].sum() > 0.001 and bench.headcount(groups[opening])[0] > 1
+        if bench.gaps[groups[opening]].sum() > _LEAST_GAP
+        and bench.headcount(groups[opening])[0] > 1
     ]
     heading = (
         "# Shared openings\nA change after an opening reaches its whole group. What if we made "
@@ -43,11 +45,12 @@ def _group(bench: Bench, opening: bytes, matches: Sequence[int]) -> str:
     }
     ours = wording.moves(bench.moves(first, bench.outcomes[first])[turn:][:1])
     line = bench.deciding_lines(first)[turn]
+    gap = bench.gain_text(bench.gaps[matches].sum())
     best, *others = sorted(tried, key=lambda burst: -tried[burst].net)
     return (
         f"- {wording.letters(opening)}: {wording.opponents(bench, matches)}, mean "
-        f"{bench.mean(matches):.2f}, gap {bench.gaps[matches].sum():.3f}. We play {ours}"
+        f"{bench.score_text(bench.mean(matches))}, gap {gap}. We play {ours}"
         + f" by {line}" * bool(line)
         + f". {wording.moves(best)}: {wording.balance(bench, tried[best])}"
-        + "".join(f"; {wording.moves(each)}: {tried[each].net:+.3f}" for each in others)
+        + "".join(f"; {wording.moves(each)}: {bench.gain_text(tried[each].net)}" for each in others)
     )

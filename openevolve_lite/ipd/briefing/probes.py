@@ -6,8 +6,6 @@ from collections import defaultdict
 from statistics import mode
 from typing import NamedTuple
 
-import numpy as np
-
 from openevolve_lite.ipd.book.scripts import C, D, Script
 from openevolve_lite.ipd.briefing import wording
 from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
@@ -47,7 +45,7 @@ def own_probes(bench: Bench) -> str:
 
 def probes(bench: Bench, rng: random.Random) -> str:
     """Empty if the matches are short, or few of them begin with a long peace."""
-    length = int(np.median([len(each) for each in bench.outcomes]))
+    length = bench.usual_length
     peace = [first_defection(each) for each in bench.outcomes]
     longest = max(peace)
     peaceful = [match for match, turns in enumerate(peace) if turns >= min(longest, length // 2)]
@@ -58,7 +56,8 @@ def probes(bench: Bench, rng: random.Random) -> str:
     turns = sorted({int(end * rng.uniform(*span)) for span in ((0.05, 0.9), (0.95, 1))})
     lines = [
         f"{wording.opponents(bench, peaceful)} keep the peace and look alike until we defect; our "
-        f"mean is {bench.mean(peaceful):.2f}. What if we probed, with one D after nothing but R?",
+        f"mean is {bench.score_text(bench.mean(peaceful))}. What if we probed, with one D after "
+        "nothing but R?",
     ]
     planned = {}
     for turn in turns:
@@ -67,9 +66,10 @@ def probes(bench: Bench, rng: random.Random) -> str:
         ]
         if reached:
             planned[turn] = _follow_ups(bench, reached, turn)
+            gain = bench.gain_text(sum(each.gain for each in planned[turn]))
             lines.append(
                 f"- On turn {turn + 1}: {wording.balance(bench, bench.steered(reached, turn, D))} "
-                f"if our code carries on; {sum(each.gain for each in planned[turn]):+.3f} with "
+                f"if our code carries on; {gain} with "
                 f"{'C' * _WATCHED_TURNS} and then the best habit for each answer"
             )
     if not planned:
@@ -78,7 +78,7 @@ def probes(bench: Bench, rng: random.Random) -> str:
     answers = sorted(planned[best], key=lambda each: -abs(each.gain))[:_ANSWERS_SHOWN]
     parts = (
         f"{wording.letters(each.answer)} by {bench.headcount(each.matches)[0]}, "
-        f"then {each.habit} {each.gain:+.3f}"
+        f"then {each.habit} {bench.gain_text(each.gain)}"
         for each in answers
     )
     return "\n".join([*lines, f"  Answers from turn {best + 1}: {'; '.join(parts)}"])
@@ -92,7 +92,9 @@ def ending(bench: Bench) -> str:
     ):
         return ""
     moves = [bench.moves(match, each) for match, each in enumerate(bench.outcomes)]
-    now = min(min(len(each) - len(each.rstrip(D)) for each in moves), turns - 2)
+    now = min(len(each) - len(each.rstrip(D)) for each in moves)
+    if now > turns // 2:
+        return ""
     parts = []
     for count in (now + 1, now + 2):
         scripts = {

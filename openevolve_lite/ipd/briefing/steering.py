@@ -15,7 +15,10 @@ from openevolve_lite.ipd.players.player import Confined, Moves, Play, Player, Si
 
 @dataclass(frozen=True)
 class Steered:
-    """Makes `moves` from `turn` on. The player hears what really happened, and then carries on."""
+    """Makes `moves` from `turn` on. The player hears what really happened, and then carries on.
+
+    It offers all that a `Confined` player does, so that its matches share one sandbox.
+    """
 
     player: Player
     turn: int
@@ -40,6 +43,9 @@ class Steered:
         if isinstance(self.player, Confined):
             return dataclasses.replace(self, player=self.player.on_one_clock())
         return self
+
+    def history_limit(self, rules: Rules) -> int | None:
+        return self.player.history_limit(rules) if isinstance(self.player, Confined) else None
 
     def _forced(self) -> dict[int, int]:
         return dict(enumerate(self.moves, self.turn))

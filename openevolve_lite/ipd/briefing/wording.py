@@ -53,7 +53,8 @@ def example(bench: Bench, match: int, result: WhatIf) -> str:
         played = [side[each] for side in (bench.outcomes, result.outcomes) for each in both]
         who, width = [*who, f"random {_rates(played)}"], _RANDOM_WIDTH
     label = f"{', '.join(who)}: " * bool(who)
-    return f"{before:.2f}>{after:.2f} {label}{trace(bench, match, bench.outcomes[match], width)}"
+    ours = trace(bench, match, bench.outcomes[match], width)
+    return f"{bench.score_text(before)}>{bench.score_text(after)} {label}{ours}"
 
 
 def _rates(matches: Sequence[bytes]) -> str:
@@ -77,5 +78,5 @@ def balance(bench: Bench, result: WhatIf) -> str:
     for sign in (1, -1):
         moved = [each for each in gains.values() if sign * each > 1e-9]
         if abs(sum(moved)) >= 0.0005:
-            parts.append(f"{sum(moved):+.3f} on {len(moved)}")
-    return f"{result.net:+.3f}" + (f" ({', '.join(parts)})" if parts[1:] else "")
+            parts.append(f"{bench.gain_text(sum(moved))} on {len(moved)}")
+    return f"{bench.gain_text(result.net)}" + (f" ({', '.join(parts)})" if parts[1:] else "")

@@ -8,9 +8,11 @@ from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd.book.scripts import C, D
 from openevolve_lite.ipd.briefing.bench import MOST_TURNS, Bench
 from openevolve_lite.ipd.briefing.hooks import advise, describe
+from openevolve_lite.ipd.briefing.steering import Steered
 from openevolve_lite.ipd.briefing.wording import trace
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players import library
+from openevolve_lite.ipd.players.player import Confined
 from openevolve_lite.ipd.settings import Setup
 
 MIRROR = """\
@@ -19,6 +21,7 @@ def strategy(mine, theirs):
         return True
     return theirs[-1]
 """
+pytestmark = pytest.mark.slow
 FIELD = ["Cooperator", "Grudger", "Alternator", "Suspicious Tit For Tat", "Defector"]
 
 
@@ -42,41 +45,55 @@ def text():
     return advice()
 
 
-def test_opponents_are_listed_under_the_habit_that_pays(text):
+def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_not(text):
     # From turn 12 on Alternator's 14 Cs pay 5, not 3 or 5 by turns, and its 15 Ds pay 1, not 0.
-    assert "- always D: +0.075 on 1 opponent," in text
-    assert re.search(r"Suspicious Tit For Tat: ours 2.50 \(ST\)x20 \| then 2.\d\d", text)
+    assert "- always D, and they often play D too: +0.075 on 1 opponent," in text
+    assert "2.45>2.83 Alternator: R (ST)x19 S" in text
+    assert "2.50>2.85 Suspicious Tit For Tat: (ST)x20" in text
     assert "Defector" not in text
+
+
+def test_a_best_response_is_shown_where_no_habit_gains():
+    found = advice(opponents=["Defector"], turns=5)
+    assert "0.80>1.00 Defector: SPPPP; best response PPPPP" in found
 
 
 def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):
     # One C ends the echo with Suspicious Tit For Tat, for 17 points, and costs 1 against Defector.
     assert "- S: 2 opponents" in text
-    assert (
-        "On turn 2 we play D (line 4: `return theirs[-1]`). C: +0.080 (+0.085 on 1, -0.005 on 1)"
-        in text
-    )
+    assert "We play D by line 4. C: +0.080 (+0.085 on 1, -0.005 on 1)" in text
+    assert text.count("line 4: `return theirs[-1]`") == 1
 
 
 def test_probes_and_the_ending_count_everyone_whom_they_reach(text):
-    assert "2 opponents look alike until we defect" in text
-    assert "TRR: 1, always D +" in text and "TSS: 1, always D -" in text
+    assert "2 opponents keep the peace" in text
+    assert "TRR by 1, then always D +" in text and "TSS by 1, then always D -" in text
     # 2 points each from the peaceful two, and 1 from Alternator.
     assert "on the last 1 turn +0.0250" in text
     assert "on the last" not in advice(hide_length=True)
 
 
+def test_the_parents_own_probe_is_valued():
+    prober = MIRROR.replace("return theirs[-1]", "return len(mine) != 9 and theirs[-1]")
+    found = advice(prober, opponents=["Cooperator", "Grudger"])
+    # It wins 2 points from either. Grudger then costs it 3, and 2 on each of the 29 turns left.
+    assert "We defect first against 2 opponents, mostly on turn 10 by line 4" in found
+    assert "instead: +0.713 (+0.738 on 1, -0.025 on 1)" in found
+
+
 def test_the_advice_repeats_and_can_leave_out_names(text):
-    hidden = advice(names=False)
-    assert hidden == re.sub("|".join(FIELD), "one", text) != text
-    assert re.search(r"On \d+ generated strangers it scores (\S+); copying .* scores \1\.", text)
+    assert advice(names=False) == re.sub(f"({'|'.join(FIELD)}): ", "", text) != text
+
+
+def test_strangers_are_scored_and_compared_with_copying(text):
+    assert re.search(r"On 100 generated strangers.* 2\.\d+\. Just copying .* \+0\.000\.", text)
+    assert re.search(r"as here:\n  0\.\d\d>", advice("PLAY COOPERATE\n", ".asm"))
 
 
 def test_random_opponents_are_marked_with_their_spread(text):
     found = advice(opponents=["Random", "Cooperator", "GTFT", "Stochastic WSLS"])
-    assert "Random: 0.5 (random): ours" in found and re.search(
-        r"2 random opponents luck .* 0\.\d*[1-9]", found
-    )
+    assert re.search(r"Random: 0.5, random \d+/\d+/\d+/\d+: ", found)
+    assert re.search(r"Against 2 opponents luck moves a match by about 0\.\d*[1-9]", found)
     assert "random" not in text
 
 
@@ -84,6 +101,10 @@ def test_the_parents_own_code_carries_on_after_other_moves():
     result = bench().steered([0, 1], 3, D + C)
     assert [each[:7] for each in result.outcomes.values()] == [b"\0\0\0\2\0\0\0", b"\0\0\0\2\1\3\3"]
     assert result.gains == pytest.approx({0: 2 / 200, 1: (2 - 3 - 2 * 35) / 200})
+
+
+def test_steered_matches_share_one_sandbox():
+    assert isinstance(Steered(library.find("Tit For Tat"), 0, D), Confined)
 
 
 def test_noise_flips_are_marked():
@@ -104,8 +125,10 @@ def test_long_matches_are_played_against_a_sample():
         {"turns": None, "prob_end": 0.03},
         {"turns": 1},
         {"objective": "robust"},
+        {"objective": "general"},
         {"objective": "invade"},
-        {"code": "PLAY COOPERATE\n", "suffix": ".asm"},
+        {"objective": "resist"},
+        {"code": "def strategy(history, memory):\n    return 0, memory\n"},
     ],
 )
 def test_other_rules_objectives_and_programs_get_advice(settings):
