@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,23 @@ class Player(Protocol):
 
     def play(self, rules: "Rules", seed: int, seat: int) -> Play:
         """Start a match, in seat 0 (player A) or seat 1 (player B)."""
+
+
+class Decision(NamedTuple):
+    """The move that a program meant to make, before any noise, and the line that made it."""
+
+    move: int
+    line: int | None
+
+
+@runtime_checkable
+class Explaining(Protocol):
+    """A player whose code can be watched as it plays."""
+
+    def decisions(
+        self, rules: "Rules", matches: Sequence[tuple[int, bytes]]
+    ) -> list[list[Decision]]:
+        """By match and turn. A match is the player's seed in seat 0, and the outcomes it saw."""
 
 
 class Side(Protocol):

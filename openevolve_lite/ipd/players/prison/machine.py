@@ -81,6 +81,8 @@ class Machine:
         self.cells = [0] * (_CONSTANTS - 1) + [1 - seat] + _BYTES
         self.scratch = [0] * SCRATCH_BYTES
         self.flag = ""
+        # The line that ended the latest round.
+        self.line: int | None = None
         self._random = seed & _WORD or 1
         self._payoffs = payoffs.by_outcome
         self._round = 0
@@ -105,6 +107,7 @@ class Machine:
         """Run one round, from the top."""
         cells, instructions = self.cells, self.program.instructions
         address = line = 0
+        self.line = None
         for _ in range(MAX_STEPS):
             if address == len(instructions):
                 raise CandidateError(
@@ -122,6 +125,7 @@ class Machine:
             elif operation == "CMP":
                 self._compare(cells[first], cells[second])
             elif operation == "PLAY":
+                self.line = line
                 return cells[first]
             elif operation in ARITHMETIC:
                 cells[first] = signed(ARITHMETIC[operation](cells[first], cells[second]))
@@ -136,6 +140,7 @@ class Machine:
             elif operation == "RDRAND":
                 cells[first] = self._xorshift()
             elif operation == "HALT":
+                self.line = line
                 break
         return COOPERATE
 

@@ -1,11 +1,12 @@
 """A prison program as a player. It needs no sandbox: the machine can reach nothing."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Kind
-from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.players.player import Decision, Play
 from openevolve_lite.ipd.players.prison.assembler import assemble
 from openevolve_lite.ipd.players.prison.machine import Machine
 
@@ -22,6 +23,15 @@ class PrisonPlayer:
         machine = Machine(self._program, rules.payoffs, seed, seat)
         while True:
             machine.observe((yield machine.move()))
+
+    def decisions(self, rules: Rules, matches: Sequence[tuple[int, bytes]]) -> list[list[Decision]]:
+        def watch(seed: int, outcomes: bytes) -> Iterator[Decision]:
+            machine = Machine(self._program, rules.payoffs, seed, 0)
+            for outcome in outcomes:
+                yield Decision(machine.move(), machine.line)
+                machine.observe(outcome)
+
+        return [list(watch(*each)) for each in matches]
 
 
 def _read(path: Path) -> bytes | None:

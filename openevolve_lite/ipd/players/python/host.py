@@ -9,9 +9,10 @@ import functools
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
@@ -19,14 +20,14 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind, Limits
-from openevolve_lite.ipd.players.player import Play, Side
+from openevolve_lite.ipd.players.player import Decision, Play, Side
 from openevolve_lite.ipd.players.python.guest import wire
 from openevolve_lite.ipd.players.python.lockstep import GuestSide
 from openevolve_lite.ipd.players.python.one_core import one_core
 from openevolve_lite.sandbox import Child, SandboxSettings, Zygote
 
-# The line that returned a move, and the limit of the player's history.
-_Notes = tuple[NonNegativeInt | None, NonNegativeInt | None]
+# For each turn: the move, the line that returned it, and the limit of the player's history.
+_Notes = list[tuple[Literal[0, 1], NonNegativeInt | None, NonNegativeInt | None]]
 _NOTES = TypeAdapter(_Notes)
 _NO_MOVES = "the strategy's process sent something else than moves"
 
@@ -100,28 +101,34 @@ class PythonPlayer:
             except CandidateError as error:
                 self._adapt(error, rules, seed, bytes(past))
 
+    def decisions(self, rules: Rules, matches: Sequence[tuple[int, bytes]]) -> list[list[Decision]]:
+        """One process plays them all, each with a new module. So this must never give a score."""
+        watched = self._watched(rules, [(seed, outcomes[:-1]) for seed, outcomes in matches])
+        return [[Decision(move, line) for move, line, _ in notes] for notes in watched]
+
     def deciding_lines(self, rules: Rules, seed: int, outcomes: bytes) -> list[int | None]:
-        """For each turn of a match that went so, the line of the program that returned its move."""
-        return [line for line, _ in self._watched(rules, seed, outcomes[:-1])]
+        return [each.line for each in self.decisions(rules, [(seed, outcomes)])[0]]
 
     def history_limit(self, rules: Rules) -> int | None:
-        [(_, limit)] = self._watched(rules, 0, b"")
+        [[(_, _, limit)]] = self._watched(rules, [(0, b"")])
         return limit
 
-    def _watched(self, rules: Rules, seed: int, past: bytes) -> list[_Notes]:
-        """The guest's notes on each move, up to the one after this past."""
-        notes: list[_Notes] = []
+    def _watched(self, rules: Rules, pasts: Sequence[tuple[int, bytes]]) -> list[_Notes]:
+        """For each seed and past, the guest's notes on each move up to the one after that past."""
         while True:
-            notes.clear()
             try:
-                with closing(self._converse(rules, seed, notes)) as play:
-                    [next(play), *map(play.send, past)]
+                return self._watch(rules, pasts)
             except CandidateError as error:
                 if error.kind == "bad_move":
                     raise
-                self._adapt(error, rules, seed, past)
-            else:
-                return notes
+                self._adapt(error, rules, *pasts[0])
+
+    def _watch(self, rules: Rules, pasts: Sequence[tuple[int, bytes]]) -> list[_Notes]:
+        with self._match_guest() as child:
+            return [
+                _read_notes(self._ask(child, self._request(rules, seed, list(past))), len(past) + 1)
+                for seed, past in pasts
+            ]
 
     def _adapt(self, error: CandidateError, rules: Rules, seed: int, past: bytes) -> None:
         """Prepare to start the guest in the way that it asks for. Any other failure is raised."""
@@ -141,27 +148,32 @@ class PythonPlayer:
         else:
             if error.kind == "bad_move":
                 # Again with every return watched, which raises the same error with its line.
-                with closing(self._converse(rules, seed, [])) as play:
-                    [next(play), *map(play.send, past)]
+                self._watch(rules, [(seed, past)])
             raise error
 
-    def _converse(self, rules: Rules, seed: int, notes: list[_Notes] | None = None) -> Play:
-        """One guest's match. If `notes` is given, the guest watches, and adds to it."""
+    def _converse(self, rules: Rules, seed: int) -> Play:
+        """One guest's match."""
+        message = self._request(rules, seed, None)
+        with self._match_guest() as child:
+            while answer := self._ask(child, message):
+                self._found.flags |= answer[0] & ~1
+                message = bytes([(yield answer[0] & 1)])
+        raise CandidateError("protocol", _NO_MOVES)
+
+    def _request(self, rules: Rules, seed: int, watched_past: list[int] | None) -> bytes:
+        request = {"code": self.code, "terms": rules.terms, "seed": seed, "watch": watched_past}
+        return json.dumps(request | {"contest": self._found.contest}).encode()
+
+    @contextmanager
+    def _match_guest(self) -> Iterator[Child]:
         found = self._found
-        request = {"code": self.code, "terms": rules.terms, "seed": seed, "contest": found.contest}
-        message = json.dumps(request | {"watch": notes is not None}).encode()
         seconds = self.seconds if found.seconds_left is None else found.seconds_left
         with self._spawn(found.guest, "serve_match", seconds) as child:
             try:
-                while answer := self._ask(child, message):
-                    found.flags |= answer[0] & ~1
-                    if notes is not None:
-                        notes.append(_read_notes(answer[1:]))
-                    message = bytes([(yield answer[0] & 1)])
+                yield child
             finally:
                 if found.seconds_left is not None:
                     found.seconds_left -= child.seconds_used
-            raise CandidateError("protocol", _NO_MOVES)
 
     def _ask(self, child: Child, message: bytes) -> bytes:
         try:
@@ -177,11 +189,11 @@ class PythonPlayer:
         return zygote.spawn(function, self.sandbox, max(seconds, 1e-3))
 
 
-def _read_notes(text: bytes) -> _Notes:
-    try:
-        return _NOTES.validate_json(text)
-    except ValidationError:
-        raise CandidateError("protocol", _NO_MOVES) from None
+def _read_notes(text: bytes, turns: int) -> _Notes:
+    with suppress(ValidationError):
+        if len(notes := _NOTES.validate_json(text)) == turns:
+            return notes
+    raise CandidateError("protocol", _NO_MOVES)
 
 
 def _read(path: Path) -> bytes | None:

@@ -3,6 +3,7 @@
 import builtins
 import json
 import os
+import sys
 import warnings
 from typing import Any, NoReturn
 
@@ -67,11 +68,19 @@ class _WatchedBuiltins(dict[str, Any]):
 
 
 def serve_match(channel: Channel) -> None:
-    """One match by the plainest path: a fresh module, and axelrod's own histories."""
-    request = json.loads(channel.receive())
+    """One match by the plainest path: a fresh module, and axelrod's own histories.
+
+    Asked to watch a past, it plays that through alone, answers with a note on each move, and
+    waits for another.
+    """
+    while True:
+        _play(json.loads(channel.receive()), channel)
+
+
+def _play(request: dict[str, Any], channel: Channel) -> None:
     _randomness.seed(request["seed"])
     names, turn, wanted = _WatchedBuiltins(), None, "Action.C or Action.D"
-    watch = program.ReturnWatch() if request["watch"] else None
+    watch = None if request["watch"] is None else program.ReturnWatch()
     is_function = False
     try:
         loaded, turn = program.Loader(program.parse(request["code"])).load(names), 1
@@ -84,10 +93,17 @@ def serve_match(channel: Channel) -> None:
             terms, seed = request["terms"], request["seed"]
             play = loaded.start(terms, seed, _randomness.note_use, objects.play_plainly)
         move = next(play)
+        if watch:
+            notes = [(int(move), watch.line, loaded.history_limit)]
+            for outcome in request["watch"]:
+                turn += 1
+                notes.append((int(play.send(outcome)), watch.line, loaded.history_limit))
+            sys.setprofile(None)
+            channel.send(json.dumps(notes).encode())
+            return
         while True:
             flags = wire.DREW_CHANCE * _randomness.used + wire.LOOKED_OUTSIDE * names.looked_outside
-            notes = json.dumps([watch.line, loaded.history_limit]).encode() if watch else b""
-            channel.send(bytes([move + flags]) + notes)
+            channel.send(bytes([move + flags]))
             turn += 1
             move = play.send(channel.receive()[0])
     except CandidateError:
