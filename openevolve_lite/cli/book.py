@@ -1,5 +1,98 @@
 """The `book` command."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
-COMMANDS: list[Callable[..., None]] = []
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from openevolve_lite.cli import options, terminal
+from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.files import write_text
+
+if TYPE_CHECKING:
+    from openevolve_lite.commands.book import BookedPlayer
+
+
+def book(
+    subject: Annotated[str, Argument(metavar="RUN|PROGRAM", help="The core: a winner or a file.")],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="By default RUN/book.py, or PROGRAM_book.py in this folder."),
+    ] = None,
+    config: options.ConfigFile = None,
+    max_minutes: Annotated[float | None, Option(help="Plan for this long.")] = None,
+    matches: Annotated[
+        int | None, Option(min=1, help="Simulate so many matches. A seed then gives the same book.")
+    ] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Put an opening book for the field in front of a strategy."""
+    from openevolve_lite.commands import scoring
+    from openevolve_lite.commands.book import make_book
+
+    core = scoring.subject_of(subject, config, terminal.note)
+    entry, loaded, run = core.entry, core.config, core.run
+    path = output or (run / "book.py" if run else Path(f"{_stem(entry.name)}_book.py"))
+    _require_writable(path, subject)
+    with terminal.progress("Planning, in percent") as advance:
+        found = make_book(
+            entry,
+            loaded,
+            seed=seed,
+            matches=matches,
+            max_minutes=max_minutes,
+            workers=workers,
+            scheduler=scheduler,
+            progress=advance,
+            notify=terminal.note,
+        )
+    try:
+        write_text(path, found.code)
+    except OSError as error:
+        raise WorkError(f"Cannot write {path}: {error.strerror}.") from error
+    if not found.lines:
+        noisy = " With noise, a match soon leaves every line." if loaded.game.noise else ""
+        terminal.note(f"A book brings nothing here, so this one is empty.{noisy}")
+    if as_json:
+        figures = {key: value for key, value in dataclasses.asdict(found).items() if key != "code"}
+        terminal.say_json(figures | {"file": str(path)})
+    else:
+        _show(found, path)
+
+
+def _stem(name: str) -> str:
+    return "".join(each if each.isalnum() else "_" for each in name)
+
+
+def _require_writable(path: Path, subject: str) -> None:
+    """Before the planning, which would otherwise be lost."""
+    if path.suffix.lower() != ".py" or path.is_dir():
+        raise UsageError(f"Cannot write the player to {path}. Name a file that ends in .py.")
+    if path.resolve() == Path(subject).resolve():
+        raise UsageError(f"{path} is the core itself. Name another file with -o.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
+
+
+def _show(found: BookedPlayer, path: Path) -> None:
+    ending = "until the time was up" if found.out_of_time else "in all"
+    terminal.say(f"{found.lines:,} lines, from {found.matches:,} simulated matches {ending}.")
+    terminal.say("\nPayoff per turn, on seeds that the planning never saw:")
+    rows = [
+        ["the core alone", f"{found.core_score:.4f}", f"{found.core_unseen_score:.4f}"],
+        ["with the book", f"{found.score:.4f}", f"{found.unseen_score:.4f}"],
+        ["with identity known, at least", f"{found.identity_known:.4f}", ""],
+    ]
+    terminal.say_table(["player", ">the field", ">unseen opponents"], rows)
+    terminal.say(f"\nPlayer: {path}")
+
+
+COMMANDS = [book]

@@ -5,5 +5,5 @@ match fits it, and its core plays on from the first reply that no line expects.
 
 `scripts` makes ways of playing to try, `responses` searches those against one known opponent,
 `branches` against a group that looks alike so far, `planning` shares that work out over the pool,
-and `printer` writes the player.
+`printer` writes the player, and `appraisal` scores it.
 """

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 from openevolve_lite.ipd.book import branches, improving, responses
 from openevolve_lite.ipd.book.branches import Branch, Matches
+from openevolve_lite.ipd.book.cores import Core
 from openevolve_lite.ipd.book.improving import Assignment
-from openevolve_lite.ipd.book.printer import Core
 from openevolve_lite.ipd.book.samples import payoff, samples_of
 from openevolve_lite.ipd.book.scripts import Script, memory_one
 from openevolve_lite.ipd.book.simulation import Simulation
@@ -29,7 +29,7 @@ _AHEAD = 8
 _RESPONSE_MATCHES = 300
 _RESPONSE_SHARE = 0.1
 _SMALLEST_ASSIGNMENT = 400
-_TIT_FOR_TAT = Script(b"", memory_one(0b1010))
+TIT_FOR_TAT = Script(b"", memory_one(0b1010))
 
 
 class Budget:
@@ -159,9 +159,9 @@ def _study(setup: Setup, seed: int, place: int, matches: int, deadline: float) -
     samples = samples_of(opponent, setup.game.rules, seed)
     rng, hurried = derive_rng(seed, "response", opponent.name), time.time() > deadline
     if responses.seems_deterministic(samples[: 2 if hurried else 4], rng):
-        start = samples[0].play(_TIT_FOR_TAT)
+        start = samples[0].play(TIT_FOR_TAT)
         return responses.best_response(samples[0], start, 0 if hurried else matches, rng)
-    return _TIT_FOR_TAT if hurried else responses.best_table(samples[:4])
+    return TIT_FOR_TAT if hurried else responses.best_table(samples[:4])
 
 
 def _core_alone(simulation: Simulation) -> Branch:
@@ -171,6 +171,6 @@ def _core_alone(simulation: Simulation) -> Branch:
     matches = simulation.play_book((), certain)
     if not branches.is_consistent(matches):
         # A core that draws random numbers has no one line, so the book begins from a plain one.
-        matches = {at: simulation.samples[at].play(_TIT_FOR_TAT) for at in certain}
+        matches = {at: simulation.samples[at].play(TIT_FOR_TAT) for at in certain}
     lucky = [at for at in range(len(names)) if at not in matches]
     return Branch(b"", matches, simulation.play_book(set(matches.values()), lucky))

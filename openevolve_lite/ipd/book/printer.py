@@ -5,10 +5,11 @@ import hashlib
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from openevolve_lite.ipd.book.cores import Core
 from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.rules.formats.labels import classifier_lines
 
 _WIDTH = 100
 # A shorter repeat reads better spelled out.
@@ -28,11 +29,7 @@ class Evolvo({core_class}):
     """Follows the book while the match fits one of its lines. The core plays the rest."""
 
     name = {core_class}.name + " with book {digest}"
-    classifier = {{
-        **{core_class}.classifier,
-        "memory_depth": float("inf"),
-        "makes_use_of": {{"length", *({core_class}.classifier.get("makes_use_of") or ())}},
-    }}
+{classifier}
 
     {table} = (
 {lines}
@@ -59,20 +56,13 @@ class Evolvo({core_class}):
 '''
 
 
-@dataclass(frozen=True)
-class Core:
-    """A strategy that a book can stand in front of."""
-
-    # Python source that defines or imports an axelrod.Player class.
-    code: str
-    # That class, as an expression.
-    base: str
-
-
 def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
     """The core, untouched, and after it the book. `lines` says whom each line is for."""
     table = "\n".join(row for line in sorted(lines) for row in _rows(line, lines[line]))
     length = rules.announced_length
+    classifier = classifier_lines(
+        core.stochastic, ["length", *["game"] * ("game" in _strings(core))]
+    )
     # A core may hold an earlier book, whose names must stay its own.
     names = {node.id for node in ast.walk(ast.parse(core.code)) if isinstance(node, ast.Name)}
     again = next(each for each in ("", *map(str, range(2, 1000))) if f"Core{each}" not in names)
@@ -81,6 +71,7 @@ def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
         + "\n"
         + _PLAYER.format(
             base=core.base,
+            classifier=textwrap.indent("\n".join(classifier), " " * 4),
             core_class=f"Core{again}",
             table=f"OPENING_BOOK{again}",
             fitting=f"fitting_lines{again}",
@@ -89,6 +80,10 @@ def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
             digest=hashlib.sha256(table.encode()).hexdigest()[:6],
         )
     )
+
+
+def _strings(core: Core) -> set[object]:
+    return {node.value for node in ast.walk(ast.parse(core.code)) if isinstance(node, ast.Constant)}
 
 
 def _rows(line: bytes, purpose: str) -> list[str]:

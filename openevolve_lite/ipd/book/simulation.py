@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from openevolve_lite.ipd.book.branches import Matches
-from openevolve_lite.ipd.book.printer import Core, print_player
+from openevolve_lite.ipd.book.cores import Core
+from openevolve_lite.ipd.book.printer import print_player
 from openevolve_lite.ipd.book.samples import SAMPLES, Sample, payoff, samples_of
 from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import Rules

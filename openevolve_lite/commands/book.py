@@ -1,0 +1,98 @@
+"""What `book` does: plan an opening book for a core, and score the two with and without it."""
+
+from __future__ import annotations
+
+import math
+import os
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from openevolve_lite import sandbox
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.book import appraisal, planning
+from openevolve_lite.ipd.book.cores import core_of
+from openevolve_lite.ipd.book.printer import print_player
+from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.workers import open_pool
+
+if TYPE_CHECKING:
+    from openevolve_lite.config import Config
+
+# Without a limit of either kind. On the usual field that is about ten minutes of CPU.
+MATCHES_PER_OPPONENT = 6000
+DEFAULT_MINUTES = 15
+
+
+@dataclass(frozen=True)
+class BookedPlayer:
+    """Scores are mean payoffs per turn, on seeds that the planning never saw."""
+
+    # One plain axelrod player. Its book is empty if none was found that pays.
+    code: str = field(repr=False)
+    lines: int
+    score: float
+    core_score: float
+    unseen_score: float
+    core_unseen_score: float
+    identity_known: float
+    matches: int
+    # If so, the same seed may give another book.
+    out_of_time: bool
+
+
+def make_book(
+    entry: Entry,
+    config: Config,
+    *,
+    seed: int = 0,
+    matches: int | None = None,
+    max_minutes: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    notify: Callable[[str], None] = lambda text: None,
+) -> BookedPlayer:
+    """Plans for so many simulated `matches`, or for so many minutes, whichever ends first."""
+    if not (matches is None or matches >= 1) or not (max_minutes is None or max_minutes > 0):
+        raise UsageError("The matches and the minutes for a book must be more than 0.")
+    setup = config.setup.without_rivals
+    for gap in sandbox.check(setup.sandbox):
+        notify(gap)
+    if setup.game.objective != "field":
+        notify(f"A book is planned and scored by payoff per turn, not by {setup.game.objective}.")
+    with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
+        preparing = pool.submit(core_of, entry, setup)
+        if not matches and not max_minutes:
+            matches, max_minutes = MATCHES_PER_OPPONENT * len(field_of(setup)), DEFAULT_MINUTES
+        budget = planning.Budget(matches or math.inf, 60 * (max_minutes or math.inf))
+        core, rules = preparing.result(), setup.game.rules
+        pool.submit(appraisal.require_unchanged_play, entry, core, setup).result()
+        opening = planning.plan_book(
+            core, setup, seed, budget, pool, lambda: progress(int(100 * budget.spent), 100)
+        )
+        out_of_time = budget.seconds_left <= 0
+        lines = appraisal.annotated_lines(opening)
+        known = pool.submit(appraisal.identity_known, opening)
+        scoring = [
+            pool.submit(appraisal.appraise, print_player(core, each, rules), setup, seed)
+            for each in (lines, {})
+        ]
+        booked, alone = (each.result() for each in scoring)
+        if not appraisal.pays(booked, alone):
+            lines, booked = {}, alone
+        score = statistics.fmean(booked.scores)
+        return BookedPlayer(
+            code=print_player(core, lines, rules),
+            lines=len(lines),
+            score=score,
+            core_score=statistics.fmean(alone.scores),
+            unseen_score=booked.unseen,
+            core_unseen_score=alone.unseen,
+            # Whoever knows the opponent can also play as this player does.
+            identity_known=max(known.result(), score),
+            matches=budget.played,
+            out_of_time=out_of_time,
+        )
