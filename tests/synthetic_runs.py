@@ -8,7 +8,7 @@ from openevolve_lite.config import Config
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search import store
 from openevolve_lite.search.selection.state import Island, State
-from openevolve_lite.search.steps import Evaluation
+from openevolve_lite.search.steps import TrialEvaluation
 
 TIT_FOR_TAT = "def strategy(my, opp):\n    return not opp or opp[-1]\n"
 
@@ -22,7 +22,7 @@ class Writer:
         self.database.query(sql, *row.values())
 
     def step(self, mutator, detail="", *, code="", scores=(), parent=None, result=None, **row):
-        """`scores` are by round. Gives the step's number."""
+        """`scores` are by trial. Gives the step's number."""
         self.steps += 1
         self.iterations += mutator != "seed"
         scores, again = dict(scores), mutator == "rescore"
@@ -34,7 +34,7 @@ class Writer:
                 round=number,
                 step=self.steps,
                 score=score,
-                result=Evaluation.of(number, score, found).packed,
+                result=TrialEvaluation.of(number, score, found).packed,
             )
         score = sum(scores.values()) / len(scores) if scores else None
         usual = {"island": 0, "mates": "[]", "attempts": len(scores), "score": score}
@@ -53,7 +53,7 @@ class Writer:
         return self.steps
 
     def call(self, step, model, prompt="A prompt", text="A reply", **row):
-        usual = {"attempt": 0, "served_by": model, "system": "Improve it."}
+        usual = {"plan": step, "attempt": 0, "served_by": model, "system": "Improve it."}
         usual |= {"prompt_tokens": 100, "completion_tokens": 10}
         self.insert("calls", step=step, model=model, prompt=prompt, text=text, **usual | row)
 
@@ -73,6 +73,7 @@ def writing(folder, **settings):
         database.set_facts(
             config=Config.model_validate(settings).model_dump(mode="json"),
             evaluator={"source": "", "suffix": ".py"},
+            seeds=[],
             versions={"axelrod": "4.13.1"},
         )
         yield Writer(database)

@@ -26,7 +26,8 @@ def report(
     if not source.exists():
         raise UsageError(f"There is no {source}. Give a run's folder or a match database.")
     if source.is_dir() or source.name == store.FILE:
-        page = gather.write_run_report(source if source.is_dir() else source.parent, output)
+        folder = source if source.is_dir() else source.parent
+        page = gather.write_run_report(folder, output, patience=gather.THOROUGHLY)
     else:
         page = gather.write_arena_report(source, output)
     terminal.say(str(page))

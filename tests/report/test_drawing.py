@@ -1,8 +1,8 @@
 import pytest
 
-from openevolve_lite.report.render import charts, diffs, wording
+from openevolve_lite.report.render import charts, diffs, reasons, wording
 from openevolve_lite.report.render.charts import Scale
-from openevolve_lite.report.render.run import Archive, Resident
+from openevolve_lite.report.render.run import ArchiveMap, Resident
 
 
 def test_a_diff_shows_the_change_with_its_line_and_context():
@@ -40,7 +40,7 @@ def test_a_staircase_holds_each_score_until_the_next():
 
 def test_a_cell_shows_its_best_program():
     residents = [Resident(1, 5, 0, 0), Resident(2, 7, 0.1, 0.1), Resident(3, 1, 1, 1)]
-    grid = charts.Grid.of(Archive(True, ("x", "y"), (2, 2), residents), winner=2)
+    grid = charts.Grid.of(ArchiveMap(True, ("x", "y"), (2, 2), residents), winner=2)
     assert {cell: each.step for cell, each in grid.cells.items()} == {(0, 1): 2, (1, 0): 3}
     assert (grid.depth(7), grid.depth(1)) == (1, 0.15)
 
@@ -50,3 +50,19 @@ def test_rounding_hides_nothing():
         ["0%", "0.1%", "25%", "99.9%", "100%"]
     )
     assert [wording.signed(each) for each in (0, 0.5, 2e-6)] == ["0.0000", "+0.5000", "+2e\u221206"]
+    costs = [wording.dollars(each) for each in (0, 0.0044, 0.00003, 12.345)]
+    assert costs == ["$0.00", "$0.0044", "$0.000030", "$12.35"]
+
+
+def test_a_move_s_reason_is_its_line_under_its_condition_and_their_comment():
+    lines = [
+        "def f():",
+        "    # Hit back.",
+        "    if (",
+        "        hurt",
+        "    ):",
+        "        return D",
+    ]
+    lines += ["    # Else be kind.", "    return C"]
+    assert reasons.reason(lines, 6) == "# Hit back.\nif (\n    hurt\n):\n    return D"
+    assert reasons.reason(lines, 8) == "# Else be kind.\nreturn C"

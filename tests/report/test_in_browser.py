@@ -9,9 +9,12 @@ from synthetic_runs import TIT_FOR_TAT, played, writing
 from openevolve_lite.report.gather import write_arena_report, write_run_report
 from openevolve_lite.report.render import shelf
 
-pytestmark = pytest.mark.skipif(
-    not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium and chromedriver on PATH"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium and chromedriver"
+    ),
+]
 
 MARKUP = "\"'></pre></title></script><img src=x onerror=window.hit=1><!--{{7*7}}"
 PROMPT = f"\nfirst\n{MARKUP}\n\ngröße 🙂\nfirst\n{'long' * 200}\n"
@@ -54,6 +57,11 @@ def texts(browser, selector):
     return [each.get_property("textContent") for each in find(browser, selector)]
 
 
+def set_width(browser, width):
+    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+
+
 def open_everything(browser):
     browser.execute_script("for (const d of document.querySelectorAll('details')) d.open = true")
     waiting = "return [...document.querySelectorAll('pre')].every((pre) => pre.dataset.shown)"
@@ -65,8 +73,7 @@ def open_everything(browser):
 @pytest.mark.parametrize("page", ["run", "arena"])
 @pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (360, "dark")])
 def test_a_page_fits_and_its_text_stays_text(browser, pages, page, width, theme):
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    set_width(browser, width)
     colours = [{"name": "prefers-color-scheme", "value": theme}]
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": colours})
     browser.get(pages[page].as_uri())
@@ -102,7 +109,7 @@ def test_the_keyboard_sorts_finds_and_opens(browser, pages):
     browser.get(pages["run"].as_uri())
 
     def opponents():
-        return texts(browser, "#cases tbody tr:not([hidden]) th")
+        return texts(browser, "#cases .matches > tbody > tr:not([hidden]) > th")
 
     assert opponents() == ["Defector", MARKUP, "Naive"]
     find(browser, "#cases th button")[1].send_keys(Keys.ENTER)
@@ -123,3 +130,30 @@ def test_a_strip_marks_each_side_s_defections(browser, pages):
     assert ours["x"] - ground["x"] == pytest.approx(ground["width"] / 4, abs=1)
     assert theirs["width"] == pytest.approx(ground["width"], abs=1)
     assert ours["y"] < theirs["y"]
+
+
+def test_a_match_reads_turn_by_turn_with_the_rule_behind_each_move(browser, tmp_path):
+    code = "def strategy(my, opp):\n    if not opp:\n        return True\n    return opp[-1]\n"
+    with writing(tmp_path, game={"turns": 4}) as run:
+        result = played({"Defector": "SPPP"} | {f"Other {at}": "RRRR" for at in range(40)})
+        run.finish(run.step("seed", "seed1", code=code, scores={0: 1}, result=result))
+    set_width(browser, 360)
+    browser.get(write_run_report(tmp_path).as_uri())
+    find(browser, ".match > summary")[0].send_keys(Keys.ENTER)
+    WebDriverWait(browser, 30, 0.05).until(lambda _: find(browser, ".turn-by-turn"))
+    assert texts(browser, ".turn-by-turn td") == [
+        *("1", "C", "D", "0 : 5", "line 3if not opp:\n    return True"),
+        *("2\u20134", "D", "D", "3 : 8", "line 4return opp[-1]"),
+    ]
+    [box] = find(browser, "#cases .scroll")
+    browser.execute_script("arguments[0].scrollTop = 500", box)
+    assert box.get_property("scrollTop") == 500
+    browser.execute_script("document.querySelectorAll('#cases th button')[1].click()")
+    assert box.get_property("scrollTop") == 0
+
+
+def test_a_table_that_is_cut_off_says_so(browser, pages):
+    for width, section, cut_off in ((1280, "cases", False), (360, "work", True)):
+        set_width(browser, width)
+        browser.get(pages["run"].as_uri())
+        assert find(browser, f"#{section} .more")[0].is_displayed() == cut_off

@@ -2,6 +2,7 @@ import html
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from endpoint import Endpoint
@@ -10,9 +11,9 @@ from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
 from openevolve_lite.report.gather import ancestry
 from openevolve_lite.report.gather.run import gather_run
-from openevolve_lite.report.render import run_page
-from openevolve_lite.report.render.run import Bill, Maker
-from openevolve_lite.report.render.trust import checks
+from openevolve_lite.report.render import run_page, shelf
+from openevolve_lite.report.render.makers import Bill, Maker
+from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
@@ -25,7 +26,7 @@ def words(run):
 
 
 def verdicts(run):
-    return {check.title: check.verdict for check in checks(run.winner, run.sandboxed)}
+    return {card.title: card.verdict for card in cards(run)}
 
 
 def estimate(name, mean, standard_error=0.001):
@@ -50,16 +51,16 @@ def validation(code=WINNER, noisy_rank=1, failures=None):
     }
 
 
-def two_steps(folder, settings=None, result=None, code=WINNER, **facts):
+def two_steps(folder, settings=None, result=None, code=WINNER, patience=0, **facts):
     with writing(folder, **settings or {}) as run:
         run.step("seed", "seed1", code=TIT_FOR_TAT, scores={0: 2.6}, result=result)
         scores = {0: 2.899, 1: 2.901, 2: 2.9}
         run.step("builtin", "aimed rule", code=code, scores=scores, parent=1, result=result)
         run.finish(2, 1, **facts)
-    return gather_run(folder)
+    return gather_run(folder, patience)
 
 
-def test_a_gain_is_taken_within_shared_rounds_and_a_rescore_is_no_ancestor(tmp_path):
+def test_a_gain_is_taken_within_shared_trials_and_a_rescore_is_no_ancestor(tmp_path):
     with writing(tmp_path) as run:
         seed = run.step("seed", "seed1", code="a", scores={0: 1})
         run.step("rescore", parent=seed, scores={1: 5})
@@ -70,7 +71,7 @@ def test_a_gain_is_taken_within_shared_rounds_and_a_rescore_is_no_ancestor(tmp_p
     found = gather_run(tmp_path)
     line = [(each.step, each.gain, each.shared_seeds) for each in found.winner.lineage.ancestors]
     assert line == [(1, None, 0), (3, 0.5, 1), (5, None, 0)]
-    work = {each.maker.detail: (each.steps, each.improved, each.gain) for each in found.work}
+    work = {each.maker.detail: (each.steps, each.improved, each.gain) for each in found.accounts}
     assert work == {"cross": (2, 1, 0.5), "CMA-ES": (1, 0, 0)}
     assert "its gain is unknown" in words(found)
 
@@ -92,19 +93,19 @@ def test_each_maker_gets_its_own_credit_and_bill(tmp_path):
             run.step("external", "notebook", parent=3, scores={0: 4}), "notebook", served_by=""
         )
         run.call(run.step("llm", "small", parent=4, error_kind="syntax", error="oops"), "small")
-        run.call(6, "big", cost=0.5)  # paid for, and not yet committed
+        run.call(None, "big", cost=0.5, plan=6)  # paid for, and not yet committed
         run.finish(4)
     found = gather_run(tmp_path)
-    assert {each.maker: each.bill for each in found.work} == {
-        Maker("llm", "big"): Bill(2, 200, 20, 0.75, 0),
-        Maker("llm", "small"): Bill(1, 100, 10, None, 1),
+    assert {each.maker: each.bill for each in found.accounts} == {
+        Maker("llm", "big"): Bill(2, 200, 0, 20, 0.75, 0),
+        Maker("llm", "small"): Bill(1, 100, 0, 10, None, 1),
         Maker("builtin", "cross"): None,
         Maker("external", "notebook"): None,
     }
     text = words(found)
     assert "1 by the model big , 1 by the built-in mutator , 1 by notebook" in text
-    assert "Cost at least $0.75" in text and "syntax 1 20% Step 5: oops" in text
-    assert "Its mates: step 1 (seed seed1)" in text and "No LLM" not in text
+    assert "Cost at least $0.75" in text and "1 of 5 steps failed: 1 syntax" in text
+    assert "Its mates: step 1 (initial seed1)" in text and "No LLM" not in text
 
 
 def test_a_keyless_run_names_no_model(tmp_path):
@@ -125,11 +126,11 @@ def test_a_finished_run_leads_with_the_fresh_score(tmp_path):
     ("changes", "title", "verdict"),
     [
         ({"winner": estimate("winner", 2.85)}, "It scores less on fresh seeds", "caution"),
-        ({"winner": estimate("winner", 2.802)}, "No clear lead over the field's best", "caution"),
-        ({"winner": estimate("winner", 2.7)}, "It is behind the field's best", "caution"),
+        ({"winner": estimate("winner", 2.802)}, "No clear lead over the library's best", "caution"),
+        ({"winner": estimate("winner", 2.7)}, "It is behind the library's best", "caution"),
         ({"winner": {"name": "winner", "error": "x"}}, "It failed on fresh seeds", "caution"),
         ({"winner": None, "fresh_seeds": 0}, "Not scored on fresh seeds", "open"),
-        ({"baselines": []}, "It beats the best seed program", "good"),
+        ({"baselines": []}, "It beats the best initial program", "good"),
     ],
 )
 def test_the_verdict_follows_the_fresh_scores(tmp_path, changes, title, verdict):
@@ -145,6 +146,33 @@ def test_without_a_current_summary_nothing_is_claimed(tmp_path, stored):
     assert found.winner.code == WINNER
     assert "Best so far, at step 2 2.9000" in words(found)
     assert "not on fresh seeds" in words(found)
+
+
+def test_a_replay_that_disagrees_is_the_first_thing_said(tmp_path):
+    replay = {"seed": 1, "usual": 2.9, "plain": 1.5}
+    found = two_steps(tmp_path, summary=summary(replay=replay, search_score=1.5))
+    assert next(cards(found)).text.endswith("1.5000, not 2.9000. The plain score stands.")
+    assert "The plain replay disagrees" in words(found) and found.winner.search_score.mean == 1.5
+
+
+def test_unseen_scores_stand_beside_the_initial_programs_and_the_library_s(tmp_path):
+    unseen = summary(winner=estimate("winner", 2.51), baselines=[estimate("Stranger", 2.77)])
+    found = two_steps(tmp_path, result=GAME, summary=summary(exams={"unseen": unseen}))
+    assert "Stranger library's best 2.7700 seed1 initial 2.6000 Winner 2.5100" in words(found)
+    assert verdicts(found)["It is behind the library's best against unseen opponents"] == "caution"
+
+
+def test_a_gain_per_opponent_is_on_shared_seeds_and_random_ones_are_marked(tmp_path):
+    def fresh(name, steady, random):
+        return estimate(name, 2) | {"cases": {"Steady": steady, "Random": random}}
+
+    winner, seeds = fresh("winner", [3, 3], [1, 2.2]), [fresh("seed1", [2, 2], [0.9, 1.9])]
+    found = two_steps(tmp_path / "closed", summary=summary(winner=winner, seeds=seeds))
+    assert "Random random 1.6000 +0.2000 ± 0.100 Steady 3.0000 +1.0000" in words(found)
+    with writing(tmp_path / "open") as run:
+        run.step("seed", "seed1", scores={0: 1}, result=played({"Random": "TT"}))
+        run.finish(run.step("builtin", parent=1, scores={1: 2}, result=played({"Random": "SS"})))
+    assert gather_run(tmp_path / "open").winner.cases.rows[0].gain is None
 
 
 def test_a_rank_is_shown_only_for_the_code_that_earned_it(tmp_path):
@@ -163,20 +191,23 @@ def test_a_winner_that_fails_in_a_condition_does_not_hold_up(tmp_path):
     assert "It holds up under other conditions" not in found
 
 
+@pytest.mark.slow
 def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
-    found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}}, GAME)
-    traits = {each.name: each.value for each in found.winner.game.profile.traits}
+    found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}}, GAME, patience=1)
+    traits = {each.name: each.value for each in found.winner.game.conduct.traits}
     assert traits["Niceness"] == traits["Retaliation"] == traits["Forgiveness"] == 1
-    assert "Elo rating in self-play" in words(found) and "Points per turn" not in words(found)
+    assert "The rating is relative" in words(found)
     other = words(two_steps(tmp_path / "other"))
-    assert "profile" not in other and "validate" not in other
+    assert "Behaviour profile" not in other and "validate" not in other
 
 
 def test_the_profile_is_sandboxed_whatever_the_run_says(tmp_path):
     code = f"open({str(tmp_path / 'written')!r}, 'w')\n{TIT_FOR_TAT}"
-    found = two_steps(tmp_path / "run", {"sandbox": {"enabled": False}}, GAME, code)
+    found = two_steps(tmp_path / "run", {"sandbox": {"enabled": False}}, GAME, code, 1)
     assert not (tmp_path / "written").exists()
-    assert "could not be profiled" in words(found) and "The sandbox was off" in words(found)
+    assert "The profile could not be played" in words(found) and "The sandbox was off" in words(
+        found
+    )
 
 
 @pytest.mark.parametrize("scores", [(0, 0), (-3, -3 + 1e-15), (1e-300, 2e-300), (-8e307, 8e307)])
@@ -199,7 +230,8 @@ def test_a_step_committed_meanwhile_is_left_out_whole(tmp_path, monkeypatch):
     before, line_to = two_steps(tmp_path), ancestry.Ancestry.line_to
 
     def commit_meanwhile(*arguments):
-        with store.opened(tmp_path) as database, store.exclusive(tmp_path):
+        monkeypatch.undo()
+        with store.locked(tmp_path) as database:
             run = Writer(database)
             run.steps = 2
             run.step("builtin", "constant", parent=2, error_kind="syntax", error="oops")
@@ -207,9 +239,8 @@ def test_a_step_committed_meanwhile_is_left_out_whole(tmp_path, monkeypatch):
         return line_to(*arguments)
 
     monkeypatch.setattr(ancestry.Ancestry, "line_to", commit_meanwhile)
-    assert gather_run(tmp_path) == before
-    monkeypatch.undo()
-    assert gather_run(tmp_path).failures
+    assert replace(gather_run(tmp_path), written=before.written) == before
+    assert gather_run(tmp_path).failures.steps == 1
 
 
 def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monkeypatch):
@@ -224,12 +255,14 @@ def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monk
     assert "Of 4 changes, the 2 smallest are left out" in words(found)
 
 
-def test_prompts_that_will_not_compress_still_fit_in_10_mb(tmp_path):
-    page = run_page(gather_run(long_run(tmp_path, 300, 300, noise=True)))
-    assert len(page.encode()) < 10_000_000
+def test_prompts_that_will_not_compress_still_fit_in_the_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "PAGE_BYTES", 1_900_000)
+    page = run_page(gather_run(long_run(tmp_path, 50, 50, noise=True)))
+    assert len(page.encode()) < 2_000_000
     assert "may have lost their middle" in page
 
 
+@pytest.mark.slow
 def test_a_model_s_run_from_end_to_end(tmp_path):
     run = tmp_path / "run"
     with Endpoint(guesser) as endpoint:
@@ -237,7 +270,7 @@ def test_a_model_s_run_from_end_to_end(tmp_path):
         cli("evolve", "-c", config, "-o", run)
     assert cli("report", run).out == f"{run / 'report.html'}\n"
     found, page = gather_run(run), html.unescape((run / "report.html").read_text("utf-8"))
-    assert {each.kind: each.count for each in found.failures} == status(run)["failures"]
+    assert found.failures.kinds == status(run)["failures"]
     [bill] = found.bills
     assert bill.prompt_tokens + bill.completion_tokens == status(run)["tokens"]
     steps = [each.step for each in found.winner.lineage.ancestors]
@@ -248,6 +281,7 @@ def test_a_model_s_run_from_end_to_end(tmp_path):
     assert "sk-not-shown" not in page and str(tmp_path) not in page
 
 
+@pytest.mark.slow
 def test_the_command_does_not_import_axelrod(tmp_path):
     two_steps(tmp_path, result=GAME)
     command = [sys.executable, "-X", "importtime", "-m", "openevolve_lite", "report", tmp_path]

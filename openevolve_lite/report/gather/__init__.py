@@ -10,18 +10,25 @@ from openevolve_lite.report.gather.run import gather_run
 __all__ = ["run_report", "write_arena_report", "write_page", "write_run_report"]
 
 
-def run_report(folder: Path, refresh: int | None = None, play: bool = True) -> str:
+# The seconds for each part of a run's page that needs more matches. A slow program then gets a
+# coarser fingerprint, and fewer matches explained. Nobody should wait long for a page unasked.
+BRIEFLY, THOROUGHLY = 2, 30
+
+
+def run_report(folder: Path, refresh: int | None = None, patience: float = BRIEFLY) -> str:
     """A run's page as text. It only reads the run, which may still be going.
 
-    With `refresh`, the page reloads itself every so many seconds. Without `play`, it leaves out
-    the parts for which the winner has to play more matches.
+    With `refresh`, the page reloads itself every so many seconds.
     """
-    return render.run_page(gather_run(folder, play), refresh)
+    return render.run_page(gather_run(folder, patience), refresh)
 
 
-def write_run_report(folder: Path, output: Path | None = None, play: bool = True) -> Path:
-    """Write a run's page, by default to report.html in its folder."""
-    return write_page(output or folder / "report.html", run_report(folder, play=play))
+def write_run_report(
+    folder: Path, output: Path | None = None, play: bool = True, patience: float = BRIEFLY
+) -> Path:
+    """By default to RUN/report.html. Without `play`, it lacks the parts that need more matches."""
+    check_page_name(path := output or folder / "report.html")
+    return write_page(path, run_report(folder, patience=patience if play else 0))
 
 
 def write_arena_report(results: Path, output: Path | None = None) -> Path:

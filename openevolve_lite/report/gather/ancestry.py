@@ -1,116 +1,139 @@
 """Who made each program of a run, and what it gained over its parent."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from statistics import fmean
 
-from openevolve_lite.report.render.run import Ancestor, Bill, Call, Lineage, Maker, Work
+from openevolve_lite.report.render.makers import Account, Ancestor, Bill, Exchange, Lineage, Maker
 from openevolve_lite.search.selection.programs import TIE
-from openevolve_lite.search.store import Store
+from openevolve_lite.search.steps import INITIAL, RESCORE
+from openevolve_lite.search.store import CallRow, Charge, Store
 
 MAX_ANCESTORS = 1000
 
 
-@dataclass(frozen=True)
-class _Birth:
-    parent: int | None
-    maker: Maker
-    failed: bool
-    gain: float | None
-    shared_rounds: int
+def author(call: Charge) -> Maker:
+    """A reply given to `tell` was served by no endpoint."""
+    return Maker("llm" if call.served_by else "external", call.model)
+
+
+def exchanges(calls: Iterable[CallRow]) -> tuple[Exchange, ...]:
+    return tuple(
+        Exchange(
+            author(call), call.served_by, call.system, call.prompt, call.text or call.refusal or ""
+        )
+        for call in calls
+    )
 
 
 class Ancestry:
     def __init__(self, store: Store) -> None:
-        self._store = store
-        # Scores of different rounds differ by luck, so only shared rounds make a gain.
-        rows = store.query("""
-            SELECT step.id, step.parent, step.mutator, step.detail, step.error_kind NOT NULL,
-                   avg(own.score - parents.score), count(parents.score)
-            FROM steps AS step
-            LEFT JOIN evaluations AS own ON own.program = step.id
-            LEFT JOIN evaluations AS parents
-                ON parents.program = step.parent AND parents.round = own.round
-            WHERE step.mutator != 'rescore' GROUP BY step.id
-        """)
-        self._births = {
-            step: _Birth(parent, Maker(mutator, detail), failed, _settled(gain), shared)
-            for step, parent, mutator, detail, failed, gain, shared in rows
-        }
+        self.store = store
+        self.steps = {step.id: step for step in store.steps()}
+        self.scores = store.scores()
+        # By step. Under None are the replies that have made no step yet.
+        self.calls: dict[int | None, list[Charge]] = defaultdict(list)
+        for call in store.charges():
+            self.calls[call.step].append(call)
+
+    def maker(self, step: int) -> Maker:
+        """A repaired child is still the work of whoever wrote the first reply."""
+        row = self.steps[step]
+        stored, calls = Maker(row.mutator, row.detail), self.calls.get(row.variant_of or step)
+        return author(calls[0]) if calls and stored.replies else stored
+
+    def exchanges(self, step: int) -> tuple[Exchange, ...]:
+        return exchanges(self.store.calls(step)) if self.maker(step).replies else ()
+
+    def _leads(self, step: int) -> list[float]:
+        """Over its parent. Scores of different trials differ by luck, so only shared ones count."""
+        own, parents = self.scores.get(step, {}), self.scores.get(self.steps[step].parent or 0, {})
+        return [score - parents[trial] for trial, score in own.items() if trial in parents]
+
+    def _gain(self, step: int) -> float | None:
+        if not (leads := self._leads(step)):
+            return None
+        gain = sum(leads) / len(leads)
+        return 0 if abs(gain) <= TIE else gain
 
     def line_to(self, program: int) -> list[int]:
-        """From its seed to the program."""
+        """The steps from its initial program to the program."""
         line = [program]
-        while (parent := self._births[line[-1]].parent) and parent < line[-1]:
+        while (parent := self.steps[line[-1]].parent) and parent < line[-1]:
             line.append(parent)
         return line[::-1]
 
     def lineage(self, line: list[int]) -> Lineage:
-        between = sorted(line[1:-1], key=lambda step: -abs(self._births[step].gain or 0))
+        between = sorted(line[1:-1], key=lambda step: -abs(self._gain(step) or 0))
         shown = sorted({line[0], *between[: MAX_ANCESTORS - 2], line[-1]})
-        makers = Counter(self._births[step].maker for step in line[1:])
-        return Lineage([self._ancestor(step) for step in shown], makers)
+        repairers = Counter(
+            author(call)
+            for step in line
+            for call in self.calls.get(step, [])[1:]
+            if author(call) != self.maker(step)
+        )
+        makers = Counter(map(self.maker, line[1:]))
+        return Lineage([self._ancestor(step) for step in shown], makers, repairers)
 
     def _ancestor(self, step: int) -> Ancestor:
-        store, birth = self._store, self._births[step]
-        [row] = store.query("SELECT iteration, island, mates, code FROM steps WHERE id = ?", step)
-        [[score]] = store.query("SELECT avg(score) FROM evaluations WHERE program = ?", step)
-        calls = store.query(
-            "SELECT served_by, system, prompt, coalesce(text, refusal, '') "
-            "FROM calls WHERE step = ? ORDER BY attempt",
-            step,
-        )
+        row, maker = self.steps[step], self.maker(step)
         # Every built-in step is offered mates, but only a cross takes anything from them.
-        mated = birth.maker.mutator in ("llm", "external") or birth.maker.detail == "cross"
-        mates = json.loads(row["mates"]) if mated else []
+        mates = row.mates if maker.replies or maker.detail == "cross" else []
         return Ancestor(
             step=step,
-            iteration=row["iteration"],
-            island=row["island"],
-            maker=birth.maker,
-            score=score,
-            gain=birth.gain,
-            shared_seeds=birth.shared_rounds,
-            mates={mate: self._births[mate].maker for mate in mates},
-            parent_code=store.code(birth.parent) if birth.parent else None,
-            code=row["code"],
-            calls=tuple(Call(*call) for call in calls),
+            iteration=row.iteration,
+            island=row.island,
+            maker=maker,
+            note=row.note,
+            score=fmean(self.scores[step].values()),
+            gain=self._gain(step),
+            shared_seeds=len(self._leads(step)),
+            mates={mate: self.maker(mate) for mate in mates},
+            parent_code=self.store.code(row.parent) if row.parent else None,
+            code=self.store.code(step),
+            exchanges=self.exchanges(step),
         )
 
-    def work(self, line: Collection[int]) -> list[Work]:
-        """By model and operator, the one that gave the winner most first."""
-        # A reply given to `tell` was served by no endpoint, and has no bill.
-        rows = self._store.query("""
-            SELECT model, count(*), sum(prompt_tokens), sum(completion_tokens), sum(cost),
-                   sum(cost IS NULL)
-            FROM calls WHERE served_by != '' GROUP BY model
-        """)
-        bills = {Maker("llm", model): Bill(*figures) for model, *figures in rows}
-        leaders = {leader for [leader] in self._store.query("SELECT DISTINCT leader FROM steps")}
-        # A reply is paid for before its step is committed.
-        made: dict[Maker, list[int]] = defaultdict(list, {maker: [] for maker in bills})
-        for step, birth in self._births.items():
-            if birth.maker.mutator != "seed":
-                made[birth.maker].append(step)
+    def accounts(self, line: Collection[int]) -> list[Account]:
+        """By model, author and operator, the one that gave the winner most first."""
+        made: dict[Maker, list[int]] = defaultdict(list)
+        for row in self.steps.values():
+            if row.mutator not in (INITIAL, RESCORE):
+                made[self.maker(row.id)].append(row.id)
+        # Not only those of `made`: a reply is stored, and paid for, before its step is.
+        replied: dict[Maker, list[Charge]] = defaultdict(list)
+        for calls in self.calls.values():
+            for call in calls:
+                replied[author(call)].append(call)
+        leaders = {row.leader for row in self.steps.values()}
 
-        def account(maker: Maker, steps: list[int]) -> Work:
-            births = [self._births[step] for step in steps]
-            ancestors = [self._births[step] for step in sorted(set(steps).intersection(line))]
-            return Work(
+        def account(maker: Maker) -> Account:
+            steps, calls = made[maker], replied[maker]
+            ancestors = sorted(set(steps).intersection(line))
+            return Account(
                 maker=maker,
                 steps=len(steps),
-                failed=sum(birth.failed for birth in births),
-                improved=sum((birth.gain or 0) > 0 for birth in births),
+                drafts=sum(self.steps[step].drafts for step in steps),
+                failed=sum(self.steps[step].error_kind is not None for step in steps),
+                repairs=sum(call.attempt > 0 for call in calls),
+                improved=sum((self._gain(step) or 0) > 0 for step in steps),
                 leaders=len(leaders.intersection(steps)),
                 ancestors=len(ancestors),
-                gain=sum(birth.gain or 0 for birth in ancestors),
-                bill=bills.get(maker),
+                gain=sum(self._gain(step) or 0 for step in ancestors),
+                bill=_bill(calls) if calls and maker.mutator == "llm" else None,
             )
 
-        work = [account(maker, steps) for maker, steps in made.items()]
-        return sorted(work, key=lambda each: (-each.gain, -each.steps))
+        accounts = map(account, [*(made | replied)])
+        return sorted(accounts, key=lambda each: (-each.gain, -each.steps))
 
 
-def _settled(gain: float | None) -> float | None:
-    return 0 if gain is not None and abs(gain) <= TIE else gain
+def _bill(calls: list[Charge]) -> Bill:
+    costs = [call.cost for call in calls if call.cost is not None]
+    return Bill(
+        calls=len(calls),
+        prompt_tokens=sum(call.prompt_tokens for call in calls),
+        cached_tokens=sum(call.cached_tokens for call in calls),
+        completion_tokens=sum(call.completion_tokens for call in calls),
+        cost=sum(costs) if costs else None,
+        unpriced_calls=len(calls) - len(costs),
+    )

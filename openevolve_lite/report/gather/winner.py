@@ -1,103 +1,122 @@
 """A run's best program, and what it is measured against."""
 
 import json
+import sys
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from scipy.special import stdtrit
 
 from openevolve_lite.config import Config
+from openevolve_lite.report.gather import cases
+from openevolve_lite.report.gather.ancestry import Ancestry
+from openevolve_lite.report.gather.conduct import gather_conduct
 from openevolve_lite.report.gather.game import gather_game, is_game
-from openevolve_lite.report.render.run import Case, Lineage, Score, Winner
-from openevolve_lite.search.running.closing import Estimate, Summary
+from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, Scoreboard, Winner
+from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.store import Store
+from openevolve_lite.search.summary import Exam, FreshScore, Summary
+from openevolve_lite.size import size_of
 
-Role = Literal["winner", "earlier winner", "library", "seed"]
 
-
-def gather_winner(store: Store, config: Config, best: Program, lineage: Lineage) -> Winner:
-    stored = store.fact("summary")
-    summary = Summary.model_validate(stored) if stored else None
-    final = summary if summary and summary.step == store.state().committed else None
-    code = final.code if final else best.code
-    game = None
-    if is_game(store.evaluation(best.id, max(best.scores)).result):
-        suffix = store.fact("evaluator")["suffix"]
-        game = gather_game(code, suffix, config, store.fact("validation"))
+def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: float) -> Winner:
+    """With no `patience`, no match is played."""
+    store = ancestry.store
+    lineage = ancestry.lineage(ancestry.line_to(best.id))
+    final, initial = history.final_summary(store), lineage.ancestors[0]
+    code, suffix = final.code if final else best.code, store.fact("evaluator")["suffix"]
+    table, traced = (final and cases.fresh_cases(final, initial.step, config)) or (
+        cases.searched_cases(best, store.program(initial.step, sys.maxsize), config)
+    )
+    game = conduct = None
+    if is_game(best.latest):
+        if patience:
+            first, strict = (initial.maker.detail, initial.code), config.sandbox.strict
+            conduct = gather_conduct(code, first, traced, suffix, config.game, strict, patience)
+        standing = getattr(final, "standing", {})  # TEMP
+        game = gather_game(code, config, conduct, store.fact("validation"), standing)
     # In self-play the opponents change, so an old summary's ratings are on another scale.
-    comparable = final if config.search.hall_of_fame else summary
-    fresh = None
-    if final and final.winner:
-        fresh = _score(final.winner, "winner", final.fresh_seeds, fresh=True)
+    comparable = final if config.search.hall_of_fame else store.summary()
     return Winner(
         step=best.id,
         code=code,
+        lines=size_of(code, suffix).lines,
         final=final is not None,
-        search_score=_searched("winner", "winner", list(best.scores.values())),
-        fresh_score=fresh,
-        rivals=_rivals(store, comparable, final is not None),
+        search_score=_search_score(best, final),
+        fresh_score=final and final.winner and _fresh(final.winner, "winner", final),
+        rivals=_rivals(ancestry, comparable, final is not None),
+        strangers=_strangers(final) if final else {},
+        recheck=_recheck(final) if final else None,
+        front=_front(store, final),
         lineage=lineage,
-        cases=_cases(store, best, lineage.ancestors[0].step),
+        cases=table,
         metrics=_texts(best.latest.metrics),
         artifacts=_texts(best.latest.artifacts),
         game=game,
     )
 
 
-def _score(estimate: Estimate, role: Role, seeds: int, fresh: bool) -> Score:
-    spread = estimate.standard_error
+def _score(found: FreshScore, role: Role, seeds: int, fresh: bool) -> Score:
+    spread = found.standard_error
     margin = None if spread is None else float(stdtrit(seeds - 1, 0.975)) * spread
-    return Score(estimate.name, role, fresh, seeds, estimate.mean, spread, margin, estimate.error)
+    return Score(found.name, role, fresh, seeds, found.mean, spread, margin, found.error)
+
+
+def _fresh(found: FreshScore, role: Role, summary: Summary) -> Score:
+    return _score(found, role, summary.fresh_seeds, fresh=True)
 
 
 def _searched(name: str, role: Role, scores: list[float]) -> Score:
-    return _score(Estimate.of(name, scores), role, len(scores), fresh=False)
+    return _score(FreshScore.of(name, scores), role, len(scores), fresh=False)
 
 
-def _rivals(store: Store, summary: Summary | None, final: bool) -> list[Score]:
-    """The seeds and the library do not change, so an old summary still holds for them."""
-    if not summary or not summary.winner:
-        return _seeds(store)
-    earlier = summary.winner.model_copy(update={"name": f"winner at step {summary.step:,}"})
-    groups: dict[Role, list[Estimate]] = {
-        "earlier winner": [] if final else [earlier],
-        "library": summary.baselines,
-        "seed": summary.seeds,
-    }
+def _search_score(best: Program, final: Summary | None) -> Score:
+    if final and final.replay and not final.replay.agrees:
+        return Score("winner", "winner", False, len(best.scores), final.search_score)
+    return _searched("winner", "winner", list(best.scores.values()))
+
+
+def _others(exam: Exam, summary: Summary) -> list[Score]:
     return [
-        _score(each, role, summary.fresh_seeds, fresh=True)
-        for role, estimates in groups.items()
-        for each in estimates
+        *(_fresh(each, "library", summary) for each in exam.baselines),
+        *(_fresh(each, "initial", summary) for each in exam.seeds),
     ]
 
 
-def _seeds(store: Store) -> list[Score]:
-    seeds = []
-    for step, name, error in store.query(
-        "SELECT id, detail, error_kind || ': ' || error FROM steps WHERE parent IS NULL ORDER BY id"
-    ).fetchall():
-        rows = store.query("SELECT score FROM evaluations WHERE program = ?", step)
-        scores = [score for [score] in rows]
-        failed = Score(name, "seed", fresh=False, failure=error)
-        seeds.append(_searched(name, "seed", scores) if scores else failed)
-    return seeds
+def _rivals(ancestry: Ancestry, summary: Summary | None, final: bool) -> list[Score]:
+    """The initial programs and the library do not change, so an old summary holds for them."""
+    if not summary or not summary.winner:
+        return [
+            _searched(row.detail, "initial", list(scores.values()))
+            if (scores := ancestry.scores.get(row.id))
+            else Score(row.detail, "initial", False, failure=f"{row.error_kind}: {row.error}")
+            for row in ancestry.steps.values()
+            if row.parent is None
+        ]
+    earlier = summary.winner.model_copy(update={"name": f"winner at step {summary.step:,}"})
+    before = [] if final else [_fresh(earlier, "earlier winner", summary)]
+    return before + _others(summary, summary)
 
 
-def _cases(store: Store, best: Program, seed: int) -> list[Case]:
-    """Worst first."""
-    first, keep = Program(seed, ""), len(best.scores)
-    for evaluation in store.evaluations(seed, store.state().committed, keep):
-        first.add(evaluation, keep)
-    traces = store.evaluation(best.id, max(best.scores)).result.traces
+def _strangers(final: Summary) -> dict[str, Scoreboard]:
+    return {
+        name: Scoreboard(_fresh(exam.winner, "winner", final), _others(exam, final))
+        for name, exam in final.exams.items()
+        if exam.winner
+    }
+
+
+def _recheck(final: Summary) -> Recheck | None:
+    replay = final.replay
+    return replay and Recheck(replay.usual, replay.plain, replay.agrees, replay.error)
+
+
+def _front(store: Store, final: Summary | None) -> list[FrontPoint]:
+    fresh = bool(final and final.front and final.fresh_seeds)
     return [
-        Case(
-            name=name,
-            score=score,
-            gain=round(score - first.cases[name], 12) if name in first.cases else None,
-            trace=str(traces.get(name, "")),
-        )
-        for name, score in sorted(best.cases.items(), key=lambda case: case[1])
+        FrontPoint(it.program, it.lines, it.characters, it.score, fresh, it.file, it.code)
+        for it in (final and final.front) or front.shortlist(store)
     ]
 
 

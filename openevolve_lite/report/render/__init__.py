@@ -1,4 +1,4 @@
-"""Renders plain data as one HTML file that works offline. `reporting` gathers the data."""
+"""Renders plain data as one HTML file that works offline. `gather` collects the data."""
 
 from openevolve_lite.report.render.pages import arena_page, run_page
 

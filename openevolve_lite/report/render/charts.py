@@ -6,18 +6,26 @@ Positions are percentages, so that a chart fills any width while its text keeps 
 import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from openevolve_lite.report.render.run import Archive, Resident
+from openevolve_lite.report.render.run import ArchiveMap, Resident
 
 # Finer than a screen can show.
 COLUMNS = 400
+# The turns of a match that its strip draws, and those that can be read one by one.
 MAX_TURNS = 400
+MAX_READ_TURNS = 2000
+# The rows of the table of opponents.
+MAX_CASES = 750
+_RAMP = ((20, 24, 72), (36, 92, 170), (48, 164, 160), (170, 212, 110), (255, 246, 190))
 
 
 @dataclass(frozen=True)
 class Scale:
+    """Maps the values on one axis to percentages."""
+
     low: float
     high: float
 
@@ -55,7 +63,7 @@ class Scale:
         return [(at * step, format(at * step, spec)) for at in steps]
 
 
-def staircase(points: Sequence[tuple[int, float]], x: Scale, y: Scale, end: int) -> str:
+def staircase(points: Sequence[tuple[int, float]], x: Scale, y: Scale, end: float) -> str:
     """An SVG path that holds each value until the next, with the last one of each column."""
     columns = {round(x.across(at) * COLUMNS / 100): value for at, value in points}
     path = f"M{x.across(points[0][0])} {y.down(points[0][1])}"
@@ -70,15 +78,39 @@ def defections(trace: str, letters: str) -> str:
     return "".join(f"M{run.start()} 0H{run.end()}" for run in runs)
 
 
+def run_lengths(values: Iterable[int]) -> str:
+    """Each value with the number of times that it repeats, as in `7x3 9x1`."""
+    return " ".join(f"{value}x{len(list(run))}" for value, run in itertools.groupby(values))
+
+
+def heat(grid: Sequence[Sequence[float]], scale: Scale) -> dict[str, str]:
+    """By colour, an SVG path over the cells that have it. The grid's first row is the lowest."""
+    paths: dict[str, str] = defaultdict(str)
+    for row, values in enumerate(reversed(grid)):
+        for column, value in enumerate(values):
+            paths[colour(round(scale.across(value) / 2) / 50)] += f"M{column} {row}h1v1h-1z"
+    return paths
+
+
+def colour(share: float) -> str:
+    """From dark blue at 0 to pale yellow at 1, ever lighter, so that it also reads in grey."""
+    place = share * (len(_RAMP) - 1)
+    below = min(int(place), len(_RAMP) - 2)
+    pairs = zip(_RAMP[below], _RAMP[below + 1], strict=True)
+    return "#" + bytes(round(low + (high - low) * (place - below)) for low, high in pairs).hex()
+
+
 @dataclass(frozen=True)
 class Grid:
+    """The archive's programs, sorted into cells."""
+
     x: Scale
     y: Scale
     # By column and row, the best program there.
     cells: dict[tuple[int, int], Resident]
 
     @classmethod
-    def of(cls, archive: Archive, winner: int) -> "Grid":
+    def of(cls, archive: ArchiveMap, winner: int) -> "Grid":
         residents, (columns, rows) = archive.residents, archive.bins
         x = Scale.around((each.x for each in residents), 0)
         y = Scale.around((each.y for each in residents), 0)

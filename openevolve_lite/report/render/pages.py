@@ -9,23 +9,23 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from openevolve_lite.report.render import charts, diffs, trust, wording
+from openevolve_lite.report.render import charts, diffs, reasons, trust, wording
 from openevolve_lite.report.render.arena import Arena, Meeting
-from openevolve_lite.report.render.run import Run
+from openevolve_lite.report.render.run import RunPage
 from openevolve_lite.report.render.shelf import Shelf
 
 SHADES = 4
 MAX_MAP_PLAYERS = 300
 
 
-def run_page(run: Run, refresh: int | None = None) -> str:
+def run_page(run: RunPage, refresh: int | None = None) -> str:
     return render(
         "run.html",
         refresh=refresh,
         run=run,
         winner=run.winner,
         game=run.winner and run.winner.game,
-        checks=list(trust.checks(run.winner, run.sandboxed)) if run.winner else [],
+        cards=list(trust.cards(run)),
         levels=[score for points in run.islands.values() for _, score in points],
         grid=charts.Grid.of(run.archive, run.winner.step if run.winner else 0),
     )
@@ -70,6 +70,7 @@ def _environment() -> Environment:
     environment.globals.update(
         charts=charts,
         diff=diffs.diff,
+        reason=reasons.reason,
         refresh=None,
         style=style,
         script=script,

@@ -1,14 +1,23 @@
 """All that a run's page shows."""
 
-from collections import Counter
+import shlex
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 from typing import Literal
+
+from openevolve_lite.report.render.game import Dilemma
+from openevolve_lite.report.render.makers import Account, Bill, Failures, Lineage
+
+Role = Literal["winner", "earlier winner", "library", "initial"]
+# `waiting` is for a run that `ask` and `tell` drive, between two of those commands.
+Stage = Literal["going", "waiting", "stopped", "finished"]
 
 
 @dataclass(frozen=True)
 class Score:
     name: str
-    role: Literal["winner", "earlier winner", "library", "seed"]
+    role: Role
     # On seeds that the search never saw, rather than on those it selected with.
     fresh: bool
     seeds: int = 0
@@ -21,145 +30,89 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Maker:
-    # seed, llm, external (a reply given to `tell`), builtin or tuner.
-    mutator: str
-    # The seed's name, the model's, the author's, or the operator.
-    detail: str = ""
+class Scoreboard:
+    """The winner and those that it is measured against, on one set of opponents."""
 
-    @property
-    def family(self) -> str:
-        return {"llm": "LLM", "builtin": "built-in"}.get(self.mutator, self.mutator)
+    winner: Score
+    rivals: list[Score]
 
-    @property
-    def credit(self) -> str:
-        """Only a step that a model made carries a model's name."""
-        if self.mutator == "llm":
-            return f"the model {self.detail}"
-        if self.mutator == "external":
-            return self.detail or "an outside author"
-        return "the built-in mutator" if self.mutator == "builtin" else f"the {self.family}"
+    def best(self, role: Role) -> Score | None:
+        scored = [each for each in self.rivals if each.role == role and each.mean is not None]
+        return max(scored, key=lambda each: each.mean or 0, default=None)
 
 
 @dataclass(frozen=True)
-class Call:
-    served_by: str
-    system: str
-    prompt: str
-    reply: str
-
-
-@dataclass(frozen=True)
-class Ancestor:
-    step: int
-    iteration: int
-    island: int
-    maker: Maker
-    score: float
-    # Over its parent, on the seeds that both played. None if there are none.
-    gain: float | None
-    shared_seeds: int
-    # By step, the other programs that it could take from.
-    mates: dict[int, Maker]
-    # None for a seed.
-    parent_code: str | None
-    code: str
-    calls: tuple[Call, ...]
-
-
-@dataclass(frozen=True)
-class Lineage:
-    # From the seed to the winner. A very long one is cut down to its largest gains.
-    ancestors: list[Ancestor]
-    # Of the whole lineage, without the seed.
-    makers: Counter[Maker]
-
-    @property
-    def changes(self) -> int:
-        return self.makers.total()
-
-    @property
-    def credits(self) -> list[tuple[str, int]]:
-        return Counter(maker.credit for maker in self.makers.elements()).most_common()
-
-
-@dataclass(frozen=True)
-class Case:
+class CaseRow:
     name: str
     score: float
-    # Over the winner's seed.
+    # Over the winner's initial program, on seeds that both played, and its standard error.
     gain: float | None
+    gain_error: float | None
+    # Whether the score depends on the seed.
+    random: bool
     # In a game, a letter a turn: R, S, T or P.
     trace: str
 
 
 @dataclass(frozen=True)
-class Trait:
-    name: str
-    meaning: str
-    value: float | None
-    low: float | None
-    high: float | None
-    count: float
-    out_of: int
-    # The ends of its scale, or None for a share.
-    bounds: tuple[float, float] | None
+class CaseTable:
+    # Worst first.
+    rows: list[CaseRow]
+    # The program that played, which the search's own results know only before it was simplified.
+    code: str
+    fresh: bool
+    seeds: int
+    shared_seeds: int
 
 
 @dataclass(frozen=True)
-class Profile:
-    games: int
-    rounds: int
-    traits: list[Trait]
-    failure: str | None = None
+class FrontPoint:
+    """The best program that is no longer than this one."""
 
-
-@dataclass(frozen=True)
-class Placing:
-    condition: str
-    rank: int
+    step: int
+    lines: int
+    characters: int
     score: float
-    rival: str
-    rival_score: float
+    fresh: bool
+    file: str
+    code: str
+
+    @property
+    def point(self) -> tuple[int, float]:
+        return self.lines, self.score
 
 
 @dataclass(frozen=True)
-class Validation:
-    # False if other code than the winner's was validated.
-    current: bool
-    players: int
-    repetitions: int
-    configured: Placing
-    others: list[Placing]
-    # By condition, how the winner failed in it.
-    failures: dict[str, str]
+class Recheck:
+    """The winner's score on one seed by the evaluator's usual path, and by its plainest."""
 
-
-@dataclass(frozen=True)
-class Game:
-    rules: str
-    holdout: float
-    # Then a score is a rating against the run's own champions, and there is no field.
-    self_play: bool
-    profile: Profile
-    validation: Validation | None
+    usual: float | None
+    plain: float | None
+    agrees: bool
+    error: str | None = None
 
 
 @dataclass(frozen=True)
 class Winner:
     step: int
     code: str
+    lines: int
     # Whether the run's closing work, simplifying and scoring afresh, is of this very step.
     final: bool
     search_score: Score
     fresh_score: Score | None
     rivals: list[Score]
+    # Against opponents that the search never met, by name: "unseen" and "held_out".
+    strangers: dict[str, Scoreboard]
+    recheck: Recheck | None
+    # Shortest first.
+    front: list[FrontPoint]
     lineage: Lineage
-    cases: list[Case]
+    cases: CaseTable
     metrics: dict[str, str]
     artifacts: dict[str, str]
     # None for a task that is no game.
-    game: Game | None
+    game: Dilemma | None
 
     @property
     def score(self) -> Score:
@@ -167,12 +120,12 @@ class Winner:
         return fresh if fresh and fresh.mean is not None else self.search_score
 
     @property
+    def scoreboard(self) -> Scoreboard:
+        return Scoreboard(self.score, self.rivals)
+
+    @property
     def simplified(self) -> bool:
         return self.code != self.lineage.ancestors[-1].code
-
-    def best_rival(self, role: str) -> Score | None:
-        scored = [each for each in self.rivals if each.role == role and each.mean is not None]
-        return max(scored, key=lambda each: each.mean or 0, default=None)
 
 
 @dataclass(frozen=True)
@@ -186,7 +139,7 @@ class Resident:
 
 
 @dataclass(frozen=True)
-class Archive:
+class ArchiveMap:
     # False if the run has no axes of its own, and these are stand-ins.
     configured: bool
     axes: tuple[str, str]
@@ -195,56 +148,36 @@ class Archive:
 
 
 @dataclass(frozen=True)
-class Bill:
-    calls: int
-    prompt_tokens: int
-    completion_tokens: int
-    # Of the calls that have a price.
-    cost: float | None
-    unpriced_calls: int
-
-
-@dataclass(frozen=True)
-class Work:
-    maker: Maker
-    steps: int
-    failed: int
-    improved: int
-    leaders: int
-    ancestors: int
-    # The sum of those ancestors' gains.
-    gain: float
-    bill: Bill | None
-
-
-@dataclass(frozen=True)
-class Failure:
-    kind: str
-    count: int
-    latest_step: int
-    latest_message: str
-
-
-@dataclass(frozen=True)
-class Run:
-    name: str
+class RunPage:
+    folder: Path
+    written: datetime
+    stage: Stage
     steps: int
     iterations: int
+    max_iterations: int
     evaluations: int
     sandboxed: bool
     # None until a program has been scored.
     winner: Winner | None
     # For each island, its leader's score by iteration.
     islands: dict[int, list[tuple[int, float]]]
-    archive: Archive
-    work: list[Work]
-    failures: list[Failure]
+    archive: ArchiveMap
+    accounts: list[Account]
+    failures: Failures
     settings: dict[str, str]
 
     @property
-    def mutators(self) -> set[str]:
-        return {each.maker.mutator for each in self.work}
+    def bills(self) -> list[Bill]:
+        return [each.bill for each in self.accounts if each.bill]
 
     @property
-    def bills(self) -> list[Bill]:
-        return [each.bill for each in self.work if each.bill]
+    def had_replies(self) -> bool:
+        return any(each.maker.replies for each in self.accounts)
+
+    @property
+    def drafts(self) -> int:
+        return sum(each.drafts for each in self.accounts)
+
+    def command(self, name: str, *options: str) -> str:
+        """A command on this run that can be pasted into a shell in any folder."""
+        return shlex.join(["openevolve-lite", name, str(self.folder), *options])

@@ -21,7 +21,7 @@ LEAST_PACKED_BYTES = 500_000
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedTexts:
     base64: str
     # The length to which texts were cut, if they had to be.
     limit: int | None
@@ -41,7 +41,7 @@ class Shelf:
         self._texts.append(text)
         return len(self._texts) - 1
 
-    def packed(self, beside: str) -> Packed | None:
+    def packed(self, beside: str) -> PackedTexts | None:
         """The archive, in the room that the rest of the page leaves."""
         if not self._texts:
             return None
@@ -51,7 +51,7 @@ class Shelf:
             lengths = [len(text) if limit is None else min(len(text), limit) for text in texts]
             limit = _level(lengths, int(0.9 * sum(lengths) * room / len(archive)))
             texts = [_cut(text, limit) for text in self._texts]
-        return Packed(archive, limit)
+        return PackedTexts(archive, limit)
 
 
 def _pack(texts: list[str]) -> str:

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from openevolve_lite.report.render.run import Game, Score, Validation, Winner
+from openevolve_lite.report.render.game import Dilemma, Ranks
+from openevolve_lite.report.render.run import Recheck, RunPage, Score, Scoreboard, Winner
 from openevolve_lite.report.render.wording import counted, figure, percent
 
 # A rank within this share of the field counts as holding up.
 TOP_SHARE = 0.1
+_BIASED = "This score is the one that the search selected on, so it may be too high."
 
 
 @dataclass(frozen=True)
-class Check:
+class Card:
+    """One check, as the page shows it."""
+
     verdict: Literal["good", "caution", "open"]
     title: str
     text: str
@@ -21,105 +25,155 @@ class Check:
     command: str = ""
 
 
-def checks(winner: Winner, sandboxed: bool) -> Iterator[Check]:
-    yield _freshness(winner)
-    rival = winner.best_rival("library") or winner.best_rival("seed")
-    if rival and rival.fresh and winner.score.fresh:
-        yield _lead(winner.score, rival)
+def cards(run: RunPage) -> Iterator[Card]:
+    if not (winner := run.winner):
+        return
+    if winner.recheck:
+        yield _replay(winner.recheck)
+    yield _freshness(winner) if winner.final else _unfinished(run)
+    if lead := _lead(winner.scoreboard):
+        yield lead
+    for name, board in winner.strangers.items():
+        if lead := _lead(board, f" against {name.replace('_', '-')} opponents"):
+            yield lead
     if game := winner.game:
-        yield from _ranks(game.validation)
-        yield _field(game)
-    if not sandboxed:
+        yield from _ranks(game.ranks, run.command("validate"))
+        yield from _field(winner, game, run.command("validate"))
+        yield from _populations(game)
+        yield from _own_kind(game)
+    if not run.sandboxed:
         text = "Candidates could read the evaluator and change files. Read the code for tricks."
-        yield Check("caution", "The sandbox was off", text)
+        yield Card("caution", "The sandbox was off", text)
 
 
-def _noise(one: Score, other: Score) -> float | None:
+def _replay(recheck: Recheck) -> Card:
+    if recheck.error:
+        return Card("caution", "It failed in the plain replay", recheck.error)
+    how = "Played again with a fresh program for each match and no shortcut, it scores"
+    if recheck.agrees:
+        return Card("good", "The plain replay agrees", f"{how} the same.")
+    text = f"{how} {figure(recheck.plain)}, not {figure(recheck.usual)}. The plain score stands."
+    return Card("caution", "The plain replay gives another score", text)
+
+
+def _margin(one: Score, other: Score) -> float | None:
     """Half the 95% interval of their difference. It errs wide, since they may share seeds."""
     if one.margin is None or other.margin is None:
         return None
     return math.hypot(one.margin, other.margin)
 
 
-def _freshness(winner: Winner) -> Check:
+def _unfinished(run: RunPage) -> Card:
+    if run.stage == "going":
+        advice, command = "Fresh seeds are played when the search ends.", ""
+    elif run.stage == "stopped" and run.iterations < run.max_iterations:
+        advice = f"To go on to {counted(run.max_iterations, 'iteration')}, then fresh seeds:"
+        command = run.command("resume")
+    else:
+        advice, command = "To end the run here, and score its winner on fresh seeds:", _close(run)
+    return Card("caution", "The run has not ended", f"{_BIASED} {advice}", command)
+
+
+def _close(run: RunPage) -> str:
+    """The command that makes no further child, and does the run's closing work."""
+    return run.command("resume", "-i", str(run.iterations))
+
+
+def _freshness(winner: Winner) -> Card:
     fresh, search = winner.fresh_score, winner.search_score
-    biased = "This score is the one that the search selected on, so it may be too high."
-    if not winner.final:
-        text = f"{biased} Fresh seeds are played when the run ends. If it has stopped:"
-        return Check("caution", "The run has not ended", text, "resume RUN")
     if fresh is None:
-        text = f"{biased} The evaluator takes no seed, or evaluator.fresh_seeds is 0."
-        return Check("open", "Not scored on fresh seeds", text)
+        text = f"{_BIASED} The evaluator takes no seed, or evaluator.fresh_seeds is 0."
+        return Card("open", "Not scored on fresh seeds", text)
     if fresh.mean is None or search.mean is None:
-        return Check("caution", "It failed on fresh seeds", f"{biased} The error: {fresh.failure}")
+        return Card("caution", "It failed on fresh seeds", f"{_BIASED} The error: {fresh.failure}")
     text = (
         f"{figure(fresh.mean)} on {counted(fresh.seeds, 'seed')} that the search never saw, "
         f"against {figure(search.mean)} in the search."
     )
     drop = search.mean - fresh.mean
-    if drop > (_noise(fresh, search) or fresh.margin or 0) + 1e-12:
-        return Check("caution", "It scores less on fresh seeds", f"{text} Quote the first.")
-    return Check("good", "The score holds on fresh seeds", text)
+    if drop > (_margin(fresh, search) or fresh.margin or 0) + 1e-12:
+        return Card("caution", "It scores less on fresh seeds", f"{text} Quote the first.")
+    return Card("good", "The score holds on fresh seeds", text)
 
 
-def _lead(score: Score, rival: Score) -> Check:
-    who = "the field's best" if rival.role == "library" else "the best seed program"
-    lead, noise = (score.mean or 0) - (rival.mean or 0), _noise(score, rival)
+def _lead(board: Scoreboard, where: str = "") -> Card | None:
+    score, rival = board.winner, board.best("library") or board.best("initial")
+    if score.mean is None:
+        return Card("caution", f"It fails{where}", score.failure or "")
+    if not rival or not rival.fresh or not score.fresh:
+        return None
+    who = ("the library's best" if rival.role == "library" else "the best initial program") + where
+    lead, margin = score.mean - (rival.mean or 0), _margin(score, rival)
     text = f"{figure(abs(lead))} {'ahead of' if lead >= 0 else 'behind'} {rival.name}"
-    if noise is None:
-        return Check("open", f"Not told apart from {who}", f"{text}, on one random seed.")
-    text += f", with a 95% margin of {figure(noise)}."
-    if abs(lead) <= noise:
-        return Check("caution", f"No clear lead over {who}", text)
+    if margin is None:
+        return Card("open", f"Not told apart from {who}", f"{text}, on one random seed.")
+    text += f", with a 95% margin of {figure(margin)}."
+    if abs(lead) <= margin:
+        return Card("caution", f"No clear lead over {who}", text)
     if lead < 0:
-        return Check("caution", f"It is behind {who}", text)
-    return Check("good", f"It beats {who}", text)
+        return Card("caution", f"It is behind {who}", text)
+    return Card("good", f"It beats {who}", text)
 
 
-def _ranks(validation: Validation | None) -> Iterator[Check]:
-    if validation is None:
-        text = "Its rank in a full round robin, and under other conditions, is unknown."
-        yield Check("open", "Not validated", text, "validate RUN")
+def _ranks(ranks: Ranks | None, validate: str) -> Iterator[Card]:
+    if ranks is None:
+        text = "To rank it in a round robin, also under other conditions:"
+        yield Card("open", "Not validated", text, validate)
         return
-    if not validation.current:
+    if not ranks.current:
         text = "It was of other code than this winner's, so its rank is not shown."
-        yield Check("open", "The validation is out of date", text, "validate RUN")
+        yield Card("open", "The validation is out of date", text, validate)
         return
-    own, players = validation.configured, validation.players
-    yield Check(
+    own, players = ranks.configured, ranks.configured.players
+    yield Card(
         "good" if own.rank == 1 else "caution",
         f"Rank {own.rank} of {players} in a round robin",
-        f"{figure(own.score)} over {counted(validation.repetitions, 'repetition')}. "
+        f"{figure(own.score)} points per turn over {counted(ranks.repetitions, 'repetition')}. "
         f"The best of the others is {own.rival}, with {figure(own.rival_score)}.",
     )
-    for condition, error in validation.failures.items():
-        yield Check("caution", f"It fails with {condition}", error)
-    if validation.others:
-        near_top = all(_is_near_top(each.rank, players) for each in validation.others)
-        holds = near_top and not validation.failures
-        ranks = "; ".join(f"{each.condition}: rank {each.rank}" for each in validation.others)
+    for condition, error in ranks.failures.items():
+        yield Card("caution", f"It fails with {condition}", error)
+    if ranks.others:
+        near_top = all(each.rank <= max(1, TOP_SHARE * players) for each in ranks.others)
+        holds = near_top and not ranks.failures
+        listed = "; ".join(f"{each.condition}: rank {each.rank}" for each in ranks.others)
         title = "It holds up" if holds else "It falls back"
-        text = f"{ranks[0].upper()}{ranks[1:]}."
-        yield Check("good" if holds else "caution", f"{title} under other conditions", text)
+        text = f"{listed[0].upper()}{listed[1:]}."
+        yield Card("good" if holds else "caution", f"{title} under other conditions", text)
 
 
-def _is_near_top(rank: int, players: int) -> bool:
-    return rank <= max(1, TOP_SHARE * players)
-
-
-def _field(game: Game) -> Check:
+def _field(winner: Winner, game: Dilemma, validate: str) -> Iterator[Card]:
     if game.self_play:
-        text = "It is earned against this run's own seeds and champions, who change as it goes."
-        return Check("open", "The rating is relative", text)
-    if not game.holdout:
-        text = "The search met every opponent that it is scored on. Set game.holdout to test that."
-        return Check("open", "It may be fitted to this field", text)
-    validation = game.validation
-    others = validation.others if validation and validation.current else []
-    text = f"The search never met {percent(game.holdout)} of the field"
-    for each in others:
-        if each.condition == "held-out opponents" and validation:
-            holds = _is_near_top(each.rank, validation.players)
-            title = f"Rank {each.rank} against unseen opponents"
-            return Check("good" if holds else "caution", title, f"{text}.")
-    return Check("open", "Unseen opponents are untested", f"{text}.", "validate RUN")
+        text = "It is earned against this run's own initial programs and champions, who change."
+        yield Card("open", "The rating is relative", text)
+    elif winner.final and "unseen" not in winner.strangers:
+        text = "The run has no score against unseen opponents. This prints one:"
+        yield Card("open", "It may be fitted to this field", text, validate)
+
+
+def _populations(game: Dilemma) -> Iterator[Card]:
+    if placings := game.in_populations:
+        title = ", ".join(f"{each.rank} as {each.condition}" for each in placings)
+        holds = all(each.rank <= max(1, TOP_SHARE * each.players) for each in placings)
+        text = (
+            f"Of {placings[0].players} strategies, in a Moran process of {game.population}. "
+            "A high payoff need not make a strategy spread, nor keep others out."
+        )
+        yield Card("good" if holds else "caution", f"Rank {title}", text)
+
+
+def _own_kind(game: Dilemma) -> Iterator[Card]:
+    """Two copies fall out if they earn nearer to mutual defection than to mutual cooperation."""
+    if not game.conduct or not (earned := game.conduct.against_itself):
+        return
+    reward, _, _, punishment = game.payoffs
+    listed = ", and ".join(
+        f"{figure(points, 2)} {f'with {percent(noise)}' if noise else 'without'} noise"
+        for noise, points in earned.items()
+    )
+    text = f"Against a copy it earns {listed}. Mutual cooperation pays {reward:g} a turn."
+    sour = [noise for noise, points in earned.items() if points < (reward + punishment) / 2]
+    if sour:
+        yield Card("caution", f"It falls out with itself{' under noise' * (min(sour) > 0)}", text)
+    else:
+        yield Card("good", "It gets on with itself", text)

@@ -40,7 +40,8 @@ def percent(share: float | None) -> str:
 
 
 def counted(number: float, noun: str) -> str:
-    return f"{whole(number)} {noun}{'' if number == 1 else 's'}"
+    plural = {"match": "matches", "reply": "replies"}.get(noun, f"{noun}s")
+    return f"{whole(number)} {noun if number == 1 else plural}"
 
 
 def dollars(cost: float) -> str:

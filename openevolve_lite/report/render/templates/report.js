@@ -59,9 +59,61 @@ function sortBy(heading) {
   reorder([...table.tBodies[0].rows], valueOf, ascending ? 1 : -1);
 }
 
+function element(parent, tag, text = "", className = "") {
+  const child = Object.assign(document.createElement(tag), { textContent: text, className });
+  return parent.appendChild(child);
+}
+
+// A match as a table. Turns in a row that have the same moves and the same rule share a line.
+function showMatch(match) {
+  const payoffs = match.closest("table").dataset.payoffs.split(" ").map(Number);
+  const [lines, flips] = [match.dataset.lines, match.dataset.flips].map((runs) =>
+    [...runs.matchAll(/(\d+)x(\d+)/g)].flatMap(([, value, times]) => Array(+times).fill(+value)),
+  );
+  const { trace } = match.dataset;
+  const table = element(match, "table", "", "turn-by-turn");
+  const headings = element(table.createTHead(), "tr");
+  for (const title of ["Turn", "Winner", "Other", "Totals"]) element(headings, "th", title);
+  if (lines.some(Boolean)) element(headings, "th", "The rule that made the winner's move", "why");
+  const body = table.createTBody();
+  const totals = [0, 0];
+  for (let first = 0, turn = 0; turn < trace.length; turn++) {
+    const outcome = "RSTP".indexOf(trace[turn]);
+    totals[0] += payoffs[outcome];
+    totals[1] += payoffs[[0, 2, 1, 3][outcome]];
+    if ([trace, lines, flips].every((each) => each[turn + 1] === each[turn])) continue;
+    const row = element(body, "tr");
+    element(row, "td", first === turn ? turn + 1 : `${first + 1}\u2013${turn + 1}`);
+    for (const [bit, side] of [[2, "we"], [1, "they"]]) {
+      const cell = element(row, "td");
+      element(cell, "b", outcome & bit ? "D" : "C", outcome & bit ? side : "cooperates");
+      if (flips[turn] & bit) element(cell, "small", "by noise");
+    }
+    element(row, "td", totals.map((total) => Number(total.toFixed(2))).join(" : "));
+    if (lines[turn]) {
+      const why = element(row, "td", "", "why");
+      element(why, "small", `line ${lines[turn]}`);
+      element(why, "code", document.getElementById(`line-${lines[turn]}`).textContent);
+    }
+    first = turn + 1;
+  }
+}
+
 const showAll = (parent) => parent.querySelectorAll("pre").forEach(show);
 showAll(document);
-document.addEventListener("toggle", (event) => showAll(event.target), true);
+function onToggle({ target }) {
+  showAll(target);
+  if (target.matches(".match[open]") && !target.querySelector("table")) showMatch(target);
+}
+document.addEventListener("toggle", onToggle, true);
+
+// A point of the front opens its program, and closes the others.
+for (const link of document.querySelectorAll("#front svg a")) {
+  link.addEventListener("click", () => {
+    const chosen = document.querySelector(link.getAttribute("href"));
+    for (const each of document.querySelectorAll("#front details")) each.open = each === chosen;
+  });
+}
 
 for (const button of document.querySelectorAll(".sortable th button")) {
   button.addEventListener("click", () => sortBy(button.parentNode));
@@ -76,7 +128,7 @@ document.getElementById("by-gain")?.addEventListener("click", ({ target }) => {
 
 document.getElementById("find")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.trim().toLowerCase();
-  for (const row of document.querySelectorAll("#cases tbody tr")) {
+  for (const row of document.querySelector("#cases tbody").rows) {
     row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
   }
 });

@@ -1,0 +1,101 @@
+"""The parts of a run's page that only a game has."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One metric of the behaviour profile, with its 95% interval."""
+
+    name: str
+    meaning: str
+    value: float | None
+    low: float | None
+    high: float | None
+    count: float
+    out_of: int
+    # The ends of its scale, or None for a share.
+    bounds: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """Ashlock fingerprints: points per turn against Tit For Tat with moves replaced at random."""
+
+    turns: int
+    repetitions: int
+    # By program: a row for each chance of a defection, a column for each chance of a cooperation.
+    grids: dict[str, list[list[float]]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What lay behind each turn of a stored match. Empty if a replay made other moves."""
+
+    # The line of the program that made its move, or 0.
+    lines: tuple[int, ...] = ()
+    # What noise changed: 2 for its own move, 1 for the other's, and 3 for both.
+    flips: bytes = b""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What the winner did in the matches that were played for the page."""
+
+    games: int
+    turns: int
+    traits: list[Trait]
+    fingerprints: Fingerprints | None
+    # Points per turn against a copy of itself, by the level of noise.
+    against_itself: dict[float, float]
+    # By case. A program that is slow, or cannot be watched, lacks some or all.
+    readings: dict[str, Reading]
+    # By the part of the page that is missing for it, how the program failed.
+    errors: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Placing:
+    """The winner's rank by one measure, beside the best of the others."""
+
+    condition: str
+    rank: int
+    players: int
+    score: float
+    rival: str
+    rival_score: float
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """What `validate` found."""
+
+    # False if other code than the winner's was validated.
+    current: bool
+    repetitions: int
+    configured: Placing
+    others: list[Placing]
+    # By condition, how the winner failed in it.
+    failures: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Dilemma:
+    # What the run's score measures, what an opponent's score does, and the rules, in words.
+    measure: str
+    case_measure: str
+    rules: str
+    # R, S, T and P.
+    payoffs: tuple[float, float, float, float]
+    # Then a score is a rating against the run's own champions, and there is no field.
+    self_play: bool
+    # None if the page was written without playing.
+    conduct: Conduct | None
+    ranks: Ranks | None
+    # Its ranks as an invader and as a resister in a population of this size, if they are known.
+    population: int
+    in_populations: list[Placing]
+
+    @property
+    def current_ranks(self) -> Ranks | None:
+        return self.ranks if self.ranks and self.ranks.current else None

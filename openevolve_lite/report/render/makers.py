@@ -1,0 +1,138 @@
+"""Who made a run's programs: the lineage, each mutator's account, and the failures."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Maker:
+    # seed, llm, external (a reply given to `tell`), builtin or tuner.
+    mutator: str
+    # The initial program's name, the model's, the author's, or the operator.
+    detail: str = ""
+
+    @property
+    def replies(self) -> bool:
+        """Whether it works by answering prompts."""
+        return self.mutator in ("llm", "external")
+
+    @property
+    def family(self) -> str:
+        names = {"llm": "LLM", "builtin": "built-in", "seed": "initial"}
+        return names.get(self.mutator, self.mutator)
+
+    @property
+    def credit(self) -> str:
+        """Its name in a sentence. Only a step that a model made carries a model's name."""
+        if self.mutator == "llm":
+            return f"the model {self.detail}"
+        if self.mutator == "external":
+            return self.detail or "an outside author"
+        return "the built-in mutator" if self.mutator == "builtin" else f"the {self.family}"
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A prompt and its reply. A step's second exchange repairs its first."""
+
+    author: Maker
+    # The model that the endpoint says has answered. Empty for a reply given to `tell`.
+    served_by: str
+    system: str
+    prompt: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Ancestor:
+    step: int
+    iteration: int
+    island: int
+    maker: Maker
+    # What its maker said that it was trying.
+    note: str
+    score: float
+    # Over its parent, on the seeds that both played. None if there are none.
+    gain: float | None
+    shared_seeds: int
+    # By step, the other programs that it could take from.
+    mates: dict[int, Maker]
+    # None for an initial program.
+    parent_code: str | None
+    code: str
+    exchanges: tuple[Exchange, ...]
+
+
+@dataclass(frozen=True)
+class Lineage:
+    # From the initial program to the winner. A very long one is cut down to its largest gains.
+    ancestors: list[Ancestor]
+    # Of the whole lineage: who made its changes, and who repaired a change that another made.
+    makers: Counter[Maker]
+    repairers: Counter[Maker]
+
+    @property
+    def changes(self) -> int:
+        return self.makers.total()
+
+    @property
+    def credits(self) -> list[tuple[str, int]]:
+        return Counter(maker.credit for maker in self.makers.elements()).most_common()
+
+
+@dataclass(frozen=True)
+class Bill:
+    calls: int
+    prompt_tokens: int
+    # Those of the prompts' tokens that the endpoint had in its cache.
+    cached_tokens: int
+    completion_tokens: int
+    # Of the calls that have a price.
+    cost: float | None
+    unpriced_calls: int
+
+
+@dataclass(frozen=True)
+class Account:
+    """What one model, author or operator did in the whole run."""
+
+    maker: Maker
+    steps: int
+    drafts: int
+    failed: int
+    repairs: int
+    improved: int
+    leaders: int
+    ancestors: int
+    # The sum of those ancestors' gains.
+    gain: float
+    bill: Bill | None
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A failed step, or a failed reply whose step was repaired or is still open."""
+
+    step: int
+    maker: Maker
+    kind: str
+    message: str
+    # What became of it, if the step as a whole has not failed.
+    sequel: str = ""
+    exchanges: tuple[Exchange, ...] = ()
+    parent_code: str | None = None
+    code: str | None = None
+
+
+@dataclass(frozen=True)
+class Failures:
+    # The number of failed steps, by kind.
+    kinds: dict[str, int]
+    # The number of failed replies whose step has not failed.
+    replies: int
+    # Of both sorts, the latest first. A very long list loses its oldest.
+    listed: list[Setback]
+
+    @property
+    def steps(self) -> int:
+        return sum(self.kinds.values())

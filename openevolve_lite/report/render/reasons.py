@@ -1,0 +1,39 @@
+"""The rule behind a move: the line of code that made it, with what a reader needs beside it."""
+
+import re
+
+MAX_CHARACTERS = 500
+_COMMENT = re.compile(r"\s*[#;](?!\s*EVOLVE-BLOCK)")
+_BRANCH = re.compile(r"\s*(if|elif|else|case)\b")
+
+
+def reason(lines: list[str], number: int) -> str:
+    """Line `number`, counted from 1, under the condition that it hangs on and their comments."""
+    last = min(number, len(lines)) - 1
+    first = next(
+        (
+            at
+            for at in reversed(range(last))
+            if _depth(lines[at]) < _depth(lines[last]) and lines[at].strip(" \t):")
+        ),
+        last,
+    )
+    if not _BRANCH.match(lines[first]):
+        first = last
+    shown = [*_comments_above(lines, first), *range(first, last + 1)]
+    if last - first > 8:
+        shown = [*_comments_above(lines, first), first, *_comments_above(lines, last), last]
+    margin = min(_depth(lines[at]) for at in shown if lines[at].strip())
+    text = "\n".join(lines[at][margin:] for at in shown)
+    return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}..."
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _comments_above(lines: list[str], place: int) -> range:
+    start = place
+    while start and _COMMENT.match(lines[start - 1]):
+        start -= 1
+    return range(start, place)
