@@ -62,6 +62,8 @@ class Brief:
     iteration: int = 0
     # The parent is a model's work, to be improved on and not replaced.
     polishing: bool = False
+    # What each further line must add to the score, for the child to lead its island.
+    line_price: float = 0
 
 
 @dataclass(frozen=True)

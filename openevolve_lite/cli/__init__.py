@@ -1,66 +1,31 @@
-"""The command line: the only place that prints.
-
-Command modules import what plays a game inside the command, so that `--help` stays quick.
-"""
+"""The command line: the only place that prints. `application` lists the commands."""
 
 import sys
 
-import typer
-
-from openevolve_lite.cli import (
-    agents,
-    book,
-    check,
-    evolve,
-    experiments,
-    match,
-    profile,
-    ratings,
-    report,
-    runs,
-    scoring,
-    serve,
-    terminal,
-    tournament,
-)
-from openevolve_lite.errors import CandidateError, UsageError, WorkError
-
-app = typer.Typer(
-    help="Discover Iterated Prisoner's Dilemma strategies by evolving their code.",
-    no_args_is_help=True,
-    add_completion=False,
-    # Its tracebacks would show local variables, and one of those is the API key.
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-for module in (
-    evolve,
-    agents,
-    runs,
-    report,
-    scoring,
-    book,
-    experiments,
-    match,
-    tournament,
-    check,
-    ratings,
-    serve,
-    profile,
-):
-    for command in module.COMMANDS:
-        app.command()(command)
-app.add_typer(serve.organise, name="organise")
-
 
 def main(arguments: list[str] | None = None) -> None:
-    terminal.use_utf8()
+    # Nothing slow is imported before this, so that Ctrl-C at the very start is caught too.
     try:
-        app(arguments, prog_name="openevolve-lite")
-    except UsageError as error:
-        terminal.note(f"Error: {error}")
-        sys.exit(2)
-    except (WorkError, CandidateError) as error:
-        terminal.note(f"Error: {error}")
-        sys.exit(1)
+        from openevolve_lite.cli import application
+
+        application.run(arguments)
+    except BaseException as error:
+        if isinstance(error, SystemExit) or not _is_interrupt(error):
+            raise
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """A library that is interrupted while it loads may raise an error of its own instead."""
+    return bool(error) and (
+        isinstance(error, KeyboardInterrupt) or _is_interrupt(error and error.__context__)
+    )
+
+
+def __getattr__(name: str) -> object:
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from openevolve_lite.cli.application import app
+
+    return app

@@ -28,10 +28,9 @@ def ask(
     from openevolve_lite.cli.progress import Notices
     from openevolve_lite.commands import runs
     from openevolve_lite.search import store
-    from openevolve_lite.search.running import run
 
     if not (folder / store.FILE).exists():
-        run.create(folder, options.read_config(config).changed(random_seed=seed))
+        runs.begin_asking(folder, options.read_config(config).changed(random_seed=seed))
     elif config or seed is not None:
         terminal.note(f"{folder} has begun, so it keeps its own config and seed.")
     question = runs.ask(folder, Notices(), workers)

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,24 +27,17 @@ Model = Annotated[str | None, Option(help="A model's name at the endpoint.")]
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
-    """Write a config, an evaluator and the seed strategies into a folder."""
-    from openevolve_lite.config import STARTER
+    """Write a config, an evaluator and the initial programs into a folder."""
+    from openevolve_lite.commands import runs
 
-    seeds = sorted(path.relative_to(STARTER) for path in STARTER.glob("seeds/*.py"))
-    names = [Path("config.yaml"), Path("evaluator.py"), *seeds]
-    if taken := [name for name in names if (folder / name).exists()]:
-        raise UsageError(f"{folder / taken[0]} exists already. Choose another folder.")
-    try:
-        (folder / "seeds").mkdir(parents=True, exist_ok=True)
-        for name in names:
-            shutil.copyfile(STARTER / name, folder / name)
-    except OSError as error:
-        raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+    runs.start_project(folder)
     terminal.say(f"Ready. Next: cd {shlex.quote(str(folder))} && openevolve-lite evolve")
 
 
 def evolve(
-    program: Annotated[Path | None, Argument(help="Instead of the config's seeds.")] = None,
+    program: Annotated[
+        Path | None, Argument(help="Instead of the config's initial programs.")
+    ] = None,
     evaluator: Annotated[Path | None, Argument(help="Instead of the config's.")] = None,
     config: options.ConfigFile = None,
     output: Output = None,

@@ -1,6 +1,7 @@
-"""What the command line and the Python API both do, once each has read its arguments."""
+"""What `init`, `evolve`, `resume`, `ask` and `tell` do, for the command line and the Python API."""
 
 import ast
+import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,13 +16,27 @@ from openevolve_lite.files import read_text
 from openevolve_lite.search import store
 from openevolve_lite.search.compat import foreign_checkpoint
 from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.running import external, run
-from openevolve_lite.search.seeds import Seed
 from openevolve_lite.search.steps import Question
 from openevolve_lite.workers import Pool, open_pool
 
 Notice = Callable[[str], None]
+
+
+def start_project(folder: Path) -> None:
+    """Copy the shipped config, evaluator and initial programs. No file is replaced."""
+    programs = sorted(path.relative_to(STARTER) for path in STARTER.glob("seeds/*.py"))
+    names = [Path("config.yaml"), Path("evaluator.py"), *programs]
+    if taken := [name for name in names if (folder / name).exists()]:
+        raise UsageError(f"{folder / taken[0]} exists already. Choose another folder.")
+    try:
+        (folder / "seeds").mkdir(parents=True, exist_ok=True)
+        for name in names:
+            shutil.copyfile(STARTER / name, folder / name)
+    except OSError as error:
+        raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
 def with_files(
@@ -70,17 +85,17 @@ def create_run(
     output: Path | None,
     checkpoint: Path | None,
     notice: Notice,
-    seeds: Sequence[Seed] = (),
+    programs: Sequence[InitialProgram] = (),
     source: str | None = None,
 ) -> Path:
-    """`seeds` and `source` stand in for the config's files, and a checkpoint for the seeds."""
+    """`programs`, or those of a checkpoint, and `source` stand in for the config's files."""
     registry.chosen(config)
     folder = output or _new_folder()
     if checkpoint:
         if folder.resolve().is_relative_to(checkpoint.resolve()):
             raise UsageError(f"{folder} is in the checkpoint. Choose another folder for the run.")
-        seeds = foreign_checkpoint.read(checkpoint, config.database, notice)
-    run.create(folder, config, seeds, source)
+        programs = foreign_checkpoint.read(checkpoint, config.database, notice)
+    run.create(folder, config, programs, source)
     return folder
 
 
@@ -131,6 +146,11 @@ def carry_on(
     from openevolve_lite.report.gather import write_run_report
 
     return ending, write_run_report(folder)
+
+
+def begin_asking(folder: Path, config: Config) -> None:
+    """Create a run for `ask`, which needs none of the config's mutators."""
+    run.create(folder, config)
 
 
 def ask(folder: Path, observer: run.Observer, workers: int) -> Question:

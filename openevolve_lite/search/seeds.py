@@ -1,32 +1,5 @@
-"""The programs that a run starts from."""
+"""OLD NAME"""
 
-from dataclasses import dataclass
-from pathlib import Path
+from openevolve_lite.search.initial import InitialProgram
 
-from openevolve_lite.blocks import Source
-from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
-from openevolve_lite.search.settings import SearchConfig
-
-
-@dataclass(frozen=True)
-class Seed:
-    name: str
-    code: str
-    # None deals the seeds out to the islands in turn.
-    island: int | None = None
-
-    @classmethod
-    def checked(cls, name: str, code: str, origin: object) -> "Seed":
-        try:
-            Source.parse(code)
-        except UsageError as error:
-            raise UsageError(f"{origin}: {error}") from error
-        return cls(name, code)
-
-
-def read(config: SearchConfig) -> list[Seed]:
-    paths = [Path(each) for each in config.initial_programs]
-    if len({path.suffix.lower() for path in paths}) > 1:
-        raise UsageError("The initial programs must all have the same file ending.")
-    return [Seed.checked(path.stem, read_text(path), path) for path in paths]
+Seed = InitialProgram

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 # The names that the evaluator's `examine` hook gives its scores.
 UNSEEN, HELD_OUT = "unseen", "held_out"
@@ -82,6 +82,8 @@ class Summary(Exam):
     exams: dict[str, Exam] = {}
     # If it disagrees, `search_score` and `winner` are those of the plainest path.
     replay: Replay | None = None
+    # What the `standing` hook says of the winner.
+    standing: dict[str, JsonValue] = {}
     # The shortest first.
     front: list[FrontEntry] = []
     # The winner's, on the first fresh seed.

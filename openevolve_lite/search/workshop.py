@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.evaluation import Brief, Record, Specimen
 from openevolve_lite.search.evaluating import jobs, results
 from openevolve_lite.search.evaluating.evaluator import Evaluator
@@ -83,6 +84,7 @@ class Workshop:
             len(self.state.islands),
             plan.iteration,
             plan.kind == "polish",
+            self.state.line_price,
         )
 
     def seed_of(self, trial: int) -> int:
@@ -105,6 +107,8 @@ class Workshop:
     def spent_budget(self, plan: int) -> str | None:
         """Which budget the calls for earlier plans have used up, if any."""
         config = self.config
+        if not (config.max_tokens or config.max_cost):
+            return None
         tokens, cost = self.store.usage(before=plan)
         if config.max_tokens and tokens >= config.max_tokens:
             return "the tokens are spent"
@@ -129,6 +133,8 @@ class Workshop:
         length, limit = len(child.code or ""), self.config.max_code_length
         if length > limit:
             return child.failed("too_long", f"{length:,} characters; the limit is {limit:,}")
+        if plan.parent and not keeps_frozen(child.code or "", self.store.code(plan.parent)):
+            return child.failed("frozen", "it changes text outside the evolve-blocks")
         return await self.score_on(child, self.trials(plan))
 
     async def score_on(self, outcome: Outcome, trials: Sequence[Trial]) -> Outcome:

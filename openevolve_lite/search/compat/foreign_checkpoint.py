@@ -15,7 +15,7 @@ from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.files import read_text
 from openevolve_lite.search import store
 from openevolve_lite.search.evaluating import results
-from openevolve_lite.search.seeds import Seed
+from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.settings import DatabaseSettings
 
 # A program's file also holds the prompts that made it.
@@ -37,7 +37,9 @@ class _Program(BaseModel):
     metrics: dict[str, Any] | None = None
 
 
-def read(folder: Path, settings: DatabaseSettings, notice: Callable[[str], None]) -> list[Seed]:
+def read(
+    folder: Path, settings: DatabaseSettings, notice: Callable[[str], None]
+) -> list[InitialProgram]:
     """Its best program, then each island's best in turn, until the population is full."""
     if not (folder / "metadata.json").is_file():
         raise UsageError(f"{folder} is no OpenEvolve checkpoint. {_what_to_do(folder)}")
@@ -49,10 +51,10 @@ def read(folder: Path, settings: DatabaseSettings, notice: Callable[[str], None]
 
     homes = {each: at for at, members in enumerate(metadata.islands) for each in members}
     count = min(settings.num_islands, settings.population_size)
-    islands: dict[int, dict[str, Seed]] = {}
+    islands: dict[int, dict[str, InitialProgram]] = {}
     for program in programs:
         place, code = homes.get(program.id, 0) % count, _usable(program.code)
-        seed = Seed(f"checkpoint {results.plain(program.id)[:8]}", code, place)
+        seed = InitialProgram(f"checkpoint {results.plain(program.id)[:8]}", code, place)
         islands.setdefault(place, {}).setdefault(code, seed)
     turns = itertools.zip_longest(*(each.values() for each in islands.values()))
     seeds = [seed for turn in turns for seed in turn if seed][: settings.population_size]

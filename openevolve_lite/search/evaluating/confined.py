@@ -4,14 +4,14 @@ import functools
 import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, JsonValue, TypeAdapter, ValidationError
 
+from openevolve_lite import scratch
 from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.evaluation import EvaluationResult, Mutation
 from openevolve_lite.sandbox import Access, Child, Zygote
@@ -40,6 +40,7 @@ _ANSWERS: dict[str, TypeAdapter[Any]] = {
     "examine_baselines": TypeAdapter(
         tuple[dict[str, dict[str, list[float]]] | None], config=_STRICT
     ),
+    "standing": TypeAdapter(tuple[dict[str, JsonValue] | None], config=_STRICT),
     "advise": TypeAdapter(tuple[list[str] | None]),
     "line_price": TypeAdapter(tuple[float | None], config=_STRICT),
 }
@@ -48,8 +49,8 @@ _ANSWERS: dict[str, TypeAdapter[Any]] = {
 class Confined:
     """A loaded evaluator. It serves one evaluation, or one call of a hook."""
 
-    def __init__(self, child: Child, scratch: Path, config: SearchConfig, grants: Grants) -> None:
-        self._child, self._scratch, self._config, self._grants = child, scratch, config, grants
+    def __init__(self, child: Child, home: Path, config: SearchConfig, grants: Grants) -> None:
+        self._child, self._home, self._config, self._grants = child, home, config, grants
         self.interface: Mapping[str, list[str]] = {}
 
     def load(self, path: str, source: str, import_path: list[str]) -> None:
@@ -61,7 +62,7 @@ class Confined:
     @contextmanager
     def holding(self, code: str, suffix: str) -> Iterator[str]:
         """The path of a file with this program."""
-        path = self._scratch / f"program{suffix}"
+        path = self._home / f"program{suffix}"
         path.write_text(code, encoding="utf-8")
         yield str(path)
 
@@ -88,7 +89,7 @@ class Confined:
 
     def _steady(self, text: str) -> str:
         """The folder's random name would make a run's prompts differ each time."""
-        return text.replace(str(self._scratch), "<scratch>")
+        return text.replace(str(self._home), "<scratch>")
 
     def _ask(self, *request: object) -> bytes:
         try:
@@ -113,49 +114,39 @@ class Confined:
 def opened(path: str, source: str, config: SearchConfig, grants: Grants) -> Iterator[Confined]:
     """Leaving the context ends all that the evaluator started, and removes its scratch folder."""
     with ExitStack() as stack:
-        scratch = stack.enter_context(_scratch())
+        home = stack.enter_context(scratch.folder())
         real = stand_in.installed()
         access = Access(
             read=[*grants.read, *([real] if real else [])],
             browse=[*grants.browse, *([real.parent] if real else [])],
-            write=[scratch, *config.sandbox.write],
-            env=_environment(scratch, grants, [] if real else [str(stand_in.FOLDER)]),
+            write=[home, *config.sandbox.write],
+            env=_environment(home, grants, [] if real else [str(stand_in.FOLDER)]),
             network=config.sandbox.network,
             subprocesses=True,
-            cwd=_working_folder(Path(path).parent, scratch, config.sandbox.write),
+            cwd=_working_folder(Path(path).parent, home, config.sandbox.write),
             verbose=True,
         )
         zygote = _zygote(_GUEST, libraries.to_preload(path, source, grants.env))
         child = stack.enter_context(zygote.spawn("serve", config.sandbox, _IMPORT_SECONDS, access))
         if config.log_level == "debug":
             stack.callback(lambda: sys.stderr.write(child.output))
-        evaluator = Confined(child, scratch, config, grants)
+        evaluator = Confined(child, home, config, grants)
         evaluator.load(path, source, [str(real.parent if real else stand_in.FOLDER)])
         yield evaluator
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    folder = tempfile.TemporaryDirectory(prefix="openevolve-lite-", ignore_cleanup_errors=True)
-    try:
-        yield Path(folder.name).resolve()
-    finally:
-        with suppress(RecursionError):  # A candidate can nest folders too deeply for Python.
-            folder.cleanup()
-
-
-def _environment(scratch: Path, grants: Grants, import_path: list[str]) -> dict[str, str]:
+def _environment(home: Path, grants: Grants, import_path: list[str]) -> dict[str, str]:
     granted = {name: os.environ[name] for name in grants.env if name in os.environ}
     if import_path := [*filter(None, [granted.get("PYTHONPATH")]), *import_path]:
         granted["PYTHONPATH"] = os.pathsep.join(import_path)
-    return {"HOME": str(scratch), "TMPDIR": str(scratch)} | granted
+    return {"HOME": str(home), "TMPDIR": str(home)} | granted
 
 
-def _working_folder(project: Path, scratch: Path, writable: Sequence[str]) -> Path:
+def _working_folder(project: Path, home: Path, writable: Sequence[str]) -> Path:
     """Links to the project's files, so that a relative path can both read those and write anew."""
     if any(project.resolve().is_relative_to(Path(each).resolve()) for each in writable):
         return project
-    folder = scratch / "project"
+    folder = home / "project"
     folder.mkdir()
     for entry in project.glob("*"):
         (folder / entry.name).symlink_to(entry)

@@ -5,12 +5,23 @@ The kernel gives no notice of a refusal, so this reads the errors that the evalu
 
 import os
 import re
+import shutil
+import sys
 from pathlib import Path
 
 from openevolve_lite.search.evaluating.grants import Grants
 from openevolve_lite.search.settings import SearchConfig
 
-_FILE = re.compile(r"Permission denied(?:: \\?['\"]([^'\"\\\n\0]{1,300}))?")
+_QUOTED = r"""\\?['"]([^'"\\\n\0]{1,300})"""
+# Linux refuses a file with EACCES. macOS uses EPERM, as both do for a socket, which has no name.
+_FILE = re.compile(rf"(?:Permission denied|Operation not permitted(?=: \\?['\"]))(?:: {_QUOTED})?")
+# As a shell or a tool reports a file that macOS refused.
+_TOOL_FILE = re.compile(r"(/[^\s:'\"\0]{1,300})'?: Operation not permitted")
+# As Python, a shell and `env` report a command that they cannot start.
+_COMMAND = re.compile(
+    r"(?:No such file or directory|Permission denied|Operation not permitted): \\?['\"]"
+    r"([\w.+-]{1,100})\\?['\"]|\b([\w.+-]{1,100})\W?: (?:command not found|not found|No such file)"
+)
 _NETWORK = re.compile(
     r"\[Errno 1\] Operation not permitted(?!: \\?['\"])|failure in name resolution"
     r"|Name or service not known|nodename nor servname"
@@ -25,18 +36,37 @@ def advice(text: str, config: SearchConfig, grants: Grants) -> str:
         if variable[1] in config.sandbox.env and variable[1] not in grants.env:
             return f"The sandbox withholds {variable[1]}, because it holds the model's key."
         return f"The sandbox passes on the variable {variable[1]} only if sandbox.env lists it."
+    for found in _COMMAND.finditer(text):
+        if needed := _command_advice(found[1] or found[2], config, grants):
+            return needed
     if not config.sandbox.enabled:
         return ""
     if "AccessDenied" in text and "pid=" in text:
         return "To let psutil look at processes, list /proc in sandbox.read."
     if "SocketListener" in text and _NETWORK.search(text):
         return "multiprocessing's managers need a Unix socket, and so sandbox.enabled: false."
-    if denied := list(_FILE.finditer(text)):
+    if denied := [*_FILE.finditer(text), *_TOOL_FILE.finditer(text)]:
         path = next((each[1] for each in denied if each[1]), None)
         return _file_advice(path, Path(config.evaluator.file or "").parent, grants, text)
     if _NETWORK.search(text) and not config.sandbox.network:
         return "The sandbox refuses sockets. To allow them, set sandbox.network to true."
     return ""
+
+
+def _command_advice(name: str, config: SearchConfig, grants: Grants) -> str:
+    """For a command that is on the user's PATH, but not among the system's own."""
+    usual = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
+    if shutil.which(name, path=usual) or not (found := shutil.which(name)):
+        return ""
+    path = Path(found).resolve()
+    is_open = not config.sandbox.enabled or any(map(path.is_relative_to, grants.read))
+    needs = [
+        *["PATH in sandbox.env"] * ("PATH" not in grants.env),
+        *[f"{path.parent} and what else it needs in sandbox.read"] * (not is_open),
+    ]
+    if not needs:
+        return ""
+    return f"The sandbox hides {found}. To allow it, list {', and '.join(needs)}."
 
 
 def _file_advice(named: str | None, project: Path, grants: Grants, text: str) -> str:

@@ -28,6 +28,7 @@ def serve(channel: Channel) -> None:
     tempfile.tempdir = None  # A library may have looked it up before the fork.
     libraries.reseed()
     if sys.platform == "linux":
+        locks.fork_without_a_server()
         locks.keep_in_memory()
     with _reported():
         functions = module.functions(module.load(path, source), hooks_by_name=False)

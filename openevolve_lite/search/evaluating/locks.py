@@ -28,6 +28,14 @@ class _Lock(_native.SemLock):  # type: ignore[misc]
         return lock
 
 
+def fork_without_a_server() -> None:
+    """Python 3.14's default start method needs a socket, which the sandbox refuses."""
+    contexts: Any = importlib.import_module("multiprocessing.context")
+    fork = contexts._concrete_contexts["forkserver"] = contexts._concrete_contexts["fork"]
+    # Not `set_start_method`, which the evaluator could then no longer call.
+    contexts._default_context._default_context = fork
+
+
 def keep_in_memory() -> None:
     _native.SemLock = _Lock
     # Shared values and arrays then go to the scratch folder.

@@ -12,7 +12,7 @@ STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
 _OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
 # These count only if the file lists them in `__all__`, or if they stand in the module that its
 # `evaluate` carries as `HOOKS`. So a file that borrows `evaluate` gets them without naming them.
-_LENT_HOOKS = ("replay", "examine", "examine_baselines", "advise", "line_price")
+_LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "line_price")
 HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
 _OPTIONAL = {"config", "programs", "relatives", "rivals", "seed", "suffix"}
 

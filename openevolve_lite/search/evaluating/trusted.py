@@ -3,13 +3,12 @@
 import ast
 import functools
 import sys
-import tempfile
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
+from openevolve_lite import scratch
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.search.compat import stand_in
 from openevolve_lite.search.evaluating import module, results
@@ -43,8 +42,8 @@ class Trusted:
     @contextmanager
     def holding(self, code: str, suffix: str) -> Iterator[str]:
         """The path of a file with this program."""
-        with tempfile.TemporaryDirectory(prefix="openevolve-lite-") as folder:
-            path = Path(folder, f"program{suffix}")
+        with scratch.folder() as folder:
+            path = folder / f"program{suffix}"
             path.write_text(code, encoding="utf-8")
             yield str(path)
 

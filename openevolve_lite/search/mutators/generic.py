@@ -27,14 +27,11 @@ def mutate(brief: Brief, suffix: str, limit: int, seed: int) -> Mutation:
     """A child of at most `limit` characters."""
     rng, parent = derive_rng(seed, "generic"), brief.parent.code
     for _ in range(_ATTEMPTS):
-        code = parent
-        names: list[str] = []
-        for name in rng.choices(list(_OPERATORS), _WEIGHTS, k=3 if brief.stagnant else 1):
-            changed = _OPERATORS[name](code, brief, suffix, rng)
-            if changed != code and keeps_frozen(changed, code) and _parses(changed, suffix):
-                code, names = changed, [*names, name]
-        if code != parent and len(code) <= limit:
-            return Mutation(code, ", ".join(names))
+        [name] = rng.choices(list(_OPERATORS), _WEIGHTS)
+        code = _OPERATORS[name](parent, brief, suffix, rng)
+        fits = code != parent and len(code) <= limit
+        if fits and keeps_frozen(code, parent) and _parses(code, suffix):
+            return Mutation(code, name)
     if len(parent) > limit:
         reason = f"the parent has {len(parent):,} characters, and max_code_length is {limit:,}"
         raise CandidateError("too_long", reason)

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.files import write_text
@@ -84,8 +86,11 @@ class _Closing:
     async def _finish_winner(self, summary: Summary) -> dict[str, FreshScore]:
         """Fill in the summary's winner, and give that program's scores in the exams."""
         summary.code = code = await self._simplified()
-        summary.replay, exams, outcome = await asyncio.gather(
-            self._replay(code), self._examine(WINNER, code), self._outcome(code)
+        summary.replay, exams, summary.standing, outcome = await asyncio.gather(
+            self._replay(code),
+            self._examine(WINNER, code),
+            self._standing(code),
+            self._outcome(code),
         )
         if self._seeds:
             summary.winner = await self._score(WINNER, code)
@@ -108,6 +113,14 @@ class _Closing:
         except CandidateError:
             return code  # It failed on something that the simplifier tried, but it still won.
         return simpler if simpler and keeps_frozen(simpler, code) else code
+
+    async def _standing(self, code: str) -> dict[str, JsonValue]:
+        if "standing" not in self._workshop.survey.hooks:
+            return {}
+        try:
+            return await self._workshop.on_worker(Evaluator.call_on, code, "standing") or {}
+        except CandidateError:
+            return {}  # It is an extra, and the winner's scores show any failure that matters.
 
     async def _replay(self, code: str) -> Replay | None:
         if "replay" not in self._workshop.survey.hooks:

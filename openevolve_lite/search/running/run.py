@@ -9,14 +9,14 @@ from typing import Any
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
-from openevolve_lite.search import history, seeds, store
+from openevolve_lite.search import history, initial, store
 from openevolve_lite.search.evaluating import grants
+from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.mutators.llm import templates
 from openevolve_lite.search.running import closing
 from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.running.start import Crew, started
-from openevolve_lite.search.seeds import Seed
 from openevolve_lite.search.selection import planner
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.summary import Summary
@@ -33,12 +33,15 @@ class Ending:
 
 
 def create(
-    folder: Path, config: SearchConfig, programs: Sequence[Seed] = (), source: str | None = None
+    folder: Path,
+    config: SearchConfig,
+    programs: Sequence[InitialProgram] = (),
+    source: str | None = None,
 ) -> None:
     """`programs` and `source` take the place of the config's initial programs and evaluator."""
     if not config.initial_programs or not config.evaluator.file:
         raise UsageError("Give PROGRAM and EVALUATOR, or set initial_programs and evaluator.file.")
-    programs = programs or seeds.read(config)
+    programs = programs or initial.read(config)
     source = read_text(Path(config.evaluator.file)) if source is None else source
     grants.refuse_keys(config, config.evaluator.file, source)
     for each in programs:

@@ -16,8 +16,8 @@ class Pace:
     # Whether a child costs far more than an evaluation, as a model's reply does. Then only children
     # count as iterations, each plays every open trial, and the leaders are polished in between.
     costly: bool = False
-    # In iterations of one island.
-    tuning_interval: int = 400
+    # An island's iterations between two tunings of its leader's numbers. Zero for never.
+    tuning_interval: int = 0
     # The cases on which the parent trails a record that a plan names, and those with a trace.
     gaps: int = 24
     traces: int = 24

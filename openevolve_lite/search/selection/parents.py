@@ -13,12 +13,14 @@ from openevolve_lite.search.steps import Gap
 
 # Of the parents that do not come from the elite.
 _SPECIALIST_SHARE = 0.7
+# Of the rest. Every member must have some chance, or it would hold its place for nothing.
+_ARCHIVE_SHARE = 0.5
 
 
 def choose(
     config: SearchConfig, population: Population, island: Island, rng: random.Random
 ) -> Program:
-    """Mostly the leader; else one of the elite, a specialist, or a program from the archive."""
+    """Mostly the leader; else one of the elite, a specialist, one of the archive, or any member."""
     settings, ranked = config.database, population.ranked(island)
     if rng.random() < settings.exploitation_ratio:
         elite = ranked[: max(1, math.ceil(settings.elite_selection_ratio * len(ranked)))]
@@ -26,7 +28,8 @@ def choose(
     wants_specialist = config.search.specialists and rng.random() < _SPECIALIST_SHARE
     if wants_specialist and (wins := specialists(ranked)):
         return rng.choices(list(wins), [count**2 for count in wins.values()])[0]
-    return rng.choice(population.archive(island) or ranked)
+    archived = population.archive(island) if rng.random() < _ARCHIVE_SHARE else []
+    return rng.choice(archived or ranked)
 
 
 def gaps(parent: Program, population: Population, pace: Pace, rng: random.Random) -> list[Gap]:

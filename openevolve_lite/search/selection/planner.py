@@ -25,6 +25,8 @@ _LEADER_AS_MATE = 0.3
 _UNITED_ITERATIONS = 20
 # A child with newly marked numbers is tuned if it trails its leader by at most this share.
 _TUNABLE_DEFICIT = 0.01
+# With fewer, the tuner would follow the luck of one trial.
+_TUNING_TRIALS = 2
 
 
 def first_state(config: SearchConfig, homes: Sequence[int | None]) -> State:
@@ -101,13 +103,16 @@ class Planner:
         migrates = self._config.database.migration_interval and self._config.database.migration_rate
         return bool(self.pace.costly and migrates) and self.state.iterations < _UNITED_ITERATIONS
 
+    @property
+    def _window(self) -> int:
+        return self._config.search.window or self.pace.window(self.state.planned_iterations)
+
     def _has_room(self) -> bool:
         pending = self.state.pending
-        window = self._config.search.window or self.pace.window(self.state.planned_iterations)
         # A window of one waits for the free steps too, so that each parent is the very best yet.
-        if pending and (window == 1 or pending[0].kind == "seed"):
+        if pending and (self._window == 1 or pending[0].kind == "seed"):
             return False
-        return sum(plan.is_iteration for plan in pending) < window
+        return sum(plan.is_iteration for plan in pending) < self._window
 
     def _follow_up(self, plan: Plan, steps: Sequence[Step]) -> None:
         """Note the tuning and the polishing that these steps call for."""
@@ -139,14 +144,18 @@ class Planner:
                 state.milestone = (best.mean, state.iterations)
 
     def _open_trials(self) -> range:
-        """In self-play, the best program becomes a champion whenever a trial opens."""
+        """The trials that are in use now. In self-play, each new one crowns a champion."""
         state, config, best = self.state, self._config, self.population.best
         if not self._survey.seeded:
             return range(1)
-        gradually = not self.pace.costly or bool(config.search.hall_of_fame)
-        due = open_trials(config.evaluator, state.planned_iterations, gradually)[-1]
+        # A model fits the matches that it is shown within a few replies, so trials turn over fast.
+        hurried = self.pace.costly and not config.search.hall_of_fame
+        is_due = 2 * (state.planned_iterations - state.hurried_at) >= self._window
+        if hurried and is_due and config.evaluator.seed_interval:
+            state.extra_trials, state.hurried_at = state.extra_trials + 1, state.planned_iterations
+        due = open_trials(config.evaluator, state.planned_iterations, gradually=not hurried)[-1]
         # Another mutator may have opened more.
-        newest = state.newest_trial = max(state.newest_trial, due)
+        newest = state.newest_trial = max(state.newest_trial, due + state.extra_trials)
         crowned = state.champions[-1].round if state.champions else 0
         if config.search.hall_of_fame and crowned < newest and best:
             state.champions.append(Champion(round=newest, program=best.id))
@@ -185,7 +194,10 @@ class Planner:
     def _tune(self, place: int) -> Plan | None:
         """The tuner's next sample, once the scores of its last generation are in."""
         island = self.state.islands[place]
-        if not island.tuning and island.iterations >= island.tuned_at + self.pace.tuning_interval:
+        if (
+            not island.tuning
+            and 0 < self.pace.tuning_interval <= island.iterations - island.tuned_at
+        ):
             leader = self.population.leader(island)
             self._begin_tuning(island, leader.id, leader.code, list(leader.scores))
         tuning = island.tuning
@@ -209,9 +221,8 @@ class Planner:
         if not self._config.search.tuning or island.tuning:
             return
         island.tuned_at, shape = island.iterations, tokens.shape(code, self._survey.suffix) or ""
-        is_new = all(each.tuned_shape != derive_seed(shape) for each in self.state.islands)
-        if shape and (is_new or not self.pace.costly):
-            island.tuning = Tuning(program=program, trials=tuple(trials[-1 - self.pace.costly :]))
+        if shape and all(each.tuned_shape != derive_seed(shape) for each in self.state.islands):
+            island.tuning = Tuning(program=program, trials=tuple(trials[-_TUNING_TRIALS:]))
             island.tuned_shape = derive_seed(shape)
 
     def _polish(self, trials: range) -> Plan | None:

@@ -64,8 +64,7 @@ class Population:
         if is_new and outcome.evaluations:
             self.programs[step.id] = Program(step.id, outcome.code or "", lines=outcome.lines or 0)
         if program := self.programs.get(step.program):
-            for evaluation in outcome.evaluations:
-                program.add(evaluation, self._config.evaluator.seeds)
+            self._add_scores(program, outcome)
             self._note_records(program, outcome)
             if not outcome.evaluations:
                 self._expel(program)
@@ -96,6 +95,16 @@ class Population:
 
     def _beats(self, program: Program, other: Program) -> bool:
         return program.beats(other, self.state.line_price, self.state.wary)
+
+    def _add_scores(self, program: Program, outcome: Outcome) -> None:
+        """A leader's mean moves with its trials' luck, and its members' estimates move along."""
+        led = [each for each in self.state.islands if each.members[:1] == [program.id]]
+        before = program.mean if led else 0
+        for evaluation in outcome.evaluations:
+            program.add(evaluation, self._config.evaluator.seeds)
+        for island in led:
+            shift = program.mean - before
+            island.estimates = {each: old + shift for each, old in island.estimates.items()}
 
     def _note_records(self, program: Program, outcome: Outcome) -> None:
         records = self.state.records

@@ -59,3 +59,6 @@ class State(BaseModel):
     # Whether a lead must also hold without the trial that gave the most of it.
     wary: bool = False
     newest_trial: int = 0
+    # The trials that were opened ahead of `seed_interval`, and the iteration of the latest.
+    extra_trials: int = 0
+    hurried_at: int = 0

@@ -113,7 +113,7 @@ def _connected(folder: Path, write: bool) -> Iterator[tuple[sqlite3.Connection, 
             yield file, version
     except sqlite3.DatabaseError as error:
         # SQLite reports a full disk, a lock or a wrong query by a subclass.
-        if type(error) is not sqlite3.DatabaseError:
+        if type(error) is not sqlite3.DatabaseError and "decode to UTF-8" not in str(error):
             raise WorkError(f"Cannot use {path}: {error}.") from error
         raise WorkError(
             f"Cannot use {path}, which is damaged: {error}. Restore it from a copy, or start a "

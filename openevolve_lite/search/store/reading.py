@@ -24,6 +24,13 @@ def _columns(row: Any) -> str:
     return ", ".join(field.name for field in dataclasses.fields(row))
 
 
+def _state(stored: Any) -> State:
+    try:
+        return State.model_validate(formats.present_state(stored))
+    except (ValueError, KeyError, TypeError) as error:
+        raise sqlite3.DatabaseError("its state cannot be read") from error
+
+
 class StoreReader:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -49,7 +56,7 @@ class StoreReader:
             raise sqlite3.DatabaseError(f"its {name} cannot be read") from error
 
     def state(self) -> State:
-        return State.model_validate(formats.present_state(self.fact("state")))
+        return _state(self.fact("state"))
 
     def summary(self) -> Summary | None:
         """That of the latest closing. The run may have gone on since."""
@@ -78,7 +85,7 @@ class StoreReader:
             stored = json.loads(zlib.decompress(saved["state"]))
         except zlib.error as error:
             raise sqlite3.DatabaseError(f"its checkpoint {iteration} cannot be read") from error
-        return State.model_validate(formats.present_state(stored))
+        return _state(stored)
 
     # Programs
 
