@@ -81,9 +81,11 @@ def _show(verdict: "Verdict") -> None:
             )
     else:
         terminal.say(f"Step {verdict.step} failed. {verdict.error}")
-    for child in verdict.children[1:]:
-        result = f"failed. {child.error}" if child.gain is None else f"{child.gain:+.4f}"
-        terminal.say(f"Its variant, program {child.step}: {result}")
+    if verdict.children[1:]:
+        terminal.say("Each variant against the parent:")
+        for child in verdict.children:
+            result = f"failed ({child.error})" if child.gain is None else f"{child.gain:+.4f}"
+            terminal.say(f"  Program {child.step}, {result}: {child.idea}")
     if verdict.repair:
         terminal.say("The next prompt shows the failed program, for one attempt to mend it.")
     terminal.say(f"The best so far is program {verdict.best_program}: {verdict.best_score:.4f}.")

@@ -1,5 +1,6 @@
 """`init`, `evolve` and `resume`."""
 
+import dataclasses
 import json
 import shlex
 from contextlib import AbstractContextManager, nullcontext
@@ -61,10 +62,16 @@ def evolve(
         str | None, Option(metavar="JSON", help="Keyword arguments for the evaluator.")
     ] = None,
     log_level: options.Level = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only estimate the model's calls, tokens and cost.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print that estimate as JSON.")] = False,
 ) -> None:
     """Start a run, and write its winner to RUN/best_program.py."""
     from openevolve_lite.commands import runs
 
+    if as_json and not dry_run:
+        raise UsageError("--json goes with --dry-run. `status RUN --json` describes a run.")
     loaded = options.read_config(config, log_level)
     settings = runs.with_files(loaded, config is not None, program, evaluator).changed(
         evaluator={"evaluator_args": _json_object(evaluator_args)},
@@ -75,8 +82,11 @@ def evolve(
         mutator=mutator,
         llm=loaded.llm.overridden(api_base, primary_model, secondary_model),
     )
-    folder = runs.create_run(settings, output, checkpoint, options.notices(settings))
-    _run_and_show(folder, settings, workers, scheduler)
+    if dry_run:
+        _estimate(settings, checkpoint, as_json)
+    else:
+        folder = runs.create_run(settings, output, checkpoint, options.notices(settings))
+        _run_and_show(folder, settings, workers, scheduler)
 
 
 def resume(
@@ -127,6 +137,17 @@ def _json_object(text: str | None) -> object:
         return None if text is None else dict(**json.loads(text))
     except (ValueError, TypeError, RecursionError):
         raise UsageError('--evaluator-args must be a JSON object, such as {"size": 3}.') from None
+
+
+def _estimate(config: "Config", checkpoint: Path | None, as_json: bool) -> None:
+    from openevolve_lite.cli.progress import Notices
+    from openevolve_lite.commands.dry_run import dry_run
+
+    bill = dry_run(config, checkpoint, Notices())
+    if as_json:
+        terminal.say_json(dataclasses.asdict(bill))
+    else:
+        terminal.say(str(bill))
 
 
 def _run_and_show(

@@ -88,13 +88,6 @@ class TrialEvaluation:
         """Shared between callers: read it, never change it."""
         return _unpack(self.packed)
 
-    @property
-    def round(self) -> int:  # OLD NAME
-        return self.trial
-
-
-Evaluation = TrialEvaluation  # OLD NAME
-
 
 @functools.lru_cache(maxsize=256)
 def _unpack(packed: bytes) -> EvaluationResult:

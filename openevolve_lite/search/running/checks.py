@@ -24,8 +24,8 @@ def check_initial(
 def why_all_failed(outcomes: Sequence[Outcome]) -> str:
     kinds = Counter(each.error_kind for each in outcomes).most_common()
     return (
-        f"The last {len(outcomes)} replies all failed "
-        f"({', '.join(f'{count} {kind}' for kind, count in kinds)}), so no more are paid for. "
+        f"Every reply failed, {len(outcomes)} in a row "
+        f"({', '.join(f'{count} {kind}' for kind, count in kinds)}). "
         f"The latest: {outcomes[-1].error}\n"
         "The report shows each reply. Try another model, or mend the prompt or the evaluator."
     )

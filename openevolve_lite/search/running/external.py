@@ -9,6 +9,7 @@ from openevolve_lite.llm import Reply
 from openevolve_lite.search import history
 from openevolve_lite.search.mutators.consulting import ExternalMutator
 from openevolve_lite.search.mutators.llm.comparison import Comparison, compare
+from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.running.observer import Observer
 from openevolve_lite.search.running.start import Crew, started
@@ -24,7 +25,8 @@ class ChildResult:
     # Its score less its parent's. None if it failed.
     gain: float | None
     error: str | None
-    note: str
+    # What the reply said that it tries.
+    idea: str
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,20 +73,24 @@ async def tell(
     # The workers are warm now, so the next `ask` need not start any.
     store.set_facts(question=vars(following))
 
-    def program(step: int | None) -> Program:
-        assert step
-        return store.program(step, config.evaluator.seeds)
+    step = before.committed + 1
+    rows = [row for row in store.steps(after=before.committed) if step in (row.id, row.variant_of)]
 
-    step, parent = before.committed + 1, program(before.pending[0].parent)
+    def program(number: int | None) -> Program:
+        """As it was when the reply had been scored."""
+        assert number
+        return store.program(number, config.evaluator.seeds, step + len(rows) - 1)
+
+    parent = program(before.pending[0].parent)
     mask = Mask.of(config.prompt, parent.latest.cases)
 
     def result(row: StepRow) -> ChildResult:
+        idea = mask.text(note.idea) if (note := read_note(row.note)) else ""
         if row.score is None:
-            return ChildResult(row.id, None, mask.text(f"{row.error_kind}: {row.error}"), row.note)
-        return ChildResult(row.id, program(row.id).lead_over(parent), None, row.note)
+            return ChildResult(row.id, None, mask.text(f"{row.error_kind}: {row.error}"), idea)
+        return ChildResult(row.id, program(row.id).lead_over(parent), None, idea)
 
-    rows = store.steps(after=before.committed)
-    children = [result(row) for row in rows if step in (row.id, row.variant_of)]
+    children = [result(row) for row in rows]
     error = children[0].error if children else mask.text(following.error or "")
     status = history.status(store)
     return Verdict(

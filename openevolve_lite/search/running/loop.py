@@ -60,6 +60,8 @@ class Loop:
                 plans = planner.ask()
                 self._commit(steps)
                 self._announce(steps)
+            if self._failed_in_a_row and len(self._failed_in_a_row) == planner.state.iterations:
+                self._observer.notice(checks.why_all_failed(self._failed_in_a_row))
             return reason
         finally:
             for task in tasks.values():
@@ -93,7 +95,7 @@ class Loop:
         if state.milestone and 0 < patience <= state.iterations - state.milestone[1]:
             return f"{patience:,} iterations brought no progress"
         if len(self._failed_in_a_row) >= MAX_FAILURES_IN_A_ROW:
-            raise WorkError(checks.why_all_failed(self._failed_in_a_row))
+            raise WorkError(f"Stopped early. {checks.why_all_failed(self._failed_in_a_row)}")
         return self.workshop.spent_budget(plan.number)
 
     def _commit(self, steps: Sequence[Step]) -> None:
