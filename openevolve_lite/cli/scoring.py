@@ -1,21 +1,18 @@
 """`evaluate` and `validate`."""
 
-import os
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from openevolve_lite.cli import options, terminal
-from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.files import read_text
+from openevolve_lite.errors import CandidateError
 
 if TYPE_CHECKING:
-    from openevolve_lite.config import Config
-    from openevolve_lite.ipd.players.sources import Entry
-    from openevolve_lite.ipd.settings import Setup
-    from openevolve_lite.ipd.validation.ranking import Validation
+    from openevolve_lite.commands.scoring import Scored
+    from openevolve_lite.ipd.validation.findings import Findings, Ranked, UnseenScores
 
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="As axelrod.Tournament takes it.")]
 Noise = Annotated[float | None, Option(help="The chance that a move is flipped.")]
@@ -36,53 +33,28 @@ def evaluate(
     log_level: options.Level = None,
 ) -> None:
     """Score one strategy against the field, or one program with your own evaluator."""
-    from openevolve_lite.commands import runs
+    from openevolve_lite.commands import runs, scoring
 
     loaded = runs.with_files(
         options.read_config(config, log_level), config is not None, None, evaluator
     ).changed(game={"noise": noise, "turns": turns, "repetitions": repetitions})
-    shipped = runs.plays_the_field(loaded)
     try:
-        if shipped:
-            name, score, result = _play_the_field(program, loaded, seed)
-        else:
-            name, code, suffix = program, read_text(Path(program)), loaded.suffix_for(program)
-            score, result = runs.score(loaded, code, suffix, seed, options.notices(loaded))
+        scored = scoring.evaluate(program, loaded, seed, options.notices(loaded))
     except CandidateError as error:
         if not as_json:
             raise
         terminal.say_json({"score": None, "error": str(error), "metrics": {}, "artifacts": {}})
         raise Exit(1) from None
-    facts = result.metrics | result.artifacts
+    metrics, artifacts = scored.result.metrics, scored.result.artifacts
     if as_json:
-        found = {"metrics": result.metrics, "artifacts": result.artifacts}
-        terminal.say_json({"score": score, "error": None, **found})
-    elif shipped:
-        _show_artifacts(f"{name}: {score:.4f} per turn", facts)
+        found = {"score": scored.score, "error": None, "metrics": metrics, "artifacts": artifacts}
+        terminal.say_json(found | ({"held_out": scored.held_out} if scored.held_out else {}))
+    elif scored.measure:
+        _show_matches(scored, scored.measure)
     else:
-        terminal.say(f"{name}: {score:.4f}\n")
-        terminal.say_table(["name", "value"], [(key, str(each)) for key, each in facts.items()])
-
-
-def _play_the_field(
-    program: str, config: "Config", seed: int
-) -> tuple[str, float, EvaluationResult]:
-    """Without the evaluator file, which takes neither an axelrod name nor a binary."""
-    from openevolve_lite.ipd.objectives import scoring
-    from openevolve_lite.ipd.players.sources import as_player, read_entry
-
-    setup, entry = _setup(config), read_entry(program)
-    result = scoring.score(as_player(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
-    return entry.name, result.metrics["combined_score"], result
-
-
-def _show_artifacts(title: str, facts: dict[str, Any]) -> None:
-    from openevolve_lite.ipd.engine.traces import LEGEND
-
-    terminal.say(f"{title} against {len(facts['opponent_scores'])} opponents\n")
-    numbers = [(name, f"{each:.4f}") for name, each in facts.items() if isinstance(each, float)]
-    terminal.say_table(["measure", ">value"], numbers)
-    terminal.say(f"\nWhere most is lost. {LEGEND}\n{facts['worst_matches']}")
+        terminal.say(f"{scored.name}: {scored.score:.4f}\n")
+        rows = [(name, str(each)) for name, each in (metrics | artifacts).items()]
+        terminal.say_table(["name", "value"], rows)
 
 
 def validate(
@@ -99,53 +71,47 @@ def validate(
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Rank a strategy in a full round robin with the field."""
-    from openevolve_lite.ipd.players.sources import read_entry
-    from openevolve_lite.ipd.validation import ranking
-    from openevolve_lite.search import store
-    from openevolve_lite.workers import open_pool
+    """Rank a strategy among the field, and try it on unseen opponents, itself and populations."""
+    from openevolve_lite.commands import scoring
 
-    run = Path(subject) if os.path.isdir(subject) else None  # noqa: PTH112
-    loaded = options.stored_config(run) if run and not config else options.read_config(config)
-    setup = _setup(loaded.changed(game={"noise": noise, "turns": turns}))
-    entry = _winner(run) if run else read_entry(subject)
-    with (
-        open_pool(workers or os.cpu_count() or 1, scheduler) as pool,
-        terminal.progress("Round robin") as advance,
-    ):
-        found = ranking.validate(entry, setup, seed, repetitions, pool, advance, robustness)
-    if run and setup.game == options.stored_config(run).game:
-        with store.opened(run) as database:
-            database.set_facts(validation=found.model_dump() | {"code": entry.content.decode()})
+    with terminal.progress("Round robin") as advance:
+        found = scoring.validate(
+            scoring.subject_of(subject, config, terminal.note),
+            seed=seed,
+            repetitions=repetitions,
+            noise=noise,
+            turns=turns,
+            robustness=robustness,
+            workers=workers,
+            scheduler=scheduler,
+            progress=advance,
+            notify=terminal.note,
+        )
     if as_json:
         terminal.say_json(found.model_dump())
     else:
-        _show_validation(entry.name, found)
+        _show_findings(found)
 
 
-def _setup(config: "Config") -> "Setup":
-    from openevolve_lite import sandbox
+def _show_matches(scored: "Scored", measure: str) -> None:
+    from openevolve_lite.ipd.engine.traces import LEGEND
 
-    for gap in sandbox.check(config.sandbox):
-        terminal.note(gap)
-    return config.setup
-
-
-def _winner(run: Path) -> "Entry":
-    from openevolve_lite.ipd.players.sources import read_file
-    from openevolve_lite.search import store
-
-    with store.opened(run) as database:
-        path = run / f"best_program{database.fact('evaluator')['suffix']}"
-    if not path.exists():
-        raise UsageError(f"{run} has no winner yet. Resume it first.")
-    return read_file(path)
-
-
-def _show_validation(name: str, found: "Validation") -> None:
+    facts = scored.result.metrics | scored.result.artifacts
     terminal.say(
-        f"{name} ranks {found.rank} of {len(found.standings)} with {found.score:.4f} per turn "
-        f"({found.repetitions} repetitions, seed {found.seed})\n"
+        f"{scored.name}: {scored.score:.4f} {measure.removeprefix('payoff ')} "
+        f"against {len(facts['opponent_scores'])} opponents"
+        + (" and a sample of generated ones\n" if "score_generated" in facts else "\n")
+    )
+    numbers = [(name, f"{each:.4f}") for name, each in facts.items() if isinstance(each, float)]
+    terminal.say_table(["measure", ">value"], numbers)
+    terminal.say(f"\nWhere most is lost. {LEGEND}\n{facts['worst_matches']}")
+    _show_held_out(scored.held_out)
+
+
+def _show_findings(found: "Findings") -> None:
+    terminal.say(
+        f"{found.name} ranks {found.rank} of {len(found.standings)} with {found.score:.4f} per "
+        f"turn ({found.repetitions} repetitions, seed {found.seed})\n"
     )
     rows = [
         [str(rank), each.name, f"{each.score:.4f}"]
@@ -155,19 +121,59 @@ def _show_validation(name: str, found: "Validation") -> None:
     terminal.say_table([">rank", "player", ">score"], rows)
     if found.conditions:
         terminal.say("\nA strategy that is fitted to one field may do badly outside it:\n")
+        _show_ranks("condition", found.conditions)
+    _show_held_out(found.held_out)
+    if found.unseen:
+        _show_unseen(found.name, found.unseen)
+    _show_own_kind(found)
+    for check, error in found.failures.items():
+        terminal.say(f"\nWith {check}, it fails: {error}")
+
+
+def _show_unseen(name: str, unseen: "UnseenScores") -> None:
+    terminal.say(f"\nAgainst {unseen.opponents} unseen opponents, which no search meets:\n")
+    best = unseen.library_best
+    rows = [
+        [name, "failed" if unseen.score is None else f"{unseen.score:.4f}"],
+        [f"the library's best, {best.name}", f"{best.score:.4f}"],
+        *(
+            [f"initial program {each.name}", f"{each.score:.4f}"]
+            for each in unseen.initial_programs
+        ),
+    ]
+    terminal.say_table(["player", f">{unseen.measure}"], rows)
+
+
+def _show_own_kind(found: "Findings") -> None:
+    if games := found.against_itself:
+        terminal.say("\nPayoff per turn against a copy of itself:\n")
         rows = [
-            [
-                each.name,
-                str(each.rank),
-                f"{each.score:.4f}",
-                f"{each.rival.score:.4f}",
-                each.rival.name,
-            ]
-            for each in found.conditions
+            [f"{game.noise * 100:g}%", *(f"{each.score:.4f}" for each in (game, *game.others))]
+            for game in games
         ]
-        terminal.say_table(["condition", ">rank", ">score", ">best other", ""], rows)
-    for condition, error in found.failures.items():
-        terminal.say(f"\nWith {condition}, it fails: {error}")
+        names = [found.name, *(each.name for each in games[0].others)]
+        terminal.say_table([f">{each}" for each in ("noise", *names)], rows)
+    if moran := found.populations:
+        terminal.say(
+            f"\nIn a population of {moran.size}, the mean probability that one copy takes over "
+            f"({1 / moran.size:.3g} is neutral), and that it holds off one mutant:\n"
+        )
+        _show_ranks("as", [moran.invader, moran.resister])
+
+
+def _show_ranks(heading: str, ranks: Sequence["Ranked"]) -> None:
+    rows = [
+        [each.name, str(each.rank), f"{each.score:.4f}", f"{each.rival.score:.4f}", each.rival.name]
+        for each in ranks
+    ]
+    terminal.say_table([heading, ">rank", ">score", ">best other", ""], rows)
+
+
+def _show_held_out(names: Sequence[str]) -> None:
+    if names:
+        # Some of the library's names hold commas.
+        listed = f"Held out of the search ({len(names)}): {'; '.join(names)}"
+        terminal.say(f"\n{textwrap.fill(listed, 100)}")
 
 
 COMMANDS = [evaluate, validate]

@@ -3,10 +3,21 @@
 import sys
 
 from openevolve_lite.ipd.briefing.hooks import describe
-from openevolve_lite.ipd.objectives.hooks import baselines, evaluate
+from openevolve_lite.ipd.objectives.hooks import evaluate, replay
 from openevolve_lite.ipd.rules.hooks import mutate, simplify
+from openevolve_lite.ipd.validation.hooks import baselines, examine, examine_baselines, held_out
 
-__all__ = ["baselines", "describe", "evaluate", "mutate", "simplify"]
+__all__ = [
+    "baselines",
+    "describe",
+    "evaluate",
+    "examine",
+    "examine_baselines",
+    "held_out",
+    "mutate",
+    "replay",
+    "simplify",
+]
 
 # The search takes from this module every hook that an evaluator file does not name itself.
 vars(evaluate)["HOOKS"] = sys.modules[__name__]

@@ -8,7 +8,7 @@ from openevolve_lite.ipd import task
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import read_file
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.ipd.validation import ranking
+from openevolve_lite.ipd.validation import checks
 
 GAME = {"opponents": MIXED, "turns": 30}
 GRADUAL = SEEDS / "seed3.py"
@@ -39,7 +39,7 @@ def cache(tmp_path, monkeypatch):
 def validate(path=GRADUAL, seed=1, repetitions=1, robustness=False, **game):
     """The validation, and whether it played the field against itself."""
     pool, setup = InProcess(), Setup.of({"game": GAME | game})
-    found = ranking.validate(
+    found = checks.validate(
         read_file(path), setup, seed, repetitions, pool, lambda *_: None, robustness
     )
     return found, pool.rows > 0

@@ -2,7 +2,7 @@
 
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
-from openevolve_lite.ipd.objectives.schedule import Lineup, Schedule
+from openevolve_lite.ipd.objectives.schedule import OpponentLineup, Schedule
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.opponents.field import Opponents
 
@@ -12,9 +12,11 @@ class General(MeanPayoff):
 
     def schedule(self, seed: int) -> Schedule:
         game = self.setup.game
-        field = Lineup("field", self.opponents, game.rules, seed, game.repetitions)
+        field = OpponentLineup("field", self.opponents, game.rules, seed, game.repetitions)
         sample = generated.drawn(seed)
-        strangers = Lineup("generated", sample, game.rules, seed, game.repetitions, drawn=True)
+        strangers = OpponentLineup(
+            "generated", sample, game.rules, seed, game.repetitions, drawn=True
+        )
         return Schedule((field, strangers))
 
     def goal(self) -> str:

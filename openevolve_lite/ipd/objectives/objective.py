@@ -13,7 +13,7 @@ import numpy as np
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
-from openevolve_lite.ipd.objectives.schedule import Lineup, Schedule
+from openevolve_lite.ipd.objectives.schedule import OpponentLineup, Schedule
 from openevolve_lite.ipd.opponents.field import Opponents, field_of
 from openevolve_lite.ipd.settings import Setup
 
@@ -52,12 +52,18 @@ class Objective(ABC):
         """By name, each set of rules under which the opponents are met."""
         return {"configured": self.setup.game.rules}
 
+    @property
+    def stride(self) -> float:
+        """A large gain in this score. The price of a line of code is a share of it."""
+        payoffs = self.setup.game.payoffs
+        return abs(payoffs.temptation - payoffs.sucker) / 5 or 1
+
     def schedule(self, seed: int) -> Schedule:
         """The matches to play on this seed."""
         opponents, repetitions = self.opponents, self.setup.game.repetitions
         return Schedule(
             tuple(
-                Lineup(name, opponents, rules, seed, repetitions)
+                OpponentLineup(name, opponents, rules, seed, repetitions)
                 for name, rules in self.conditions.items()
             )
         )

@@ -28,6 +28,10 @@ class InPopulation(Objective):
     def chance(self, own: Scores, ours: Scores, theirs: Scores, their_own: Scores) -> Scores:
         """The probability, from each side's payoff against its own kind and against the other."""
 
+    @property
+    def stride(self) -> float:
+        return 1 / self.setup.game.population
+
     def schedule(self, seed: int) -> Schedule:
         if min(self.setup.game.payoffs.by_outcome) < 0:
             raise UsageError(

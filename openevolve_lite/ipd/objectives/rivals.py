@@ -2,10 +2,11 @@
 
 import dataclasses
 from collections.abc import Sequence
+from itertools import takewhile
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.engine.lockstep import stacked
-from openevolve_lite.ipd.engine.luck import draw_luck, pair_seeds
+from openevolve_lite.ipd.engine.luck import draw_luck
 from openevolve_lite.ipd.engine.match import play_match
 from openevolve_lite.ipd.engine.series import play_matches
 from openevolve_lite.ipd.game import COOPERATE, Rules
@@ -47,23 +48,27 @@ class Rival:
 
 
 def play_rivals(
-    candidate: Player, rivals: Sequence[Player], rules: Rules, seed: int, games: int
+    candidate: Player,
+    rivals: Sequence[Player],
+    rules: Rules,
+    pair_seeds: Sequence[int],
+    repetitions: int,
+    plain: bool = False,
 ) -> Moves:
-    """The candidate's outcomes by rival, match and turn."""
+    """The candidate's outcomes by rival, match and turn. `plain` plays them one by one."""
     matches = []
-    for rival, pair_seed in zip(rivals, pair_seeds(seed, len(rivals)), strict=True):
+    for rival, pair_seed in zip(rivals, pair_seeds, strict=True):
         lucks = [
             dataclasses.replace(
                 luck, seeds=(derive_seed(pair_seed, at, 0), derive_seed(pair_seed, at, 1))
             )
-            for at, luck in enumerate(draw_luck(rules, pair_seed, (False, False), games))
+            for at, luck in enumerate(draw_luck(rules, pair_seed, (False, False), repetitions))
         ]
         # The programs themselves can play in lockstep, which a Rival cannot.
         first, second = (getattr(each, "program", None) or each for each in (candidate, rival))
-        records, failed = play_matches(first, second, rules, lucks), False
-        for luck in lucks:
-            if not failed:
-                outcomes, faults = next(records)
-                failed = any(faults)
-            matches.append(play_match(candidate, rival, rules, luck) if failed else outcomes)
-    return stacked(matches, ENDED).reshape(len(rivals), games, -1)
+        records = () if plain else play_matches(first, second, rules, lucks)
+        clean = [each.outcomes for each in takewhile(lambda each: not any(each.faults), records)]
+        # From the first fault on, the Rival plays, and only the candidate's faults are raised.
+        matches += clean
+        matches += [play_match(candidate, rival, rules, luck) for luck in lucks[len(clean) :]]
+    return stacked(matches, ENDED).reshape(len(rivals), repetitions, -1)

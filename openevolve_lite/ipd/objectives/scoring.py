@@ -7,6 +7,7 @@ import numpy as np
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.folding import fold
 from openevolve_lite.ipd.engine import traces
+from openevolve_lite.ipd.engine.luck import pair_seeds
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives import fitness
 from openevolve_lite.ipd.objectives.fitness import Counts
@@ -37,11 +38,13 @@ class Scorecard(NamedTuple):
         return [fitness.count_outcomes(each) for each in self.outcomes], own
 
 
-def score(candidate: Player, setup: Setup, seed: int, _known: object = None) -> EvaluationResult:
+def score(
+    candidate: Player, setup: Setup, seed: int, _known: object = None, *, plain: bool = False
+) -> EvaluationResult:
     """The full result under the config's objective. Raises CandidateError if the program fails."""
     objective = objective_of(setup)
     schedule = objective.schedule(seed)
-    return result_of(objective, schedule, play(candidate, schedule))
+    return result_of(objective, schedule, play(candidate, schedule, plain=plain))
 
 
 def bare_score(candidate: Player, objective: Objective, seed: int) -> float:
@@ -50,21 +53,23 @@ def bare_score(candidate: Player, objective: Objective, seed: int) -> float:
     return float(objective.mark(schedule, *play(candidate, schedule).counted()).score)
 
 
-def play(candidate: Player, schedule: Schedule) -> Scorecard:
-    played = [lineup.play(candidate) for lineup in schedule.lineups]
+def play(candidate: Player, schedule: Schedule, *, plain: bool = False) -> Scorecard:
+    """With `plain`, each match has a fresh program and no shortcut is taken."""
+    played = [lineup.play(candidate, plain=plain) for lineup in schedule.lineups]
     first, own = schedule.lineups[0], None
     if schedule.own_matches:
-        own = play_itself(candidate, first.rules, first.seed, schedule.own_matches)
+        own = play_itself(candidate, first.rules, first.seed, schedule.own_matches, plain=plain)
     return Scorecard(
         [each.outcomes for each in played], own, any(each.stochastic for each in played)
     )
 
 
-def play_itself(candidate: Player, rules: Rules, seed: int, matches: int) -> Moves:
+def play_itself(
+    candidate: Player, rules: Rules, seed: int, matches: int, *, plain: bool = False
+) -> Moves:
     """The outcomes, by match and turn, of a candidate against a second copy of itself."""
-    outcomes: Moves = play_rivals(
-        candidate, [candidate], rules, derive_seed("itself", seed), matches
-    )[0]
+    seeds = pair_seeds(derive_seed("itself", seed), 1)
+    outcomes: Moves = play_rivals(candidate, [candidate], rules, seeds, matches, plain)[0]
     return outcomes
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.evaluation import EvaluationResult
+from openevolve_lite.ipd.engine.luck import pair_seeds
 from openevolve_lite.ipd.engine.referee import Played
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.objectives import fitness
@@ -21,7 +22,7 @@ from openevolve_lite.ipd.objectives.fitness import Counts, Scores
 from openevolve_lite.ipd.objectives.objective import Marks, Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.objectives.rivals import Rival, play_rivals
-from openevolve_lite.ipd.objectives.schedule import Lineup, Schedule
+from openevolve_lite.ipd.objectives.schedule import OpponentLineup, Schedule
 from openevolve_lite.ipd.opponents.field import Opponents
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry
@@ -33,15 +34,17 @@ _ELO_PER_LOGIT = 400 / math.log(10)
 _WIDEST_GAP = 4000
 
 
-class _RivalLineup(Lineup):
+class _RivalLineup(OpponentLineup):
     """Plays all matches of a rival at once, which takes one process a rival, not one a match."""
 
     @property
     def rivals(self) -> list[Rival]:
         return [each for each in self.opponents.players if isinstance(each, Rival)]
 
-    def play(self, candidate: Player) -> Played:
-        outcomes = play_rivals(candidate, self.rivals, self.rules, self.seed, self.repetitions)
+    def _play(
+        self, candidate: Player, players: Sequence[Player], seeds: Sequence[int], plain: bool
+    ) -> Played:
+        outcomes = play_rivals(candidate, players, self.rules, seeds, self.repetitions, plain)
         return Played(outcomes, stochastic=True)
 
 
@@ -57,6 +60,10 @@ class SelfPlay(Objective):
     @property
     def opponents(self) -> Opponents:
         return Opponents.equal([Rival(each, self.setup) for each in self.setup.rivals])
+
+    @property
+    def stride(self) -> float:
+        return 1000
 
     def schedule(self, seed: int) -> Schedule:
         if not self.setup.rivals:
@@ -163,6 +170,6 @@ def _meeting(first: Entry, second: Entry, setup: Setup, rules: Rules) -> float:
     """
     seed = derive_seed("rivals", first.version, second.version)
     one, two = Rival(first, setup), Rival(second, setup)
-    outcomes = play_rivals(one, [two], rules, seed, setup.game.repetitions)
+    outcomes = play_rivals(one, [two], rules, pair_seeds(seed, 1), setup.game.repetitions)
     leads = _leads(fitness.count_outcomes(outcomes[0]), rules.payoffs)
     return float(_credit(leads, rules.payoffs))

@@ -61,7 +61,13 @@ def field_of(setup: Setup) -> Field:
         listed: list[tuple[Player, float]] = [(each, 1.0) for each in library.short_run_time()]
     else:
         listed = [_weighted_player(each, setup) for each in game.opponents]
-    listed += [_weighted_player(each, setup) for each in game.extra_opponents]
+    for source in game.extra_opponents:
+        player, weight = _weighted_player(source, setup)
+        # This is how one of the default opponents gets a weight without all being listed.
+        if weight != 1 and (player, 1) in listed:
+            listed[listed.index((player, 1))] = (player, weight)
+        else:
+            listed.append((player, weight))
     present = {player.name for player, _ in listed}
     excluded = {
         name if name in present else library.find(name).name for name in game.excluded_opponents
@@ -73,6 +79,7 @@ def field_of(setup: Setup) -> Field:
     names = Counter(each.name for each in players)
     if twice := [name for name, count in names.items() if count > 1]:
         raise UsageError(f"The field has two opponents named {twice[0]!r}. Drop or rename one.")
+    library.require_defined(players, game.rules)
     return Field(players, weights, _held_out(list(names), game))
 
 
@@ -80,7 +87,7 @@ def _weighted_player(source: OpponentSource, setup: Setup) -> tuple[Player, floa
     if isinstance(source, OpponentFile):
         return as_player(source.entry, setup.sandbox, setup.evaluator.timeout), source.weight
     if isinstance(source, Opponent):
-        return library.find(source.name), source.weight
+        return library.with_arguments(source.name, source.args), source.weight
     return library.find(source), 1.0
 
 

@@ -1,1 +1,1 @@
-"""A strategy's rank in a full round robin."""
+"""Judges a finished strategy: on unseen opponents, in a round robin, and in populations."""
