@@ -2,12 +2,13 @@
 
 import sys
 
-from openevolve_lite.ipd.briefing.hooks import describe
+from openevolve_lite.ipd.briefing.hooks import advise, describe
 from openevolve_lite.ipd.objectives.hooks import evaluate, replay
 from openevolve_lite.ipd.rules.hooks import mutate, simplify
 from openevolve_lite.ipd.validation.hooks import baselines, examine, examine_baselines, held_out
 
 __all__ = [
+    "advise",
     "baselines",
     "describe",
     "evaluate",
