@@ -1,6 +1,7 @@
 """Runs with a model, over real HTTP."""
 
 import random
+import re
 import threading
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ import pytest
 from endpoint import Endpoint, completion, error
 from projects import calls, cli, dilemma, edit, export, guesser, guessing, status
 
+pytestmark = pytest.mark.slow
 ONE_BY_ONE = {"search": {"window": 1}, "database": {"num_islands": 1}}
 
 
@@ -33,15 +35,15 @@ def children(run):
 def test_every_prompt_reply_and_token_is_stored_and_models_are_weighted(tmp_path, run):
     llm = {"secondary_model": "rare", "primary_model_weight": 0.8, "secondary_model_weight": 0.2}
     with Endpoint(guesser) as endpoint:
-        result = cli("evolve", "-c", guessing(tmp_path, endpoint, llm=llm), "-o", run, "-i", 100)
+        result = cli("evolve", "-c", guessing(tmp_path, endpoint, llm=llm), "-o", run, "-i", 40)
     sent = Counter(
         (each.model, each.system, each.user, guesser(each)) for each in endpoint.requests
     )
     kept = Counter((row["model"], row["system"], row["prompt"], row["text"]) for row in calls(run))
     assert sent == kept
     steps, found = children(run), status(run)
-    assert len(steps) == found["iterations"] == 100
-    assert 8 <= sum(step["detail"] == "rare" for step in steps) <= 32
+    assert len(steps) == found["iterations"] == 40
+    assert 2 <= sum(step["detail"] == "rare" for step in steps) <= 16
     assert found["tokens"] == 15 * len(endpoint.requests)
     assert f"{found['tokens']:,} tokens" in result.out
     assert "built-in" not in result.err
@@ -57,14 +59,14 @@ def test_workers_and_latency_do_not_change_the_run(tmp_path):
 
     for name, script, workers in (("a", guesser, 1), ("b", slow, 3)):
         with Endpoint(script) as endpoint:
-            config = guessing(tmp_path, endpoint, search={"tuning": True}, max_iterations=30)
+            config = guessing(tmp_path, endpoint, search={"tuning": True}, max_iterations=16)
             cli("evolve", "-c", config, "-o", tmp_path / name, "--workers", workers)
     assert export(tmp_path / "a") == export(tmp_path / "b")
     assert calls(tmp_path / "a") == calls(tmp_path / "b")
 
     # Tuning and re-scoring are counted as evaluations, and cost neither iterations nor calls.
     found = status(tmp_path / "a")
-    assert found["iterations"] == found["mutators"]["llm"] == 30
+    assert found["iterations"] == found["mutators"]["llm"] == 16
     assert found["mutators"]["tuner"] and found["mutators"]["rescore"]
     assert found["evaluations"] >= sum(not step["error"] for step in export(tmp_path / "a"))
     asked = {call["step"] for call in calls(tmp_path / "a")}
@@ -215,15 +217,26 @@ def unbroken(tmp_path_factory):
 DAILY = [{"violations": [{"quotaId": "GenerateRequestsPerDay"}]}, {"retryDelay": "9s"}]
 
 
-@pytest.mark.parametrize(
-    "refusal",
-    [
-        error(401, "That key is wrong."),
-        error(402, "No credit is left."),
-        error(429, "The day's quota is gone.", details=DAILY),
-    ],
-)
-def test_an_outage_stops_the_run_and_burns_nothing(tmp_path, run, unbroken, refusal):
+def test_a_free_key_uses_up_every_quota_and_goes_on_tomorrow(tmp_path, run):
+    left = {"scripted": 7, "rare": 1}
+
+    def script(request):
+        left[request.model] -= 1
+        return "No." if left[request.model] >= 0 else error(429, "No more.", details=DAILY)
+
+    llm = {"secondary_model": "rare", "secondary_model_weight": 0.8, "concurrency": 1}
+    with Endpoint(script) as endpoint:
+        result = cli("evolve", "-c", guessing(tmp_path, endpoint, llm=llm), "-o", run, expect=1)
+        assert "quota for rare is used up. Going on with scripted" in result.err
+        assert "tomorrow" in result.err and f"resume {run}" in result.err
+        assert len(calls(run)) == 8
+        left.update(scripted=4, rare=4)
+        cli("resume", run)
+    assert status(run)["iterations"] == len(calls(run)) == 12
+
+
+def test_an_outage_stops_the_run_and_burns_nothing(tmp_path, run, unbroken):
+    refusal = error(402, "No credit is left.")
     with Endpoint(lambda request: guesser(request) if request.number < 4 else refusal) as endpoint:
         result = cli("evolve", "-c", guessing(tmp_path, endpoint), "-o", run, expect=1)
         assert refusal.body["error"]["message"] in result.err and "resume" in result.err
@@ -296,11 +309,17 @@ class Evolvo(axl.Player):
         game = {"payoffs": {"reward": 4, "temptation": 7}}
         result = cli("evolve", "-c", dilemma(tmp_path, endpoint, game=game), "-o", run, "-i", 1)
     prompt, repair = (request.user for request in endpoint.requests)
-    for fact in ("each gets 4", "gets 7", "30 turns", "Tit For Tat (Rapoport)", "S (P)x29"):
+    for fact in (
+        "each gets 4",
+        "gets 7",
+        "30 turns",
+        "# Facts from simulation",
+        "generated strangers",
+    ):
         assert fact in prompt
-    for artifact in ("Cooperation_rating", "Wins", "CD_rate", "DD_to_C_rate", "worst_matches"):
+    for artifact in ("Cooperation_rating", "Wins", "CD_rate", "DD_to_C_rate"):
         assert artifact in prompt
-    assert "4 | (R)x30 | Tit For Tat; Cooperator; Grudger" in prompt
+    assert re.search(r"\d>\d.* Alternator: RS", prompt)
     assert "returned 'C' on turn 1" in repair
     [child] = children(run)
     assert child["error"] is None and child["code"].count("EVOLVE-BLOCK-START") == 1

@@ -1,14 +1,16 @@
 """Size budgets and OpenEvolve's templates."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from endpoint import Endpoint
 from projects import cli, guessing
 
 from openevolve_lite.evaluation import EvaluationResult, Record
+from openevolve_lite.search.mutators.llm.ideas import Idea, Note
 from openevolve_lite.search.mutators.llm.material import EarlierEdit, Material
-from openevolve_lite.search.mutators.llm.prompts import SYSTEM, Prompter
+from openevolve_lite.search.mutators.llm.prompts import EVIDENCE, SYSTEM, Prompter
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import TrialEvaluation
@@ -69,6 +71,39 @@ def test_artifacts_can_be_left_out(settings):
     assert "size: 7" in prompt and "a secret" not in prompt and "trace" not in prompt
 
 
+def test_a_prompt_for_a_short_parent_does_not_grow_with_the_run():
+    ideas = [Idea(at, Note(idea=f"idea {at} " + "and so on " * 15, gain=-1)) for at in range(200)]
+    others = [program(f"other_{at} = 1\n" * 40, 0.5) for at in range(50)]
+    for advice in ([], ["# Advice\n" + "a fact\n" * 600]):
+        prompt = prompter().mutation(replace(MATERIAL, ideas=ideas, top=others, advice=advice))
+        assert len(prompt) < EVIDENCE + 1500 and "idea 199 " in prompt
+        assert ("the record's trace" in prompt) != bool(advice)
+
+
+def test_the_advice_loses_its_examples_first_when_room_is_short():
+    material = replace(MATERIAL, advice=["# Advice\na fact" + "\n  an example" * 100])
+    prompt = prompter(prompt={"max_characters": 1500}).mutation(material)
+    assert "a fact" in prompt and "an example" not in prompt
+
+
+def test_all_that_is_constant_comes_first():
+    first, second = (
+        prompter().mutation(replace(MATERIAL, parent=program(code, 1.0), stagnant=stagnant))
+        for code, stagnant in (("x = 1", False), ("y = 22", True))
+    )
+    shared = first.partition("# Current program")[0]
+    assert second.startswith(shared)
+    assert "The rules." in shared and ">>>>>>> REPLACE" in shared and "tune 0.1" in shared
+
+
+def test_ancestors_and_the_tuners_twins_are_left_out():
+    codes = ["ancestor = 1", "x = {7: '```'}\n", "x = {8: '```'}\n"]
+    top = [replace(program(code, 0.5), id=at) for at, code in enumerate(codes, 1)]
+    material = Material("", ".py", MATERIAL.parent, top=top, ancestors={0, 1}, tuned={2})
+    prompt = prompter().mutation(material)
+    assert [code in prompt for code in codes] == [False, False, True]
+
+
 def test_rewrites_can_be_asked_for_alone():
     assert "SEARCH" not in prompter(diff_based_evolution=False).mutation(MATERIAL)
 
@@ -99,6 +134,7 @@ def templates(tmp_path):
     return tmp_path / "templates"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [None, "terse"])
 def test_a_run_uses_the_template_folder_and_keeps_a_copy(tmp_path, templates, name):
     (templates / f"{name or 'system_message'}.txt").write_text("Be {terse}.")

@@ -55,7 +55,7 @@ def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_no
 
 def test_a_best_response_is_shown_where_no_habit_gains():
     found = advice(opponents=["Defector"], turns=5)
-    assert "0.80>1.00 Defector: SPPPP; best response PPPPP" in found
+    assert "0.800>1.000 Defector: SPPPP; best response PPPPP" in found
 
 
 def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):

@@ -131,7 +131,10 @@ def _edit(number: int, edit: EarlierEdit, material: Material, traced: bool) -> E
 
 
 def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
-    """Other programs, but no ancestor, and none that differs from one shown only in its numbers."""
+    """Other programs, but no ancestor, and no twin: one that the tuner made of another here.
+
+    Beside advice room is short, and all that differ only in their numbers count as twins.
+    """
 
     def shape(program: Program) -> str:
         return tokens.shape(program.code, material.suffix) or program.code
@@ -144,7 +147,8 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
         ("inspiration_program", "A program that acts differently", material.diverse),
     ):
         for program in programs:
-            if program.id in material.ancestors or shape(program) in seen:
+            may_be_twin = material.advice or material.tuned & {program.id, parent.id}
+            if program.id in material.ancestors or (may_be_twin and shape(program) in seen):
                 continue
             seen.add(shape(program))
             number += 1

@@ -8,6 +8,7 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Record
 from openevolve_lite.search.mutators.llm.ideas import REMEMBERED, Idea, read_note
 from openevolve_lite.search.mutators.llm.names import Mask
+from openevolve_lite.search.mutators.tuning import TuningMutator
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.steps import Plan
 from openevolve_lite.search.workshop import Workshop
@@ -39,6 +40,8 @@ class Material:
     ideas: Sequence[Idea] = ()
     # The parent's id, and those of the programs that it descends from.
     ancestors: frozenset[int] = frozenset()
+    # The ids of those programs here that the tuner made.
+    tuned: frozenset[int] = frozenset()
     mates: Sequence[Program] = ()
     top: Sequence[Program] = ()
     diverse: Sequence[Program] = ()
@@ -59,6 +62,7 @@ def gather(workshop: Workshop, plan: Plan) -> Material:
     ancestors = [parent.id]
     while len(ancestors) < _ANCESTORS and (earlier := store.step(ancestors[-1]).parent):
         ancestors.append(earlier)
+    shown = (parent.id, *plan.mates, *plan.top, *plan.diverse)
     notes = ((row.id, read_note(row.note)) for row in store.notes(plan.horizon, REMEMBERED)[::-1])
     return Material(
         mask.text(workshop.task),
@@ -67,6 +71,7 @@ def gather(workshop: Workshop, plan: Plan) -> Material:
         mask,
         ideas=[Idea(step, note) for step, note in notes if note],
         ancestors=frozenset(ancestors),
+        tuned=frozenset(each for each in shown if store.step(each).mutator == TuningMutator.name),
         mates=[*map(masked, plan.mates)],
         top=[*map(masked, plan.top)],
         diverse=[*map(masked, plan.diverse)],
