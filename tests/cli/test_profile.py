@@ -14,6 +14,7 @@ from openevolve_lite.ipd.profile import LABELS, Plan, figures
 from openevolve_lite.ipd.profile.journal import open_journal
 from openevolve_lite.ipd.profile.opponents import OPPONENTS
 
+pytestmark = pytest.mark.slow
 SMALL = ("--games", "2", "--rounds", "5")
 TIT_FOR_TAT = "def strategy(mine, theirs):\n    return theirs[-1] if theirs else True\n"
 
@@ -72,7 +73,9 @@ def test_a_model_and_a_file_that_play_alike_get_one_profile(run, tmp_path):
             assert (tmp_path / f"{stem}.{suffix}").read_bytes().startswith(start)
 
 
-def test_an_unreadable_reply_is_asked_again_and_never_passes_for_a_defection(run, tmp_path):
+def test_an_unreadable_reply_is_asked_again_and_never_passes_for_a_defection(
+    run, tmp_path, no_figures
+):
     def script(request):
         if "round 1 of" in request.user:
             return "Hmm."

@@ -29,6 +29,7 @@ def test_indices_are_left_alone_in_other_languages():
     assert [each.text for each in tokens.tokens("x = a[2] * 3; // 4", ".c", "number")] == ["3"]
 
 
+@pytest.mark.slow
 def test_marked_numbers_come_first_and_stay_in_their_ranges():
     code = (
         "other = 0.25\n"

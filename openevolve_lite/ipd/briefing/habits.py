@@ -48,7 +48,7 @@ def by_best_habit(bench: Bench, tried: Mapping[str, WhatIf], least: float) -> di
     matches_of = defaultdict(list)
     for match in next(iter(tried.values())).gains:
         matches_of[bench.opponent_of[match]].append(match)
-    kinds = defaultdict(list)
+    kinds: dict[str, list[int]] = defaultdict(list)
     for matches in matches_of.values():
         surely = {
             habit: min(result.gains[each] / bench.shares[each] for each in matches)

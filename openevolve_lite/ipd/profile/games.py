@@ -8,8 +8,9 @@ from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.book.scripts import Script
 from openevolve_lite.ipd.engine.luck import Luck
 from openevolve_lite.ipd.engine.match import play_match
+from openevolve_lite.ipd.engine.series import play_matches
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.players.player import Player
+from openevolve_lite.ipd.players.player import Play, Player
 from openevolve_lite.ipd.profile.opponents import OPPONENTS, ProfileOpponent
 from openevolve_lite.seeding import derive_seed
 
@@ -77,14 +78,36 @@ class History:
         return History(self.player, self.plan, [g for g in self.games if g.opponent == opponent])
 
 
+@dataclass(frozen=True)
+class _Lineup:
+    """All of a plan's opponents as one player, so that a strategy meets them in one sandbox.
+
+    A match's seed is the place of its game in the plan's fixtures.
+    """
+
+    plan: Plan
+
+    name = "profile opponents"
+    stochastic = repeatable = True
+
+    def play(self, rules: Rules, seed: int, seat: int) -> Play:
+        opponent, number = divmod(seed, self.plan.games)
+        return ProfileOpponent([*OPPONENTS][opponent], number + 1).play(rules, self.plan.seed, seat)
+
+
 def play_games(player: Player, plan: Plan, advance: Advance = lambda *_: None) -> History:
+    rules, no_flips = Rules(turns=plan.rounds, payoffs=plan.payoffs), bytes(plan.rounds)
+    lucks = [
+        Luck((derive_seed(plan.seed, "profile player", *fixture), at), no_flips)
+        for at, fixture in enumerate(plan.fixtures)
+    ]
     games = []
-    for name, number in plan.fixtures:
-        try:
-            outcomes = _play(player, plan, name, number, plan.rounds)
-        except CandidateError as error:
+    for (name, number), (outcomes, (fault, _)) in zip(
+        plan.fixtures, play_matches(player, _Lineup(plan), rules, lucks), strict=True
+    ):
+        if fault:
             where = f"{player.name} failed in game {number} against {name}"
-            raise CandidateError(error.kind, f"{where}: {error.message}") from error
+            raise CandidateError(fault.kind, f"{where}: {fault.message}") from fault
         games.append(Game(name, number, [Round(each >> 1, each & 1) for each in outcomes]))
         advance(len(games) * plan.rounds, plan.total_rounds)
     return History(player.name, plan, games)
@@ -92,11 +115,9 @@ def play_games(player: Player, plan: Plan, advance: Advance = lambda *_: None) -
 
 def opponent_moves(moves: Sequence[int], plan: Plan, name: str, number: int) -> list[int]:
     """What the opponent plays in this game while the player makes these moves."""
-    return [each & 1 for each in _play(Script(bytes(moves)), plan, name, number, len(moves))]
-
-
-def _play(player: Player, plan: Plan, name: str, number: int, rounds: int) -> bytes:
-    """The outcomes of a game's first rounds."""
-    rules = Rules(turns=plan.rounds, payoffs=plan.payoffs)
-    seeds = derive_seed(plan.seed, "profile player", name, number), plan.seed
-    return play_match(player, ProfileOpponent(name, number), rules, Luck(seeds, bytes(rounds)))
+    rules, luck = (
+        Rules(turns=plan.rounds, payoffs=plan.payoffs),
+        Luck((0, plan.seed), bytes(len(moves))),
+    )
+    outcomes = play_match(Script(bytes(moves)), ProfileOpponent(name, number), rules, luck)
+    return [each & 1 for each in outcomes]

@@ -111,6 +111,7 @@ def test_consistency_compares_every_pair_of_games():
     assert (estimate.count, estimate.out_of) == (sum(equal), len(equal))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_even_when_a_games_moves_go_together():
     class Moody:
         name = "moody"
