@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 from openevolve_lite.evaluation import Brief, Mutation
-from openevolve_lite.ipd import dialects
-from openevolve_lite.ipd.objectives.fitness import margins
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.rules.finishing import finished
+from openevolve_lite.ipd.rules.mutator import LINE_PRICE, child_of
 from openevolve_lite.ipd.settings import Config, Rivals, Setup, setup_with_rivals
 
 
-def mutate(brief: Brief, seed: int, suffix: str = ".py", config: Config = None) -> Mutation | None:
-    setup = Setup.of(config)
-    if setup.search.hall_of_fame:
-        # Games are won by the lead over the rival, so that is what a new rule must raise.
-        game = setup.game.model_copy(update={"payoffs": margins(setup.game.payoffs)})
-        setup = setup.model_copy(update={"game": game})
-    return dialects.mutate(brief, suffix, setup, seed)
+def mutate(
+    brief: Brief, seed: int, suffix: str = ".py", config: Config = None, rivals: Rivals = None
+) -> Mutation | None:
+    """A child with better rules. None if the parent has no place for rules."""
+    return child_of(brief, seed, suffix, setup_with_rivals(config, rivals, _kind(suffix)))
 
 
 def simplify(
@@ -24,5 +23,15 @@ def simplify(
     config: Config = None,
     rivals: Rivals = None,
 ) -> str:
-    setup = setup_with_rivals(config, rivals, "prison" if suffix == ".asm" else "python")
-    return dialects.simplify(code, suffix, seeds, setup)
+    """The winner made ready to publish. It plays the same moves on these seeds."""
+    kind = _kind(suffix)
+    return finished(code, suffix, kind, seeds, setup_with_rivals(config, rivals, kind))
+
+
+def line_price(config: Config = None) -> float:
+    """The score that one more line of code must earn."""
+    return LINE_PRICE * objective_of(Setup.of(config)).stride
+
+
+def _kind(suffix: str) -> str:
+    return "prison" if suffix == ".asm" else "python"

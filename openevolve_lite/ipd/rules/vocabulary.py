@@ -96,8 +96,8 @@ _ALL: tuple[Statistic, ...] = (
     ),
     Formula(
         "retaliation_rate",
-        "they have hit back at {} of our defections",
-        "{retaliations} / max({provocations}, 1)",
+        "they have punished {} of our defections",
+        "{retaliations} / ({provocations} or 1)",
         ("retaliations", "provocations"),
         lambda retaliations, provocations: retaliations / np.maximum(provocations, 1),
     ),
@@ -113,6 +113,13 @@ _ALL: tuple[Statistic, ...] = (
 STATISTICS = {statistic.name: statistic for statistic in _ALL}
 # Their bounds are fractions, and all others are whole numbers.
 RATES = frozenset({"hostility", "betrayal_rate", "retaliation_rate", "reciprocity"})
+# Three ways to look at a match, one of which an island favours. The first island favours none.
+STYLES = (
+    frozenset[str](),
+    RATES | {"their_lead"},
+    frozenset(each.name for each in _ALL if isinstance(each, Total)),
+    frozenset(each.name for each in _ALL if isinstance(each, Streak | Recent)),
+)
 
 
 def with_inputs(names: Iterable[str], running: bool) -> list[Statistic]:

@@ -1,12 +1,18 @@
 """The two attributes by which axelrod tells players apart and sorts them."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 
 
 def name_line(stem: str, content: str) -> str:
     """A Moran process takes players of one name for one kind, so the name follows the content."""
     return f'name = "{stem} {hashlib.blake2b(content.encode(), digest_size=3).hexdigest()}"'
+
+
+def stem_of(name: str) -> str:
+    """A name without the digest that `name_line` gave it."""
+    return re.sub(r" [0-9a-f]{6}$", "", name)
 
 
 def classifier_lines(stochastic: bool, uses: Iterable[str]) -> list[str]:

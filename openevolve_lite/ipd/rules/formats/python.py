@@ -26,6 +26,7 @@ from openevolve_lite.ipd.rules.formats.python_file import (
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, RuleList
 from openevolve_lite.ipd.rules.vocabulary import STATISTICS
 
+RULES_FUNCTION = "by_rule"
 _DOCSTRING = '"""The first rule that fits decides."""'
 _INHERITED = ["def strategy(self, opponent):", "    return super().strategy(opponent)", ""]
 _RUNNING, _RECOUNTING = Notation("self."), Notation()
@@ -70,10 +71,10 @@ class PythonLayout:
         calling = self._calling
         inner = _body(rules, calling._replace(ending=""), _RECOUNTING)
         lines = [
-            "def by_rule(ours, theirs):",
+            f"def {RULES_FUNCTION}(ours, theirs):",
             *indented([_DOCSTRING, *inner, "return None"]),
             "",
-            f"if (ruled := by_rule({calling.histories})) is not None:",
+            f"if (ruled := {RULES_FUNCTION}({calling.histories})) is not None:",
             f"    return ruled{calling.ending}",
         ]
         places = (self.file.inserted(each, lines) for each in statements_of(self.function))
@@ -131,8 +132,7 @@ class PythonLayout:
         """Whether the class is a plain Player, and no other code in the file mentions it."""
         player = self.file.player
         assert player
-        bases = [ast.unparse(base).rpartition(".")[2] for base in player.bases]
-        return bases == ["Player"] and not any(
+        return self.file.is_plain and not any(
             isinstance(node, ast.Name) and node.id == player.name
             for statement in self.file.tree.body
             if statement is not player
@@ -183,7 +183,7 @@ def _standing_alone(file: PythonFile, function: ast.FunctionDef) -> PythonLayout
 
 def _in_front(file: PythonFile, function: ast.FunctionDef) -> PythonLayout | None:
     for inner, call in zip(function.body, function.body[1:], strict=False):
-        if isinstance(inner, ast.FunctionDef) and inner.name == "by_rule":
+        if isinstance(inner, ast.FunctionDef) and inner.name == RULES_FUNCTION:
             behind = PythonFile.parse(file.replaced(inner.lineno, last_line(call), []) or "")
             if behind and (bare := behind.strategy):
                 return PythonLayout(behind, bare, RuleList(rules_in(inner.body)))

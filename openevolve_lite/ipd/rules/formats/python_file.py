@@ -55,6 +55,12 @@ class PythonFile:
                     players[name] = players[other]
         return players.get("Evolvo", last)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the class that plays derives from axelrod's Player and from nothing else."""
+        bases = self.player.bases if self.player else []
+        return [ast.unparse(base).rpartition(".")[2] for base in bases] == ["Player"]
+
     @cached_property
     def strategy(self) -> ast.FunctionDef | None:
         """The method or function that makes the moves."""

@@ -1,45 +1,51 @@
-"""Which statements of a winner the simplifier may try to cut."""
+"""The statements of a Python winner that may be cut if they never change a move."""
 
 import ast
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-MARKER = re.compile(r"EVOLVE.BLOCK.(START|BEGIN|END)", re.IGNORECASE)
+from openevolve_lite.ipd.rules.formats.python import RULES_FUNCTION
+from openevolve_lite.ipd.rules.formats.python_file import PythonFile, last_line
 
 
-def cuttable(code: str, ruled: bool) -> Iterator[tuple[ast.stmt, int, int]]:
-    """What may be cut, with its first and last line: the latest first, and outer before inner."""
-    lines = code.split("\n")
-    marks = [number for number, line in enumerate(lines, 1) if MARKER.search(line)]
-    blocks = list(zip(marks[::2], marks[1::2], strict=False)) or [(0, len(lines) + 1)]
+class Span(NamedTuple):
+    """The lines of a statement and of the comments above it, counted from 1."""
 
-    def walk(node: ast.AST, in_function: bool) -> Iterator[tuple[ast.stmt, int, int]]:
+    first: int
+    last: int
+
+    def cut_from(self, code: str) -> str | None:
+        """None if the lines are frozen, or the rest needs them."""
+        file = PythonFile.parse(code)
+        if not file or is_relied_on(file.tree, *self):
+            return None
+        above, below = file.lines[self.first - 2], "".join(file.lines[self.last : self.last + 1])
+        between_blanks = self.first > 1 and not above.strip() and not below.strip()
+        return file.replaced(self.first, self.last + between_blanks, [])
+
+
+def cuts(file: PythonFile) -> Iterator[Span]:
+    """The latest first, and an outer statement before those within it."""
+
+    def within(node: ast.AST, in_function: bool) -> Iterator[Span]:
         for child in reversed(list(ast.iter_child_nodes(node))):
-            if not isinstance(child, ast.stmt):
+            if not isinstance(child, ast.stmt) or getattr(child, "name", "") == RULES_FUNCTION:
                 continue
             is_function = isinstance(child, ast.FunctionDef)
-            if ruled and getattr(child, "name", "") == "strategy":
-                continue
-            first = min(
-                [child.lineno, *(each.lineno for each in getattr(child, "decorator_list", []))]
-            )
-            while first > 1 and lines[first - 2].strip().startswith("#") and first - 1 not in marks:
-                first -= 1
-            last = child.end_lineno or first
             # A class's own assignments, such as `classifier`, matter to axelrod if not to us.
             can_idle = is_function or (
                 in_function and isinstance(child, ast.If | ast.Assign | ast.AugAssign | ast.For)
             )
-            if can_idle and any(start < first and last < end for start, end in blocks):
-                yield child, first, last
-            yield from walk(child, in_function or is_function)
+            span = Span(file.top_of(child), last_line(child))
+            if can_idle and file.starts_line(child) and file.is_editable(*span):
+                yield span
+            yield from within(child, in_function or is_function)
 
-    return walk(ast.parse(code), in_function=False)
+    return within(file.tree, in_function=False)
 
 
-def is_relied_on(code: str, first: int, last: int) -> bool:
+def is_relied_on(tree: ast.Module, first: int, last: int) -> bool:
     """Whether other code would break without these lines, even code that no match has reached."""
-    tree = ast.parse(code)
     functions = [
         node
         for node in ast.walk(tree)

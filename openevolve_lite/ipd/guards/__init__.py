@@ -1,1 +1,0 @@
-"""Guard rules: the built-in mutator's knowledge of the game."""
