@@ -10,9 +10,10 @@ from openevolve_lite.search.settings import SearchConfig
 
 # A reply's tokens, with some thinking. An assumption: models differ by a factor of ten.
 USUAL_REPLY = 2000
-# Later prompts hold a longer parent and earlier ideas. They exceed the first by this share,
-# and reach half of that after so many calls.
-_GROWTH, _HALF_GROWN = 0.6, 10
+# Later prompts hold a longer parent and earlier ideas. They exceed the first by this share or by so
+# many tokens, whichever is more, and have come half the way after _HALF_GROWN calls.
+_GROWTH, _LEAST_GROWTH = 0.6, 1800
+_HALF_GROWN = 10
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ class Bill:
     ) -> Self:
         """`prompt` is that of `iteration`, and `spent` the tokens and dollars used before it."""
         llm, calls = config.llm, max(0, config.max_iterations - iteration + 1)
-        growth = 1 + _GROWTH * (calls - 1) / (calls + _HALF_GROWN) * (iteration == 1)
-        sent = estimate_tokens(prompt) * min(growth, config.prompt.max_characters / len(prompt))
+        sent: float = estimate_tokens(prompt)
+        if iteration == 1:
+            growth = max(_GROWTH * sent, _LEAST_GROWTH) * (calls - 1) / (calls + _HALF_GROWN)
+            sent = min(sent + growth, sent * config.prompt.max_characters / len(prompt))
         caps = {name: llm.route(name).max_tokens for name in llm.shares}
         usual = {name: min(cap, USUAL_REPLY) for name, cap in caps.items()}
         received = sum(share * usual[name] for name, share in llm.shares.items())
