@@ -1,6 +1,7 @@
 """OpenEvolve projects, run by changing the command."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -13,6 +14,9 @@ from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.selection.archive import archive
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import DatabaseSettings
+from openevolve_lite.search.steps import TrialEvaluation
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_improves_and_gets_a_report(tmp_path):
@@ -47,7 +51,7 @@ def test_a_model_gets_openai_api_key_and_no_candidate_or_file_does(tmp_path, mon
     assert [each["score"] for each in export(project.run)] == [1, 2, None]
     assert "may hold a key" in endpoint.requests[2].user
     assert not any(KEY in each.user for each in endpoint.requests)
-    assert not any(KEY.encode() in each.read_bytes() for each in project.run.iterdir())
+    assert not any(KEY.encode() in each.read_bytes() for each in project.run.rglob("*.*"))
     for once in ("exploration_ratio has no effect", "names speed", "is withheld"):
         assert ran.err.count(once) == 1
 
@@ -76,6 +80,29 @@ def test_a_compiled_language(tmp_path):
     assert "written in C99" in endpoint.requests[0].user
     assert status(project.run)["best_score"] == 7
     assert "return 7" in (project.run / "best_program.c").read_text()
+
+
+def test_a_tool_that_the_sandbox_hides_is_named_with_the_settings_that_allow_it(
+    tmp_path, monkeypatch
+):
+    source = """
+        import subprocess
+
+        def evaluate(path):
+            try:
+                subprocess.run(["own-tool"], check=True)
+            except OSError as error:
+                return {"combined_score": 0, "error": str(error)}
+            return {"combined_score": 1}
+    """
+    project, tools = Project(tmp_path / "project", source), tmp_path / "tools"
+    project.write("../tools/own-tool", "#!/bin/sh\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tools}:{os.environ['PATH']}")
+    said = cli(*project.evolve, "-i", 0).err
+    assert "No such file or directory: 'own-tool'" in said
+    assert f"PATH in sandbox.env, and {tools} and what else it needs in sandbox.read" in said
+    allowed = Project(project.folder, source, sandbox={"env": ["PATH"], "read": [str(tools)]})
+    assert allowed.evaluate("")[0] == 1
 
 
 def test_a_broken_evaluator_stops_the_run_until_it_is_mended(tmp_path):
@@ -120,7 +147,7 @@ def test_evaluate_uses_the_configs_evaluator(tmp_path, capfd):
 )
 def test_an_axis_is_a_metric_or_built_in(axis, kept):
     ranked = [
-        Program(at, code, {0: -at}, {0: EvaluationResult({"speed": speed})})
+        Program(at, code, (TrialEvaluation.of(0, -at, EvaluationResult({"speed": speed})),))
         for at, (code, speed) in enumerate([("a", 1), ("b", 9), ("c\nd\ne\nf", 1)])
     ]
     settings = DatabaseSettings(feature_dimensions=[axis], feature_bins=2)

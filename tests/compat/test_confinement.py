@@ -183,8 +183,9 @@ def test_the_projects_own_file_wins_over_a_library_and_loads_in_the_sandbox(fold
     assert project.value("sys.modules['pandas'].HOME") == "<scratch>"
 
 
-def test_process_pools_work_without_a_grant(folder):
-    source = """
+@pytest.mark.parametrize("method", [None, "fork", "forkserver"])
+def test_process_pools_work_without_a_grant(folder, method):
+    source = f"""
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
@@ -192,10 +193,10 @@ def test_process_pools_work_without_a_grant(folder):
             return x * x
 
         def evaluate(path):
-            forks = multiprocessing.get_context("fork")
+            forks = multiprocessing.get_context({method!r})
             with ProcessPoolExecutor(2, forks) as pool:
                 total = forks.Value("i", sum(pool.map(square, range(100))))
-            return {"combined_score": total.value}
+            return dict(combined_score=total.value)
     """
     assert Project(folder, source).evaluate("")[0] == 328350
 

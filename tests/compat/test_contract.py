@@ -8,7 +8,9 @@ from compat_support import PASSES_ON, Project
 
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import Brief, Mutation, Specimen
-from openevolve_lite.search.running import jobs
+from openevolve_lite.search.evaluating import jobs, results
+from openevolve_lite.search.steps import Outcome
+from openevolve_lite.search.trials import Trial
 
 
 @pytest.mark.parametrize(
@@ -154,10 +156,10 @@ def test_hooks_and_cases_work_in_the_sandbox(tmp_path):
         def baselines(seeds): return {"guess": [each / 2 for each in seeds]}
     """
     evaluator = Project(tmp_path, source).evaluator
-    assert jobs.survey(evaluator, []) == jobs.Survey(False, "Write .py.")
+    assert jobs.survey(evaluator, []).description == "Write .py."
     assert evaluator.call("mutate", Brief(Specimen("x", {})), seed=1) == Mutation("x1", "append")
-    assert jobs.optional(evaluator, "simplify", " x ", [1]) == "x"
-    assert jobs.optional(evaluator, "baselines", [1, 2]) == {"guess": [0.5, 1]}
+    assert jobs.hook(evaluator, "simplify", " x ", [1]) == "x"
+    assert jobs.hook(evaluator, "baselines", [1, 2]) == {"guess": [0.5, 1]}
     result = evaluator.evaluate("", 0, {})[1]
     assert (result.cases, result.traces) == ({"one": 0.5}, {"one": "trace"})
     assert result.behaviour == bytes([255, 254])
@@ -166,5 +168,25 @@ def test_hooks_and_cases_work_in_the_sandbox(tmp_path):
 def test_functions_that_only_share_a_hooks_name_are_left_alone(tmp_path):
     source = "from operator import add as simplify\ndef describe(result): ...\n" + PASSES_ON
     evaluator = Project(tmp_path, source).evaluator
-    assert not evaluator.offers("simplify") and not evaluator.offers("describe")
-    assert Project(tmp_path, f"__all__ = ['simplify']\n{source}").evaluator.offers("simplify")
+    assert not evaluator.hooks
+    assert Project(tmp_path, f"__all__ = ['simplify']\n{source}").evaluator.hooks == {"simplify"}
+
+
+@pytest.mark.parametrize(
+    ("initial", "child", "fails"),
+    [
+        ({"combined_score": -7, "valid": 1}, {"valid": 0, "seconds": 1, "error": "boom"}, True),
+        ({"combined_score": -7}, {"error": 1.0}, True),
+        ({"loss": -7, "valid": 1}, {"valid": 0, "error": "boom"}, True),
+        ({"loss": -7, "late_stage": 1}, {"loss": -9}, False),
+        ({"combined_score": -7, "valid": 1}, {"combined_score": -9}, False),
+    ],
+)
+def test_a_caught_crash_fails_for_lack_of_the_initial_programs_metric(
+    tmp_path, initial, child, fails
+):
+    project = Project(tmp_path)
+    metrics = results.scored_metrics([project.evaluate(f"result = {initial}")[1]])
+    made = Outcome("any", code=f"result = {child}")
+    scored = jobs.score(project.evaluator, made, [Trial(0, 0, {})], metrics)
+    assert (scored.error_kind, scored.score) == (("bad_score", None) if fails else (None, -9))

@@ -7,6 +7,7 @@ from projects import calls, cli, edit, export, guessing, status
 
 from openevolve_lite.search import store
 
+pytestmark = pytest.mark.slow
 GREEDY = {"num_islands": 1, "exploitation_ratio": 1, "elite_selection_ratio": 0}
 
 
@@ -83,3 +84,15 @@ def test_an_agent_alternates_with_the_built_in_mutator(tmp_path, run):
     assert status(run)["mutators"]["external"] == 2
     assert "Winner" in cli("resume", run, "-i", 0).out
     assert export(run) == steps
+
+
+def test_each_variant_is_told_with_its_idea_and_the_best_leads(tmp_path, run):
+    prompt = cli("ask", run, "-c", guessing(tmp_path, seeds=["1, 1, 1, 1"])).out
+    lines = {"lower": "return [0, 1, 1, 1]", "a slip": "return oops", "east": "return [1, 9, 1, 1]"}
+    reply = tmp_path / "reply.txt"
+    reply.write_text("\n".join(f"IDEA: {idea}\n{edit(prompt, lines[idea])}" for idea in lines))
+    verdict = json.loads(cli("tell", run, reply, "--json").out)
+    children = verdict["children"]
+    assert [each["idea"] for each in children] == list(lines)
+    assert [each["gain"] and round(each["gain"]) for each in children] == [-1, None, 8]
+    assert (verdict["best_program"], verdict["iterations"]) == (children[2]["step"], 1)

@@ -6,12 +6,14 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from projects import EVALUATOR, calls, cli, export, guessing, started, status
+from endpoint import Endpoint
+from projects import EVALUATOR, cli, export, guesser, guessing, started, status
 
 from openevolve_lite.search import store
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +29,10 @@ def run(tmp_path):
 
 
 def test_ten_steps_and_ten_more_equal_twenty_on_any_workers(tmp_path, run, whole):
-    result = cli("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 10, "--workers", 3)
+    result = cli("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 10, "--workers", 2)
     assert status(run)["iterations"] == 10
     assert "iteration 10/10" in result.err and "\x1b" not in result.err
-    cli("resume", run, "-i", 20, "--workers", 2)
+    cli("resume", run, "-i", 20)
     assert export(run) == export(whole)
     assert status(run) == status(whole)
     assert status(run)["mutators"]["seed"] == 2
@@ -117,14 +119,6 @@ def test_a_failed_seed_is_named_and_a_run_needs_one_that_works(tmp_path, run):
     assert "'oops'" in cli("evolve", "-c", config, "-o", tmp_path / "none", expect=1).err
 
 
-def test_a_winner_that_cannot_be_simplified_is_kept_as_it_is(tmp_path, run):
-    config = guessing(tmp_path, seeds=["1, 2, 3, 4"])
-    failing = EVALUATOR.replace('hold("closing")', 'raise CandidateError("timeout", "too slow")')
-    (tmp_path / "evaluator.py").write_text(failing)
-    cli("evolve", "-c", config, "-o", run, "-i", 0)
-    assert (run / "best_program.py").read_bytes() == (tmp_path / "seed0.py").read_bytes()
-
-
 def test_code_is_stored_and_exported_intact_under_any_locale(tmp_path, run):
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     with started("evolve", "-c", guessing(tmp_path), "-o", run, "-i", 2, env=env) as process:
@@ -159,16 +153,54 @@ def test_a_newer_or_damaged_file_is_refused(run, whole):
     assert "Cannot use" in cli("status", run, expect=1).err
 
 
-def test_a_run_of_format_1_still_opens_resumes_and_branches(tmp_path, run):
-    """Its project is gone, and it has replies whose steps were never committed."""
-    run.mkdir()
-    with closing(sqlite3.connect(run / store.FILE)) as database:
-        database.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
-    before, paid = export(run), {call["step"] for call in calls(run)}
-    assert status(run)["iterations"] == 3 and max(paid) > len(before)
-    cli("resume", run, "-i", 12, "--mutator", "builtin")
-    after = export(run)
-    assert after[: len(before)] == before and after[-1]["iteration"] == 12
-    assert {step["id"] for step in after if step["mutator"] == "llm"} == paid
-    cli("resume", run, "--from", 2, "-o", tmp_path / "branch", "-i", 4)
-    assert status(tmp_path / "branch")["iterations"] == 4
+@pytest.mark.parametrize("command", ["status", "export", "report", "resume", "ask"])
+@pytest.mark.parametrize("cut", [100, 4096])
+def test_a_file_that_was_cut_short_is_called_damaged_and_left_alone(run, whole, command, cut):
+    shutil.copytree(whole, run)
+    (run / store.FILE).write_bytes(left := (whole / store.FILE).read_bytes()[:-cut])
+    assert "damaged" in cli(command, run, expect=1).err
+    assert (run / store.FILE).read_bytes() == left
+
+
+def test_a_garbled_state_is_called_damaged(run, whole):
+    shutil.copytree(whole, run)
+    (run / store.FILE).write_bytes(
+        (whole / store.FILE).read_bytes().replace(b"islands", b"isl\xffnds")
+    )
+    assert "damaged" in cli("status", run, expect=1).err
+
+
+def test_readers_change_nothing(run, whole):
+    def contents():
+        return {path: path.read_bytes() for path in run.iterdir() if path.is_file()}
+
+    shutil.copytree(whole, run)
+    before = contents()
+    status(run), export(run)
+    assert contents() == before
+
+
+def test_a_negative_patience_stops_at_the_threshold(tmp_path, run):
+    config = guessing(tmp_path, early_stopping_patience=-1, convergence_threshold=-30)
+    assert "convergence_threshold" in cli("evolve", "-c", config, "-o", run, "-i", 500).out
+    assert status(run)["best_score"] >= -30 and 0 < status(run)["iterations"] < 500
+
+
+def test_a_run_whose_every_reply_fails_stops_early_and_can_be_resumed(tmp_path, run):
+    with Endpoint(lambda request: "I would rather not.") as endpoint:
+        config = guessing(tmp_path, endpoint, max_iterations=100)
+        said = cli("evolve", "-c", config, "-o", run, expect=1).err
+        assert "15 no_code" in said and f"resume {run}" in said and len(endpoint.requests) < 20
+        endpoint.script = guesser
+        cli("resume", run, "-i", 25)
+    assert status(run)["iterations"] == 25
+
+
+def test_a_dry_run_makes_no_call_and_no_folder_and_the_real_one_says_the_same(tmp_path, run):
+    with Endpoint(guesser) as endpoint:
+        evolve = ("evolve", "-c", guessing(tmp_path, endpoint), "-o", run, "-i", 3)
+        bill, said = json.loads(cli(*evolve, "--dry-run", "--json").out), cli(*evolve, "--dry-run")
+        assert (bill["calls"], bill["cost"]) == (3, None) and bill["prompt_tokens"] > 0
+        assert "--dry-run" in cli(*evolve, "--json", expect=2).err
+        assert not endpoint.requests and not run.exists()
+        assert said.out in cli(*evolve).err

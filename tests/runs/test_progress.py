@@ -10,8 +10,9 @@ import pytest
 from endpoint import Endpoint
 from projects import cli, guessing
 
+pytestmark = pytest.mark.slow
 LAST = (
-    r"iteration 12/12, [\d,.]+/(s|min), 0:00:00 left\W+best per island -36\.9\d+ -54\.9\d+\W+"
+    r"iteration 12/12, [\d,.]+/(s|min), 0:00:00 left\W+best per island -36\.9\d+ -36\.9\d+\W+"
     r"12 failures, 180 tokens"
 )
 

@@ -3,58 +3,62 @@
 import itertools
 import random
 import re
+from statistics import fmean
 
 import pytest
-from openevolve_lite.search.selection.schedule import open_rounds
 
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.mutators import tuner
-from openevolve_lite.search.selection import planner
-from openevolve_lite.search.selection.archive import archive, pareto_front
+from openevolve_lite.search.selection import parents
+from openevolve_lite.search.selection.archive import archive, specialists
+from openevolve_lite.search.selection.pace import Pace
+from openevolve_lite.search.selection.planner import Planner, first_state
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import DatabaseSettings, EvaluatorSettings, SearchConfig
-from openevolve_lite.search.steps import Evaluation, Outcome
+from openevolve_lite.search.steps import Outcome, Survey, TrialEvaluation
+from openevolve_lite.search.trials import open_trials
+
+ONE_ISLAND = {"database": {"num_islands": 1}, "evaluator": {"seeds": 4, "seed_interval": 0}}
 
 
-def scored(round, score, **details):
-    return Evaluation.of(round, score, EvaluationResult({"combined_score": score}, **details))
+def scored(trial, score, **details):
+    return TrialEvaluation.of(trial, score, EvaluationResult({"combined_score": score}, **details))
 
 
 def program(id, score, **details):
-    made = Program(id, f"program {id}")
-    made.add(scored(0, score, **details), keep=5)
-    return made
+    return Program(id, f"program {id}", (scored(0, score, **details),))
 
 
-def search(steps, evaluate, **settings):
-    """`evaluate(program, round)` gives an Evaluation, or None for a failure."""
-    usual = {"database": {"num_islands": 1}, "evaluator": {"seeds": 4, "seed_interval": 0}}
-    config = SearchConfig.model_validate(usual | settings)
-    population = Population(config, planner.first_state(config, 1), [])
-    planning = planner.Planner(config, population, planner.BUILTIN, True, ".py")
+def search(steps, evaluate, pace=None, lines=lambda program: 1, **settings):
+    """`evaluate(program, trial)` gives a result, or None for a failure. A plan makes one step."""
+    config = SearchConfig.model_validate(ONE_ISLAND | settings)
+    state = first_state(config, [None] * config.database.num_islands)
+    population = Population(config, state, [])
+    planner = Planner(config, population, pace or Pace(), Survey(seeded=True))
     plans, leaders = [], []
     for _ in range(steps):
-        plans.append(plan := population.state.pending[0])
-        played = tuple(evaluate(plan.program, each) for each in plan.rounds)
-        outcome = Outcome("builtin", code=f"program_{plan.program:04}", evaluations=played)
-        planning.tell(outcome if all(played) else outcome.failed("exception", "boom"))
+        plans.append(plan := planner.ask()[0])
+        made = plan.parent if plan.kind == "rescore" else plan.number
+        played = tuple(evaluate(made, each) for each in plan.trials)
+        outcome = Outcome("any", "", f"program_{made:04}", played, lines=lines(made))
+        planner.tell([outcome if all(played) else outcome.failed("exception", "boom")])
         leaders.append(population.best.id)
     return population, plans, leaders
 
 
-def test_one_lucky_round_crowns_no_one():
-    def evaluate(program, round):
-        return scored(round, 1 if program == 1 else 1.5 if round == program % 4 else 0.5)
+def test_one_lucky_trial_crowns_no_one():
+    def evaluate(program, trial):
+        return scored(trial, 1 if program == 1 else 1.5 if trial == program % 4 else 0.5)
 
     _, plans, leaders = search(120, evaluate, search={"window": 1})
-    assert any(plan.kind == "rescore" and plan.program > 1 for plan in plans)
+    assert any(plan.kind == "rescore" and plan.parent > 1 for plan in plans)
     assert set(leaders) == {1}
 
 
 def test_a_tiny_gain_of_a_near_duplicate_is_kept():
-    def evaluate(program, round):
-        return scored(round, round + 1e-6 * (program == 20), behaviour=b"alike")
+    def evaluate(program, trial):
+        return scored(trial, trial + 1e-6 * (program == 20), behaviour=b"alike")
 
     population, _, leaders = search(60, evaluate)
     assert leaders[-1] == 20
@@ -62,32 +66,36 @@ def test_a_tiny_gain_of_a_near_duplicate_is_kept():
 
 
 def test_a_leader_that_fails_on_a_later_seed_is_no_parent_from_then_on():
-    def evaluate(program, round):
-        return None if (program, round) == (3, 2) else scored(round, 9 if program == 3 else 1)
+    def evaluate(program, trial):
+        return None if (program, trial) == (3, 2) else scored(trial, 9 if program == 3 else 1)
 
     settings = {"evaluator": {"seeds": 2, "seed_interval": 20}, "search": {"window": 1}}
     _, plans, leaders = search(90, evaluate, **settings)
-    failure = next(at for at, plan in enumerate(plans) if (plan.program, plan.rounds) == (3, (2,)))
+    failure = next(
+        at
+        for at, plan in enumerate(plans)
+        if (plan.kind, plan.parent, plan.trials) == ("rescore", 3, (2,))
+    )
     assert leaders[failure - 1] == 3
     assert 3 not in {*leaders[failure:], *(plan.parent for plan in plans[failure + 1 :])}
 
 
-@pytest.mark.parametrize("specialists", [True, False])
-def test_a_specialist_is_crossed_with_the_leader_and_sets_a_record(specialists):
-    def evaluate(program, round):
+@pytest.mark.parametrize("crossing", [True, False])
+def test_a_specialist_is_crossed_with_the_leader_and_sets_a_record(crossing):
+    def evaluate(program, trial):
         cases = {"a": 3, "b": 1} if program == 1 else {"a": 0, "b": 2 if program in (7, 8) else 0}
-        return scored(round, sum(cases.values()), cases=cases)
+        return scored(trial, sum(cases.values()), cases=cases)
 
-    _, plans, _ = search(60, evaluate, search={"specialists": specialists})
+    _, plans, _ = search(60, evaluate, search={"specialists": crossing})
     mutations = [plan for plan in plans if plan.kind == "mutate" and plan.parent == 1]
-    assert any(plan.mates == (7, 8) for plan in mutations) == specialists
+    assert any(plan.mates == (7, 8) for plan in mutations) == crossing
     [gap] = mutations[-1].gaps
     assert (gap.case, gap.score, gap.gap, gap.program) == ("b", 2, 1, 7)
 
 
 def test_stagnation_is_flagged_until_there_is_progress():
-    def evaluate(program, round):
-        return scored(round, program == 30)
+    def evaluate(program, trial):
+        return scored(trial, program == 30)
 
     _, plans, _ = search(42, evaluate, search={"stagnation": 10, "window": 1})
     flags = [plan.stagnant for plan in plans if plan.kind == "mutate"]
@@ -95,16 +103,74 @@ def test_stagnation_is_flagged_until_there_is_progress():
 
 
 def test_the_population_keeps_to_its_size():
-    def evaluate(program, round):
-        return scored(round, random.Random(program).random())
+    def evaluate(program, trial):
+        return scored(trial, random.Random(program).random())
 
     population, _, _ = search(300, evaluate, database={"population_size": 7, "num_islands": 3})
     assert [len(island.members) for island in population.state.islands] == [3, 2, 2]
 
 
-def test_rounds_open_one_by_one_and_then_roll():
+def test_every_member_can_breed_although_its_trials_have_closed():
+    def evaluate(program, trial):
+        return scored(trial, random.Random(program).random(), artifacts={"kind": program % 2})
+
+    database = {"num_islands": 1, "population_size": 12, "feature_dimensions": ["kind"]}
+    settings = {"database": database, "evaluator": {"seeds": 2, "seed_interval": 10}}
+    population, _, _ = search(200, evaluate, **settings)
+    [island], config, rng = population.state.islands, SearchConfig(**settings), random.Random(0)
+    leader = population.leader(island)
+    assert not all(leader.shared_trials(each) for each in population.ranked(island))
+    drawn = {parents.choose(config, population, island, rng).id for _ in range(1000)}
+    assert drawn == set(island.members) and len(drawn) == 12
+
+
+def test_members_keep_their_order_when_the_trials_get_harder():
+    def evaluate(program, trial):
+        return scored(trial, 9 * (program == 1) + program / 100 - trial)
+
+    population, _, _ = search(80, evaluate, evaluator={"seeds": 1, "seed_interval": 20})
+    others = population.state.islands[0].members[1:]
+    assert others == sorted(others, reverse=True)
+
+
+@pytest.mark.parametrize(("price", "winner"), [(0, 5), (0.002, 1)])
+def test_a_longer_program_must_pay_for_its_lines(price, winner):
+    def evaluate(program, trial):
+        return scored(trial, {1: 1, 5: 1.01}.get(program, 0))
+
+    settings = {"search": {"line_price": price}}
+    assert search(40, evaluate, lines=lambda each: 10 * each, **settings)[2][-1] == winner
+
+
+def test_a_costly_childs_gain_on_one_trial_alone_does_not_lead():
+    def evaluate(program, trial):
+        return scored(trial, 1 if program == 1 else 0.999 + 0.1 * (trial == 3))
+
+    assert set(search(20, evaluate, Pace(1, 1, costly=True))[2]) == {1}
+
+
+def test_ten_replies_that_fit_the_trial_shown_leave_a_small_gap():
+    """Each child truly gains a little, and gets 0.04 more on the trial that it saw."""
+    gaps = []
+    for run in range(10):
+        fitted = {}
+
+        def evaluate(program, trial, run=run, fitted=fitted):
+            # Its first score is on the oldest of five trials, and its prompt showed a recent one.
+            seen = fitted.setdefault(program, trial + 3 if program > 1 else -1)
+            luck = random.Random(f"{run} {program} {trial}").gauss(0, 0.008)
+            return scored(trial, program / 2000 + luck + 0.04 * (trial == seen))
+
+        settings = {"evaluator": {"seeds": 5, "seed_interval": 100}}
+        population, plans, _ = search(22, evaluate, Pace(1, 1, costly=True), **settings)
+        assert 9 <= plans[-1].iteration <= 11 and min(population.best.scores) >= 8
+        gaps.append(population.best.mean - population.best.id / 2000)
+    assert 0 < fmean(gaps) < 0.015
+
+
+def test_trials_open_one_by_one_and_then_roll():
     settings = EvaluatorSettings(seeds=3, seed_interval=10)
-    opened = [list(open_rounds(settings, at)) for at in (0, 4, 5, 10, 19, 20, 30)]
+    opened = [list(open_trials(settings, at)) for at in (0, 4, 5, 10, 19, 20, 30)]
     assert opened == [[0], [0], [0, 1], [0, 1, 2], [0, 1, 2], [1, 2, 3], [2, 3, 4]]
 
 
@@ -117,12 +183,12 @@ def test_the_archive_keeps_the_best_of_each_kind_of_behaviour():
     assert [each.id for each in archive(ranked, settings)] == [0, 2]
 
 
-def test_the_front_counts_the_cases_on_which_each_program_is_best():
+def test_specialists_count_the_cases_on_which_each_program_is_best():
     rows = [(3, 3, 1), (3, 2, 2), (1, 1, 1)]
     ranked = [
         program(id, 0, cases=dict(zip("abc", row, strict=True))) for id, row in enumerate(rows)
     ]
-    assert {each.id: wins for each, wins in pareto_front(ranked).items()} == {0: 2, 1: 1}
+    assert {each.id: wins for each, wins in specialists(ranked).items()} == {0: 2, 1: 1}
 
 
 def test_the_tuner_moves_constants_towards_the_optimum_and_touches_nothing_else():

@@ -1,0 +1,136 @@
+"""What release 4f10985 wrote opens whole and goes on. `make.py` says how each file came about."""
+
+import json
+import runpy
+import sqlite3
+import tarfile
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import yaml
+from endpoint import Endpoint
+from projects import SMALL_GAME, calls, cli, edit, export, guesser, status
+
+from openevolve_lite import read_run
+from openevolve_lite.search import store
+
+pytestmark = pytest.mark.slow
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    def unpack(name):
+        with tarfile.open(HERE / f"{name}.tar.xz") as archive:
+            archive.extractall(tmp_path, filter="data")
+        return tmp_path / name
+
+    return unpack
+
+
+def printed(run):
+    return json.loads(run.with_name("printed.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["finished", "self_play", "killed", "asked"])
+def test_a_run_reads_as_it_did_and_reading_leaves_it_alone(unpacked, name):
+    run = unpacked(name)
+    before, said = (run / store.FILE).read_bytes(), printed(run)
+    assert export(run) == said["export"]
+    assert status(run).items() >= said["status"].items()
+    assert read_run(run).best_score == said["status"]["best_score"]
+    cli("report", run)
+    assert (run / store.FILE).read_bytes() == before
+
+
+def test_a_finished_run_keeps_its_closing_scores_and_goes_on(unpacked):
+    run = unpacked("finished")
+    with store.opened(run) as database:
+        fresh, validation = database.fact("summary")["winner"]["mean"], database.fact("validation")
+    assert status(run)["fresh_score"] == fresh
+    cli("resume", run, "-i", 26)
+    steps = export(run)
+    assert steps[:24] == printed(run)["export"] and steps[-1]["iteration"] == 26
+    assert not status(run)["failures"] and list((run / "front").glob("*.py"))
+    with store.opened(run) as database:
+        assert database.fact("validation") == validation
+
+
+def test_a_checkpoint_branches(unpacked, tmp_path):
+    run = unpacked("finished")
+    before = (run / store.FILE).read_bytes()
+    cli("resume", run, "--from", 10, "-o", tmp_path / "branch", "-i", 12)
+    steps = export(tmp_path / "branch")
+    assert steps[:14] == printed(run)["export"][:14] and len(steps) == 16
+    assert (run / store.FILE).read_bytes() == before
+
+
+def test_self_play_keeps_its_champions(unpacked):
+    run = unpacked("self_play")
+    with store.opened(run) as database:
+        champions = database.fact("state")["champions"]
+    cli("resume", run, "-i", 30)
+    with store.opened(run) as database:
+        assert database.fact("state")["champions"][: len(champions)] == champions != []
+    runpy.run_path(HERE.parents[1] / "examples/self_play/champions.py")["write_champions"](run)
+    assert (run / "champions" / "round_00.py").exists()
+
+
+def test_a_killed_run_uses_the_replies_that_it_has_paid_for(unpacked):
+    run = unpacked("killed")
+    paid = calls(run)
+    assert max(call["step"] for call in paid) > len(export(run))
+    with Endpoint(guesser) as endpoint:
+        cli("resume", run, "--api-base", endpoint.url)
+    after = calls(run)
+    assert len(after) == len(paid) + len(endpoint.requests)
+    kept = {(call["step"], call["attempt"], call["prompt"], call["text"]) for call in after}
+    assert all(
+        (each["step"], each["attempt"], each["prompt"], each["text"]) in kept for each in paid
+    )
+    assert status(run)["iterations"] == status(run)["mutators"]["llm"] == 12
+
+
+def test_an_open_question_can_be_answered(unpacked, tmp_path):
+    run = unpacked("asked")
+    with closing(sqlite3.connect(run / store.FILE)) as database:
+        [[question]] = database.execute("SELECT json FROM facts WHERE name = 'question'")
+    prompt = json.loads(question)["prompt"]
+    (tmp_path / "reply.txt").write_text(edit(prompt, "return [3, 14, 15, 9]"))
+    cli("tell", run, tmp_path / "reply.txt", "--author", "second")
+    best = export(run)[status(run)["best_program"] - 1]
+    assert best["score"] >= 0 and best["detail"] == "first, repaired by second"
+
+
+def test_a_project_runs_with_its_own_config_and_evaluator(unpacked, monkeypatch):
+    monkeypatch.chdir(unpacked("project"))
+    with Path("evaluator.py").open("a") as file:
+        file.write("# A remark of the user's.\n")
+    config = yaml.safe_load(Path("config.yaml").read_text())
+    config["game"] |= SMALL_GAME
+    config["evaluator"] |= {"fresh_seeds": 2, "parallel_evaluations": 1}
+    Path("config.yaml").write_text(yaml.safe_dump(config))
+    assert "Warning" not in cli("evolve", "-i", 2, "-o", "run").err
+    assert status("run")["replay_agrees"] and status("run")["unseen_score"]
+    assert json.loads(cli("evaluate", "Grudger", "evaluator.py", "--json").out)["score"] > 2
+
+
+@pytest.mark.parametrize(
+    ("module", "names"),
+    [
+        ("", "Evaluation EvolutionResult UsageError WorkError"),
+        ("", "evaluate read_run resume run_evolution"),
+        (".api", "Evaluation EvolutionResult evaluate read_run resume run_evolution"),
+        (".cli", "app main"),
+        (".config", "STARTER Config load_config"),
+        (".errors", "CandidateError UsageError WorkError"),
+        (".evaluation", "Brief EvaluationResult Mutation Record Relative Specimen"),
+        (".ipd.task", "baselines describe evaluate mutate simplify"),
+        (".search.store", "FILE Store opened"),
+    ],
+)
+def test_an_import_path_still_works(module, names):
+    found = import_module(f"openevolve_lite{module}")
+    assert all(hasattr(found, name) for name in names.split())
