@@ -21,7 +21,7 @@ from openevolve_lite.workers import open_pool
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
 
-# Without a limit of either kind. On the usual field that is about ten minutes of CPU.
+# Without a limit of either kind. On the usual field that is about seven minutes of CPU.
 MATCHES_PER_OPPONENT = 6000
 DEFAULT_MINUTES = 15
 
@@ -58,11 +58,11 @@ def make_book(
     """Plans for so many simulated `matches`, or for so many minutes, whichever ends first."""
     if not (matches is None or matches >= 1) or not (max_minutes is None or max_minutes > 0):
         raise UsageError("The matches and the minutes for a book must be more than 0.")
-    setup = config.setup.without_rivals
+    setup = config.changed(game={"objective": "field"}).setup.without_rivals
     for gap in sandbox.check(setup.sandbox):
         notify(gap)
-    if setup.game.objective != "field":
-        notify(f"A book is planned and scored by payoff per turn, not by {setup.game.objective}.")
+    if config.game.objective != "field":
+        notify(f"A book is planned and scored by payoff per turn, not by {config.game.objective}.")
     with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
         preparing = pool.submit(core_of, entry, setup)
         if not matches and not max_minutes:

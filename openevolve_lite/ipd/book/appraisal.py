@@ -14,14 +14,13 @@ from openevolve_lite.ipd.book.samples import payoff
 from openevolve_lite.ipd.book.simulation import Simulation
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
-from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.ipd.validation import unseen
 from openevolve_lite.seeding import derive_seed
 
 FRESH_SEEDS = 10
-_UNSEEN_SEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,9 @@ class Appraisal:
 def appraise(code: str, setup: Setup, seed: int) -> Appraisal:
     player, field = _player(code, setup), MeanPayoff(setup)
     seeds = [derive_seed(seed, "fresh", at) for at in range(FRESH_SEEDS)]
-    strangers = field.against(generated.unseen())
     return Appraisal(
         [scoring.bare_score(player, field, each) for each in seeds],
-        statistics.fmean(scoring.bare_score(player, strangers, it) for it in seeds[:_UNSEEN_SEEDS]),
+        statistics.fmean(unseen.scores(_entry(code), setup)),
     )
 
 
@@ -103,6 +101,9 @@ def identity_known(opening: Opening) -> float:
     return total
 
 
+def _entry(code: str) -> Entry:
+    return Entry("book", "python", code.encode())
+
+
 def _player(code: str, setup: Setup) -> Player:
-    entry = Entry("book", "python", code.encode())
-    return as_player(entry, setup.sandbox, setup.evaluator.timeout)
+    return as_player(_entry(code), setup.sandbox, setup.evaluator.timeout)
