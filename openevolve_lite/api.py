@@ -16,8 +16,8 @@ from openevolve_lite.config import Config, config_from, load_config
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.files import MAX_SOURCE_BYTES, read_text
 from openevolve_lite.search import history, store
+from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.running import run
-from openevolve_lite.search.seeds import Seed
 
 Location = str | os.PathLike[str]
 ConfigLike = Location | Mapping[str, Any] | None
@@ -44,7 +44,7 @@ class EvolutionResult:
     def steps(self) -> Iterator[dict[str, Any]]:
         """Every step that the run has now, as `export` prints them."""
         with store.opened(self.output_dir) as database:
-            yield from history.export(database)
+            yield from database.export()
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def run_evolution(
         _path(output_dir),
         _path(checkpoint_path),
         _log.warning,
-        [Seed.checked("initial_program", code, "The initial program")] if code else (),
+        [InitialProgram.checked("initial_program", code, "The initial program")] if code else (),
         source,
     )
     return _carry_on(folder, settings)
@@ -113,7 +113,7 @@ def read_run(output_dir: Location) -> EvolutionResult:
     config = runs.stored_config(folder)
     with store.opened(folder) as database, database.snapshot():
         population = history.load_population(database, config)
-        summary, failures = database.fact("summary"), history.tally(database, "error_kind")
+        summary, failures = database.fact("summary"), database.tally("error_kind")
     best, state = population.best, population.state
     if not best:
         raise UsageError(f"{folder} has scored no program yet. Resume it first.")

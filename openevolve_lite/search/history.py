@@ -1,6 +1,5 @@
 """Reads how far a run is, finished or not."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,15 +69,3 @@ def status(store: Store) -> Status:
         cost=cost,
         mutators=store.tally("mutator"),
     )
-
-
-def tally(store: Store, column: Any) -> dict[str, int]:  # OLD NAME
-    return store.tally(column)
-
-
-def island_scores(population: Population) -> list[float | None]:  # OLD NAME
-    return population.island_scores
-
-
-def export(store: Store) -> Iterator[dict[str, Any]]:  # OLD NAME
-    return store.export()

@@ -18,10 +18,6 @@ from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, FrontEntry,
 from openevolve_lite.search.trials import Trial, fresh_seeds
 from openevolve_lite.search.workshop import Workshop
 
-Estimate = FreshScore  # OLD NAME
-
-__all__ = ["Estimate", "Summary", "close"]  # OLD NAME
-
 WINNER = "winner"
 
 

@@ -1,5 +1,0 @@
-"""OLD NAME"""
-
-from openevolve_lite.search.initial import InitialProgram
-
-Seed = InitialProgram
