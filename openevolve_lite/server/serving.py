@@ -59,7 +59,7 @@ def serve_contest(
         organiser.configure(store, address=_address(host, listener))
         if not store.revision().board:
             store.save_board(present_board(store).model_dump_json(), field=0)
-        server = _server(contest_site(store))
+        server = _server(contest_site(store, confinement.memory_mb))
         seats = workers or os.cpu_count() or 1
         directing: Future[None] = backstage.submit(
             direct, store.folder, confinement, seats, scheduler

@@ -48,8 +48,7 @@ def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings
         series = play_series(entry, partner, one_game, 1, confinement, keep)
         if faults := series.forfeits(0):
             # On the first turn, the partner has had no part in it.
-            turn = len(played[-1].outcomes) + 1
-            where = f"On turn {turn} against {name}: " if turn > 1 else ""
+            where = f"against {name}, " if played[-1].outcomes else ""
             return TrialReport(error=where + faults[0])
         games.append(Sparring(name, series.per_turn(0)[0], series.per_turn(1)[0]))
         if time.monotonic() - began > TRIAL_SECONDS:

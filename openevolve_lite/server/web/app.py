@@ -25,12 +25,13 @@ _HEADERS = {
 }
 
 
-def contest_site(store: ContestStore) -> ASGIApp:
+def contest_site(store: ContestStore, memory_mb: int) -> ASGIApp:
+    """`memory_mb` is the sandbox's limit, for the rules page."""
     app = Starlette(
         routes=[*public.ROUTES, *api.ROUTES, *entrant.ROUTES, *desk.ROUTES],
         exception_handlers={HTTPException: _refuse, UsageError: _refuse},
     )
-    app.state.store, app.state.kept = store, {}
+    app.state.store, app.state.memory_mb, app.state.kept = store, memory_mb, {}
 
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

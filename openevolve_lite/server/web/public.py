@@ -35,6 +35,7 @@ async def rules(request: Request) -> Response:
         partners=PARTNERS,
         forfeits=FORFEITS_TO_DISQUALIFY,
         address=address,
+        memory_mb=request.app.state.memory_mb,
     )
 
 

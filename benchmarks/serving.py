@@ -1,0 +1,225 @@
+"""A hosted contest under load, and what a pair costs. Run `python benchmarks/serving.py`.
+
+It starts `serve` on loopback, uploads 200 entries and lets all pairs play. Then it times the
+standings page, by turns with nothing to play and while new versions keep every worker busy.
+The target is a 95th percentile of at most three times the idle one.
+
+With `--costs`, it only measures the pairs' costs. `--field DIR` adds a folder of real entries.
+"""
+
+import argparse
+import asyncio
+import itertools
+import math
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from openevolve_lite.commands.arena.setting import RuleChoices
+from openevolve_lite.ipd.arena.conditions import PRESETS
+from openevolve_lite.ipd.arena.entrants import gather
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.server.contest import organiser
+from openevolve_lite.server.contest.play import play_contest_pair
+from openevolve_lite.server.contest.starters import STARTERS
+from openevolve_lite.server.contest.store import ContestStore
+from openevolve_lite.server.contest.uploads import read_upload
+
+CORES = 2
+# How many readers there are, and the mean seconds that each rests. A browser rests for 3.
+AUDIENCES = {"1 reader": (1, 0.02), "50 readers": (50, 1.0), "50 without rest": (50, 0.0)}
+# The first entries are quick ones, so that the table fills in a minute. New versions are Python.
+FIRST = "RDRAND R0\nCMPI R0, #{}\nJLT d\nPLAY COOPERATE\nd: PLAY DEFECT"
+LATER = "def strategy(mine, theirs):\n    return len(mine) % {} > 0 and False not in theirs[-1:]"
+
+
+def cpu_seconds(root: psutil.Process) -> float:
+    return sum(sum(each.cpu_times()[:4]) for each in (root, *root.children(recursive=True)))
+
+
+class Contest:
+    def __init__(self, store: ContestStore, entrants: int, http: httpx2.Client) -> None:
+        self.store, self.http = store, http
+        self.tokens = organiser.invite(store, [f"Entrant {n}" for n in range(entrants)])
+        self.accepted = dict.fromkeys(self.tokens, 0)
+        self._turns = enumerate(itertools.cycle(self.tokens), 2)
+
+    def upload(self, name: str, filename: str, code: str) -> None:
+        bearer = {"Authorization": f"Bearer {self.tokens[name]}"}
+        answer = self.http.post("/api/entries", headers=bearer, files={"file": (filename, code)})
+        assert answer.status_code == 202, answer.text
+        self.accepted[name] += 1
+
+    def upload_next_version(self) -> None:
+        number, name = next(self._turns)
+        self.upload(name, "later.py", LATER.format(number))
+
+    def pending(self) -> int:
+        return int(self.http.get("/api/standings").json()["pending"])
+
+    def settle(self) -> None:
+        while self.pending():
+            time.sleep(0.5)
+
+    def top_up(self) -> None:
+        """Keeps two rows of pairs ahead of the workers."""
+        rows = len(self.tokens)
+        while self.store.revision().waiting_uploads * rows + self._missing() < 2 * rows:
+            self.upload_next_version()
+
+    def _missing(self) -> int:
+        return int(self.http.get("/api/standings").json()["pending_pairs"])
+
+    def lost(self) -> int:
+        """Accepted uploads that did not pass, entrants without a rank, and pairs not played."""
+        passed = sum(
+            upload.state == "passed"
+            for entrant in self.store.entrants()
+            for upload in self.store.uploads_of(entrant)
+        )
+        ranked = sum(
+            bool(row["rank"]) for row in self.http.get("/api/standings").json()["standings"]
+        )
+        expected = sum(self.accepted.values()) + len(self.tokens) + math.comb(len(self.tokens), 2)
+        return expected - passed - ranked - len(self.store.pairs())
+
+
+@contextmanager
+def hosted(entrants: int) -> Iterator[tuple[Contest, psutil.Process]]:
+    with tempfile.TemporaryDirectory() as folder:
+        store = ContestStore(Path(folder, "contest"), create=True)
+        organiser.configure(store, choices=RuleChoices("axelrod", games=1), seed=1)
+        command = [sys.executable, "-m", "openevolve_lite", "serve", "contest", "--port", "0"]
+        with subprocess.Popen(
+            [*command, "--workers", str(CORES)], stdout=subprocess.PIPE, text=True, cwd=folder
+        ) as server:
+            assert server.stdout
+            try:
+                address = server.stdout.readline().split()[-1]
+                with httpx2.Client(base_url=address, timeout=60, trust_env=False) as http:
+                    yield Contest(store, entrants, http), psutil.Process(server.pid)
+            finally:
+                server.terminate()
+
+
+async def read_page(port: int, rest: float, until: float) -> list[float]:
+    """One reader, who asks for the whole page every time. Gives each answer's seconds."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    seconds = []
+    await asyncio.sleep(random.uniform(0, rest))
+    while (began := time.perf_counter()) < until:
+        writer.write(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        head = await reader.readuntil(b"\r\n\r\n")
+        page = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+        seconds.append(time.perf_counter() - began)
+        assert head.startswith(b"HTTP/1.1 200") and page.endswith(b"</html>")
+        await asyncio.sleep(random.uniform(rest / 2, 1.5 * rest))
+    writer.close()
+    return seconds
+
+
+async def audience(port: int, readers: int, rest: float, seconds: float) -> list[float]:
+    until = time.perf_counter() + seconds
+    each = await asyncio.gather(*(read_page(port, rest, until) for _ in range(readers)))
+    return list(itertools.chain(*each))
+
+
+def load(entrants: int, repeats: int, seconds: float) -> None:
+    with hosted(entrants) as (contest, server):
+        began, cpu = time.monotonic(), cpu_seconds(server)
+        for number, name in enumerate(contest.tokens):
+            contest.upload(name, "first.asm", FIRST.format(number * 255 // entrants - 128))
+        contest.settle()
+        before = contest.store.pairs()
+        print(
+            f"{entrants} uploads and {len(before):,} pairs of one game in assembly: "
+            f"{time.monotonic() - began:.0f} s, {cpu_seconds(server) - cpu:.0f} s of CPU"
+        )
+        began = time.monotonic()
+        contest.upload_next_version()
+        contest.settle()
+        again = sum(played != before[pair] for pair, played in contest.store.pairs().items())
+        print(f"One new version played {again} pairs, in {time.monotonic() - began:.1f} s")
+
+        port = contest.http.base_url.port or 0
+        taken, ran_dry = defaultdict(list), 0
+        for _, playing in itertools.product(range(repeats), (False, True)):
+            for name, (readers, rest) in AUDIENCES.items():
+                (contest.top_up if playing else contest.settle)()
+                taken[name, playing] += asyncio.run(audience(port, readers, rest, seconds))
+                ran_dry += playing and not contest.pending()
+        contest.settle()
+        p95 = {key: 1000 * statistics.quantiles(each, n=20)[-1] for key, each in taken.items()}
+        print(f"\n{'95th percentile':18}{'idle':>10}{'playing':>11}{'ratio':>7}{'pages':>9}")
+        for name in AUDIENCES:
+            idle, busy = p95[name, False], p95[name, True]
+            pages = len(taken[name, False]) + len(taken[name, True])
+            print(f"{name:18}{idle:7.2f} ms{busy:8.2f} ms{busy / idle:7.2f}{pages:9,}")
+        strictest = p95["50 readers", True] / p95["1 reader", False]
+        print(f"50 readers while playing, against 1 reader when idle: {strictest:.2f}")
+        print(f"Readings that ended with nothing to play: {ran_dry}")
+        print(f"Uploads accepted: {sum(contest.accepted.values())}. Lost: {contest.lost()}")
+
+
+def pair_cost(entries: list[Entry], preset: str) -> float:
+    """The mean CPU seconds of a pair, with the sandbox's."""
+    # Bastille's games are long and have a process each, so a tenth of them stands for all.
+    share = 10 if preset == "bastille" else 1
+    conditions = PRESETS[preset].changed({"games": PRESETS[preset].games // share})
+    draw, me = random.Random(1), psutil.Process()
+    play_contest_pair(entries[0], entries[1], PRESETS["prison"], 0, SandboxSettings())  # Warms up.
+    began, pairs = cpu_seconds(me), 0
+    while pairs < min(30, len(entries)) or cpu_seconds(me) - began < 1:
+        a, b = draw.sample(entries, 2)
+        play_contest_pair(a, b, conditions, pairs, SandboxSettings())
+        pairs += 1
+    return share * (cpu_seconds(me) - began) / pairs
+
+
+def costs(field: Path | None) -> None:
+    def twins(filename: str) -> list[Entry]:
+        return [read_upload(name, filename, STARTERS[filename].code.encode()) for name in "ab"]
+
+    cases = [(name, twins(name), "axelrod") for name in STARTERS]
+    cases += [("function.py", twins("function.py"), "autoevolve")]
+    cases += [("program.sh", twins("program.sh"), "bastille")]
+    if field:
+        cases += [(field.name, gather([str(field)]).named_apart(), "contest")]
+    print(f"\nOn {CORES} cores: the wait for one row of 200, and the most entrants who can each")
+    print(
+        f"upload once an hour\n{'Entries':14}{'Preset':12}{'CPU a pair':>11}{'A row':>9}{'Most':>7}"
+    )
+    for name, entries, preset in cases:
+        cost = pair_cost(entries, preset)
+        most = math.sqrt(CORES * 3600 / cost)
+        print(f"{name:14}{preset:12}{cost:9.3f} s{199 * cost / CORES:7.0f} s{most:7.0f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--entrants", type=int, default=200)
+    parser.add_argument("--repeats", type=int, default=4, help="Idle and playing readings of each.")
+    parser.add_argument("--seconds", type=float, default=3, help="The length of a reading.")
+    parser.add_argument("--costs", action="store_true")
+    parser.add_argument("--field", type=Path)
+    arguments = parser.parse_args()
+    print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+    if not arguments.costs:
+        load(arguments.entrants, arguments.repeats, arguments.seconds)
+    costs(arguments.field)
+
+
+if __name__ == "__main__":
+    main()
