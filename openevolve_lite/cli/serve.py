@@ -31,7 +31,7 @@ def serve(
     from openevolve_lite.commands.arena import setting
     from openevolve_lite.ipd.game import Payoffs
     from openevolve_lite.server import serving
-    from openevolve_lite.server.contest import organiser
+    from openevolve_lite.server.contest import organiser, schema
     from openevolve_lite.server.contest.store import ContestStore
 
     def listening(address: str) -> None:
@@ -41,6 +41,8 @@ def serve(
         serving.serve_run(folder, host, port, listening)
         return
     game, confinement = setting.read_sections(config, terminal.note)
+    if not (folder / schema.FILE).exists():
+        terminal.note(f"{folder} holds no run and no contest, so a new contest starts there.")
     store = ContestStore(folder, create=True)
     changes: dict[str, object] = {} if seed is None else {"seed": seed}
     if preset and preset.lower() != store.settings().choices.preset:

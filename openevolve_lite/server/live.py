@@ -12,30 +12,33 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.report.gather import run_report
+from openevolve_lite.report.gather import BRIEFLY, run_report
+from openevolve_lite.search.store import is_running
 
 REFRESH_SECONDS = 5
-# A page is kept for so many times what it took to make, which leaves the cores to the search.
+# A page is kept for so many times what it took to make, so that many readers cost no more than one.
 _REST = 4
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 
 
 def live_site(folder: Path, hosts: list[str]) -> Starlette:
-    """Answers only to the names in `hosts`: another site must not read it under its own name."""
+    """Answers only to the names in `hosts`, so that DNS rebinding cannot expose the run."""
     lock = threading.Lock()
-    page, stale_at = run_report(folder, REFRESH_SECONDS), 0.0
+    page, stale_at = run_report(folder, REFRESH_SECONDS, patience=0), 0.0
 
     def report(_: Request) -> Response:
         nonlocal page, stale_at
         with lock:
             if (began := time.monotonic()) >= stale_at:
+                # The parts that need more matches wait for the search's end, to leave it the cores.
+                patience = 0 if is_running(folder) else BRIEFLY
                 try:
-                    page = run_report(folder, REFRESH_SECONDS)
+                    page = run_report(folder, REFRESH_SECONDS, patience)
                 except (UsageError, WorkError) as error:
                     retry = {"Refresh": str(REFRESH_SECONDS)}
                     return PlainTextResponse(str(error), 503, _HEADERS | retry)
                 ended = time.monotonic()
-                stale_at = ended + min(_REST * (ended - began), 6 * REFRESH_SECONDS)
+                stale_at = ended + min(_REST * (ended - began), REFRESH_SECONDS)
             return HTMLResponse(page, headers=_HEADERS)
 
     middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from arena_support import COOPERATOR, DEFECTOR, write
+from dask_cluster import running_cluster
 from hosting import TIT_FOR_TAT, Host
 from projects import cli
 
@@ -49,7 +50,8 @@ def test_a_new_version_plays_one_row_and_a_broken_one_none(host):
     replayed = set(rows_of(host, query)) - before
     assert sorted(a + b for a, b, _ in replayed) == ["ab", "bc", "bd"]
 
-    broken = host.enter("b", "def strategy(mine, theirs):\n    return 1 / 0", "b.py")
+    file = {"file": ("b.py", b"def strategy(mine, theirs):\n    return 1 / 0")}
+    broken = host.http.post("/api/entries?wait", files=file, headers=host.bearer("b")).json()
     assert "ZeroDivisionError" in broken["trial_error"] and "line 2" in broken["trial_error"]
     assert [each["playing"] for each in host.versions("b")] == [False, True, False]
     assert host.settled() == standings
@@ -112,9 +114,20 @@ def test_a_trial_gets_ahead_of_other_trials_and_of_pairs(tmp_path, whole_sandbox
     assert "Traceback" not in host.log.read_text()
 
 
-def test_house_players_come_from_files_and_runs(host, tmp_path):
+def test_a_cluster_plays_the_pairs(tmp_path, whole_sandbox):
+    with (
+        running_cluster(tmp_path, workers=1) as cluster,
+        Host(tmp_path / "contest", "--scheduler", cluster.address, "--preset", "prison") as host,
+    ):
+        host.post("dove", COOPERATOR), host.post("hawk", DEFECTOR)
+        assert [row["score"] for row in host.settled().values()] == [1000, 0]
+
+
+def test_house_players_come_from_files_runs_and_the_library(host, tmp_path):
     write(tmp_path, "my-run/best_program.asm", TIT_FOR_TAT)
     host.organise("house", tmp_path / "my-run", write(tmp_path, "nasty.asm", DEFECTOR))
     assert set(host.settled()) == {"my-run", "nasty"}
     host.organise("remove", "NASTY")
     assert set(host.settled()) == {"my-run"}
+    host.organise("house", "grudger")
+    assert set(host.settled()) == {"my-run", "Grudger"}

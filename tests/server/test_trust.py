@@ -98,6 +98,18 @@ def test_a_running_entry_cannot_read_the_contest(host):
     assert "Permission denied" in shell["trial_error"]
 
 
+def test_a_running_entry_cannot_read_its_opponent(host):
+    """Each executable runs from a copy in a temporary folder, next to its opponent's."""
+    host.enter("target", "#!/bin/sh\n# MY_SECRET\nexec cat /dev/zero", "target.sh")
+    # It says what it found in its error, which its entrant may read.
+    search = "grep -ash 'MY_SECRE[T]' ../*/entry /proc/*/cwd/entry >&2 && exit"
+    host.enter("peeker", f"#!/bin/sh\n{search}\nexec cat /dev/zero", "peeker.sh")
+    assert [row["forfeits"] for row in host.settled().values() if row["rank"]] == [0, 0]
+    # The same search does find the entry's own copy.
+    code = f"#!/bin/sh\n# MY_SECRET\n{search.replace('../*/', '')}"
+    assert "MY_SECRET" in host.enter("peeker", code, "peeker.sh")["trial_error"]
+
+
 def test_names_and_errors_stay_text_and_become_no_path(host):
     names = ["<script>alert(1)</script>", "=1+1", "../../up", "..\\..\\up"]
     for name in names:
