@@ -53,7 +53,7 @@ class TechniqueSettings(Section):
     stagnation: Count = 25
     simplify: bool = True
     hall_of_fame: Count = 0
-    polish: Annotated[int, Field(ge=0, le=1000)] = 2
+    polish_interval: Count = 4
     line_price: Annotated[float, Field(ge=0)] | None = None
 
 

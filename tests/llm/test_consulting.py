@@ -110,7 +110,7 @@ class Evolvo(axl.Player):
 """
     broken, loser = rewrite % "raise ValueError('a Grudger')", rewrite % "return D"
     config = dilemma(
-        tmp_path, prompt={"opponent_names": False}, search={"tuning": False, "polish": 0}
+        tmp_path, prompt={"opponent_names": False}, search={"tuning": False, "polish_interval": 0}
     )
     run, reply = tmp_path / "run", tmp_path / "reply.md"
     reply.write_text(f"IDEA: be a Defector\n{loser}IDEA: unlike Cooperator\n{broken}")

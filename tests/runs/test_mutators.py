@@ -86,14 +86,15 @@ def test_the_built_in_mutators_children_fit_a_tight_limit(tmp_path):
 
 def test_a_models_leader_is_polished_between_calls_under_another_name(tmp_path):
     with Endpoint(lambda request: edit(request.user, "return [1, 14, 15, 9]")) as endpoint:
-        config = guessing(tmp_path, endpoint, seeds=["1, 1, 1, 1"], search={"window": 1})
+        search = {"window": 1, "polish_interval": 1}
+        config = guessing(tmp_path, endpoint, seeds=["1, 1, 1, 1"], search=search)
         with (tmp_path / "evaluator.py").open("a") as file:
             file.write(POLISHER)
         cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 1)
     steps, found = export(tmp_path / "run"), status(tmp_path / "run")
     best = steps[found["best_program"] - 1]
     assert (best["mutator"], steps[best["parent"] - 1]["mutator"]) == ("builtin", "llm")
-    assert (found["iterations"], found["drafts"], found["failures"]) == (1, 14, {})
+    assert (found["iterations"], found["drafts"], found["failures"]) == (1, 7, {})
 
 
 POLISHER = """

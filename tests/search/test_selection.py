@@ -30,12 +30,12 @@ def program(id, score, **details):
     return Program(id, f"program {id}", (scored(0, score, **details),))
 
 
-def search(steps, evaluate, pace=None, lines=lambda program: 1, **settings):
+def search(steps, evaluate, pace=None, lines=lambda program: 1, hooks=(), **settings):
     """`evaluate(program, trial)` gives a result, or None for a failure. A plan makes one step."""
     config = SearchConfig.model_validate(ONE_ISLAND | settings)
     state = first_state(config, [None] * config.database.num_islands)
     population = Population(config, state, [])
-    planner = Planner(config, population, pace or Pace(), Survey(seeded=True))
+    planner = Planner(config, population, pace or Pace(), Survey(True, hooks=frozenset(hooks)))
     plans, leaders = [], []
     for _ in range(steps):
         plans.append(plan := planner.ask()[0])
@@ -147,6 +147,17 @@ def test_a_costly_childs_gain_on_one_trial_alone_does_not_lead():
         return scored(trial, 1 if program == 1 else 0.999 + 0.1 * (trial == 3))
 
     assert set(search(20, evaluate, Pace(1, 1, costly=True))[2]) == {1}
+
+
+@pytest.mark.parametrize(("interval", "polished"), [(2, [(2, 1), (4, 0), (6, 1)]), (0, [])])
+def test_the_islands_leaders_are_polished_in_turn_between_costly_children(interval, polished):
+    settings = {"database": {"num_islands": 2}, "search": {"polish_interval": interval}}
+    costly = Pace(1, 1, costly=True)
+    _, plans, _ = search(
+        40, lambda _, trial: scored(trial, 1), costly, hooks=["mutate"], **settings
+    )
+    found = [(plan.iteration, plan.island) for plan in plans if plan.kind == "polish"]
+    assert found[:3] == polished
 
 
 def test_ten_replies_that_fit_the_trial_shown_leave_a_small_gap():

@@ -122,8 +122,10 @@ class Planner:
             if len(island.tuning.scores) == tuner.TRIALS:
                 island.tuning = None
         if plan.kind == "mutate" and self.pace.costly:
-            if "mutate" in self._survey.hooks:
-                state.to_polish += [plan.island] * self._config.search.polish
+            interval = self._config.search.polish_interval
+            if "mutate" in self._survey.hooks and interval and plan.iteration % interval == 0:
+                # One island on each time, or an interval of four would always meet the same one.
+                state.to_polish.append(plan.iteration // interval % len(state.islands))
             if marked := [step for step in steps if self._has_new_marks(step.outcome, island)]:
                 best = max(marked, key=lambda step: step.outcome.score or 0)
                 self._begin_tuning(island, best.id, best.outcome.code or "", plan.trials)

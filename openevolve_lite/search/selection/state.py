@@ -52,7 +52,7 @@ class State(BaseModel):
     champions: list[Champion] = []
     # For patience: the best score that counted as progress, and its iteration.
     milestone: tuple[float, int] | None = None
-    # The islands whose leaders are to be polished next, once for each step.
+    # The islands whose leaders are to be polished next.
     to_polish: list[int] = []
     # What a line of code must add to the score for the longer of two programs to lead.
     line_price: float = 0
