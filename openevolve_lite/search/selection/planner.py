@@ -24,9 +24,9 @@ _LEADER_AS_MATE = 0.3
 # The first costly children are all made from the best program, since a short run has no others.
 _UNITED_ITERATIONS = 20
 # A child with newly marked numbers is tuned if it trails its leader by at most this share.
-_TUNABLE_DEFICIT = 0.01
-# With fewer, the tuner would follow the luck of one trial.
-_TUNING_TRIALS = 2
+_TUNABLE_DEFICIT = 0.004
+# The tuner may follow the luck of one trial, but its best must then win a race like any child.
+_TUNING_TRIALS = 1
 
 
 def first_state(config: SearchConfig, homes: Sequence[int | None]) -> State:
