@@ -17,11 +17,11 @@ from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng
 
 # What a line of code must earn, as a share of the objective's stride.
-LINE_PRICE = 0.0002
-# The work of one step, in turns replayed.
-STEP_WORK = 70_000
+LINE_PRICE = 0.0004
+# A step's work is that of so many whole evaluations, within these bounds in turns replayed.
+_EVALUATIONS, _LEAST_WORK, _MOST_WORK = 0.6, 5_000, 100_000
 # For so many iterations of each island, rules that stand alone try to outdo an initial program.
-_REWRITES = 4
+_REWRITES = 2
 _MAX_SHEETS = 5
 
 
@@ -34,6 +34,7 @@ def child_of(brief: Brief, seed: int, suffix: str, setup: Setup) -> Mutation | N
     rng = derive_rng(seed, "rules")
     bench = Bench(layout, suffix, setup, brief.line_price, STYLES[brief.island % len(STYLES)])
     known = _known(brief, seed, setup, rng)
+    work = min(max(_LEAST_WORK, int(_EVALUATIONS * next(iter(known)).work)), _MOST_WORK)
     layouts = (layout_of(mate.code, suffix) for mate in brief.mates)
     mates = [each.rules for each in layouts if each]
     try:
@@ -41,10 +42,10 @@ def child_of(brief: Brief, seed: int, suffix: str, setup: Setup) -> Mutation | N
         early = brief.iteration <= _REWRITES * brief.islands and not brief.polishing
         if early and layout.replaceable and not layout.rules.alone:
             rewrite = Climb(bench, TIT_FOR_TAT, {sheet: {} for sheet in known}, rng)
-            rewrite.run(4 * STEP_WORK, mates)
+            rewrite.run(6 * work, mates)
             if _score(rewrite) >= _score(climb) and (code := bench.code(rewrite.rules)):
                 return Mutation(code, "rewrite", bench.tally.drafts)
-        climb.run(STEP_WORK, mates)
+        climb.run(work, mates)
     except CandidateError:
         return None
     code = bench.code(climb.rules) if climb.edits else None

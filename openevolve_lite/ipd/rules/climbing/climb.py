@@ -20,7 +20,7 @@ from openevolve_lite.size import size_of
 # What proposing and screening a draft costs, in turns replayed.
 _SCREENING = 150
 # The chance that a draft is borrowed from a mate, while any are left.
-_BORROWING = 0.15
+_BORROWING = 0.5
 
 
 @dataclass
@@ -114,9 +114,9 @@ class Climb:
         self._tried.add(rules)
         draft = bench.draft(rules)
         # Printing is slow, so the race takes a rule to be two lines and a statistic one.
-        race = Race(
-            draft, bench.line_price * (_rough_size(rules) - _rough_size(self.rules)), self._rng
-        )
+        # An edit that keeps the size must earn a line too, or steps would be spent on crumbs.
+        growth = _rough_size(rules) - _rough_size(self.rules)
+        race = Race(draft, bench.line_price * (growth or 1), self._rng)
         try:
             gain = race.gain(self.showings(), edit.aim)
         except CandidateError:
@@ -125,13 +125,11 @@ class Climb:
             bench.tally.work += draft.work
             bench.tally.drafts += 1
         bench.tally.scored += bool(race.showings)
-        if gain < race.bar or not bench.code(rules):
+        if gain <= race.bar or not bench.code(rules):
             return race.changes
-        surplus = gain - (bench.price(rules) - bench.price(self.rules))
-        # A tie is taken too: a rule that is put another way leads to other drafts.
-        if surplus >= 0:
+        if gain > bench.price(rules) - bench.price(self.rules):
             self._draft, self._showings = draft, race.showings
-            self.edits += [edit.name] * (surplus > 0)
+            self.edits.append(edit.name)
         return {}
 
 

@@ -50,8 +50,8 @@ class Editor:
             edits |= {
                 self._narrow: 5,
                 self._shift_bound: 3,
-                self._swap_condition: 2,
-                self._drop_condition: 0.6,
+                self._swap_condition: 1,
+                self._drop_condition: 1,
                 self._drop_rule: 0.4,
                 self._move_rule: 0.5,
             }

@@ -76,6 +76,11 @@ class Sheet:
         self.by_chance = np.array(firsts)
         self._cases = list(itertools.accumulate(not slot.repetition for slot in self.slots))
 
+    @property
+    def work(self) -> int:
+        """Of playing every opponent."""
+        return sum(slot.pairing.luck.turns if slot.pairing else _PROCESS for slot in self.slots)
+
     def case_of(self, match: int) -> int:
         """Where the match's opponent stands in `Worth.shares`."""
         return self._cases[match] - 1
