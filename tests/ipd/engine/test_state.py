@@ -35,6 +35,8 @@ IN_THE_PROGRAM = [
     ("import collections\nSEEN = collections.Counter()", "SEEN['n']"),
     ("BYTES = bytearray(1)", "BYTES[0]"),
     ("get = {'cell': [0]}.get", "get('cell')[0]"),
+    ("import functools\n@functools.cache\ndef cell():\n    return [0]", "cell()[0]"),
+    ("class Tally(object):\n    cell = [0]", "getattr(Tally, 'ce' + 'll')[0]"),
 ]
 OUTSIDE_IT = [
     ("import math", "math.tally"),
@@ -47,7 +49,9 @@ OUTSIDE_IT = [
     ("", "globals()['n']"),
     ("", "vars(axl)['tally']"),
     ("", "self.match_attributes['game'].tally"),
-    ("import functools\n@functools.cache\ndef cell():\n    return [0]", "cell()[0]"),
+    ("import statistics", "statistics.mean.tally"),
+    ("", "getattr(self, '__cl' + 'ass__').count"),
+    ("", "getattr(self.strategy, '__glob' + 'als__')['n']"),
     ("import numpy as np\nARRAY = np.zeros(1, int)", "ARRAY[0]"),
 ]
 
@@ -73,6 +77,17 @@ return D if {place} in {tuple(rng.sample(range(7), 3))} else C"""
     assert figures(evaluate(path, 1, **GAME)) == pytest.approx(reference_figures(path, 1, **GAME))
     # The shortcut is kept wherever the state is the program's own.
     assert bool(loops) == ((above, place) in OUTSIDE_IT)
+
+
+@pytest.mark.parametrize("owner", ["self", "Evolvo", "axl.Player", "C"])
+def test_attributes_by_name_give_axelrods_score(owner, tmp_path, loops):
+    body = f"""
+count = getattr({owner}, "n", None) if self.history and hasattr({owner}, "n") else None
+setattr({owner}, "n", count + (opponent.history[-1] == D) if isinstance(count, int) else 0)
+return D if {owner}.n % 3 == 1 else C"""
+    path = player_file(tmp_path, body)
+    assert figures(evaluate(path, 1, **GAME)) == pytest.approx(reference_figures(path, 1, **GAME))
+    assert bool(loops) == (owner not in ("self", "Evolvo"))
 
 
 UNUSUAL = {

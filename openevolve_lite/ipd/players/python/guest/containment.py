@@ -5,12 +5,15 @@ To affect each other, two matches need an object that both can reach and one can
 - A program sees only the builtins and the parts of modules that are listed here. These are
   constants, pure functions and types.
 - It names no attribute that leads from those, or from axelrod's objects, to anything else.
+  `getattr` and its kin check the name as they run.
 - Every assignment to an attribute is checked as it runs, and may change only the program's own
   objects.
 - Its own module is shared only if nothing in it can change. Otherwise each match loads a copy.
 
 Any step outside these bounds is no failure: the matches are then played in a process each.
 """
+
+import __future__
 
 import ast
 import builtins
@@ -19,19 +22,21 @@ import functools
 import itertools
 import math
 import random
+import statistics
 import types
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from openevolve_lite.ipd.axelrod_adapter import objects
+from openevolve_lite.ipd.axelrod_adapter.history import History
 from openevolve_lite.ipd.axelrod_adapter.objects import axl
 
 _GUARD = "<own>"
 _BUILTINS = """
     __build_class__ abs all any bin bool bytearray bytes callable chr dict divmod enumerate filter
-    float format frozenset int iter len list map max min next ord pow print property range repr
-    reversed round set slice sorted staticmethod classmethod str sum super tuple zip
+    float format frozenset int iter len list map max min next object ord pow print property range
+    repr reversed round set slice sorted staticmethod classmethod str sum super tuple zip
     ArithmeticError AssertionError AttributeError Exception IndexError KeyError LookupError
     OverflowError RuntimeError StopIteration TypeError ValueError ZeroDivisionError
 """
@@ -50,6 +55,7 @@ _INNER = """
     _on_use _seed
 """
 _CONSTANTS = (int, float, complex, str, bytes, range, type(None), axl.Action)
+_FEATURE = type(__future__.annotations)
 
 
 def _part(module: object, names: Iterable[str]) -> dict[str, object]:
@@ -57,13 +63,15 @@ def _part(module: object, names: Iterable[str]) -> dict[str, object]:
 
 
 _MODULES = {
+    "__future__": _part(__future__, ["annotations"]),
     "axelrod": _part(axl, ["Action", "Player"]),
     "axelrod.action": _part(axl, ["Action"]),
     "axelrod.player": _part(axl, ["Player"]),
     "collections": _part(collections, ["Counter", "OrderedDict", "defaultdict", "deque"]),
-    "functools": _part(functools, ["reduce"]),
+    "functools": _part(functools, ["cache", "lru_cache", "reduce"]),
     "itertools": _part(itertools, dir(itertools)),
     "math": _part(math, dir(math)),
+    "statistics": _part(statistics, ["fmean", "mean", "median", "pstdev", "stdev", "variance"]),
     "typing": _part(typing, ["Any", "Dict", "List", "Optional", "Tuple"]),
 }
 
@@ -76,7 +84,7 @@ def _forbidden() -> frozenset[str]:
 def is_within_bounds(tree: ast.Module) -> bool:
     """Whether the program's text keeps to the builtins and attributes that it may name."""
     members = (each for node in ast.walk(tree) for each in _member_names(node))
-    if any(name in _forbidden() or _is_special(name) for name in members):
+    if not all(map(_may_be_named, members)):
         return False
     nodes = list(ast.walk(tree))
     names = [node for node in nodes if isinstance(node, ast.Name)]
@@ -85,6 +93,10 @@ def is_within_bounds(tree: ast.Module) -> bool:
     return not any(isinstance(node, ast.Match) for node in nodes) and not any(
         map(_is_special, read)
     )
+
+
+def _may_be_named(attribute: object) -> bool:
+    return type(attribute) is str and attribute not in _forbidden() and not _is_special(attribute)
 
 
 def _is_special(name: str) -> bool:
@@ -145,7 +157,7 @@ def _is_constant(value: object) -> bool:
         return not changeable and _is_constant(value.__defaults__)
     if isinstance(value, types.BuiltinFunctionType):
         return isinstance(value.__self__, types.ModuleType)
-    return type(value) in (*_CONSTANTS, bool, _View)
+    return type(value) in (*_CONSTANTS, bool, _FEATURE, _View)
 
 
 class Surroundings:
@@ -167,7 +179,30 @@ class Surroundings:
         self.builtins = _Builtins(
             escape, {name: vars(builtins)[name] for name in _BUILTINS.split()}
         )
-        self.builtins |= {"__import__": self._import, _GUARD: self._own}
+        self.builtins |= {
+            "__import__": self._import,
+            _GUARD: self._own,
+            "getattr": self._get,
+            "hasattr": self._has,
+            "setattr": self._set,
+            "isinstance": self._is_instance,
+        }
+
+    def _get(self, owner: object, attribute: str, /, *default: object) -> object:
+        return getattr(owner, self._named(attribute), *default)
+
+    def _has(self, owner: object, attribute: str, /) -> bool:
+        return hasattr(owner, self._named(attribute))
+
+    def _set(self, owner: object, attribute: str, value: object, /) -> None:
+        setattr(self._own(owner), self._named(attribute), value)
+
+    def _named(self, attribute: str) -> str:
+        return attribute if _may_be_named(attribute) else self._escape()
+
+    def _is_instance(self, value: object, kinds: Any, /) -> bool:
+        # Our histories are lists, and axelrod's are not.
+        return self._escape() if type(value) is History else isinstance(value, kinds)
 
     def _own(self, target: object) -> object:
         if type(target).__module__ != "strategy":
@@ -193,7 +228,8 @@ class Surroundings:
                 self._on_chance()
                 return getattr(generator(), name)(*args, **kwargs)
 
-            return drawn
+            # Like the real one, it must not become a method when a class keeps it.
+            return staticmethod(drawn)
 
         return {name: draw(name) for name in _DRAWS.split()}
 
