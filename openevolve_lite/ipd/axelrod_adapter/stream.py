@@ -1,5 +1,6 @@
 """A library player's random numbers: axelrod's sequence, at a tenth of the cost per draw."""
 
+import functools
 import random
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -13,6 +14,14 @@ from openevolve_lite.ipd.axelrod_adapter.objects import C, D
 _seeder = np.random.RandomState()
 
 
+@functools.lru_cache(maxsize=1024)
+def _state(seed: int) -> tuple[int, tuple[int, ...], None]:
+    """NumPy's state after seeding, in Python's form. A search meets the same seeds many times."""
+    _seeder.seed(seed)
+    state: Any = _seeder.get_state()
+    return 3, (*state[1].tolist(), state[2]), None
+
+
 class Stream:
     """The draws of `axelrod.RandomGenerator(seed)` that strategies make during a match.
 
@@ -21,11 +30,9 @@ class Stream:
     """
 
     def __init__(self, seed: int) -> None:
-        _seeder.seed(seed)
-        state: Any = _seeder.get_state()
         # Skips the seeding that the constructor would do.
         twister = random.Random.__new__(random.Random)
-        twister.setstate((3, (*state[1].tolist(), state[2]), None))
+        twister.setstate(_state(seed))
         self.random = twister.random
         self._bits = twister.getrandbits
 
