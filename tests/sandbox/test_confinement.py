@@ -144,7 +144,7 @@ def test_other_processes_are_out_of_reach(denied, evaluator, code):
         "socket.socket(socket.AF_INET, socket.SOCK_DGRAM)",
         "socket.socket(socket.AF_UNIX)",
         "socket.socketpair(type=socket.SOCK_DGRAM)",
-        "os.memfd_create('hoard')",
+        "if ctypes.CDLL(None).memfd_create(b'hoard', 0) < 0: raise PermissionError",
         "if ctypes.CDLL(None).shmget(0, 4096, 0o600) < 0: raise PermissionError",
         "if ctypes.CDLL(None).syscall(425, 1, bytes(120)) < 0: raise PermissionError  # io_uring",
     ],
