@@ -76,10 +76,7 @@ def make_book(
         out_of_time = budget.seconds_left <= 0
         lines = appraisal.annotated_lines(opening)
         known = pool.submit(appraisal.identity_known, opening)
-        scoring = [
-            pool.submit(appraisal.appraise, print_player(core, each, rules), setup, seed)
-            for each in (lines, {})
-        ]
+        scoring = [pool.submit(appraisal.appraise, core, each, setup, seed) for each in (lines, {})]
         booked, alone = (each.result() for each in scoring)
         if not appraisal.pays(booked, alone):
             lines, booked = {}, alone

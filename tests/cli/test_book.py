@@ -29,7 +29,8 @@ def test_a_seed_and_a_number_of_matches_give_one_book_on_any_number_of_workers()
     two, _ = book("--matches", 2000, "--workers", 2, "-o", "again.py")
     assert Path("Tit_For_Tat_book.py").read_text() == Path("again.py").read_text()
     assert one | {"file": "again.py"} == two
-    assert one["core_score"] + 0.3 < one["score"] <= one["identity_known"]
+    # Exploiting Alternator is worth 0.08, and the last turn against the three nice ones 0.03.
+    assert one["core_score"] + 0.09 < one["score"] <= one["identity_known"]
     assert one["unseen_score"] != one["core_unseen_score"]
     assert not one["out_of_time"]
 

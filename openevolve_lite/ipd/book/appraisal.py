@@ -9,7 +9,7 @@ import numpy as np
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.book.cores import Core
 from openevolve_lite.ipd.book.planning import Opening
-from openevolve_lite.ipd.book.printer import print_player
+from openevolve_lite.ipd.book.printer import booked_entry
 from openevolve_lite.ipd.book.samples import payoff
 from openevolve_lite.ipd.book.simulation import Simulation
 from openevolve_lite.ipd.objectives import scoring
@@ -32,12 +32,13 @@ class Appraisal:
     unseen: float
 
 
-def appraise(code: str, setup: Setup, seed: int) -> Appraisal:
-    player, field = _player(code, setup), MeanPayoff(setup)
+def appraise(core: Core, lines: dict[bytes, str], setup: Setup, seed: int) -> Appraisal:
+    entry = booked_entry(core, lines, setup.game.rules)
+    player, field = _player(entry, setup), MeanPayoff(setup)
     seeds = [derive_seed(seed, "fresh", at) for at in range(FRESH_SEEDS)]
     return Appraisal(
         [scoring.bare_score(player, field, each) for each in seeds],
-        statistics.fmean(unseen.scores(_entry(code), setup)),
+        statistics.fmean(unseen.scores(entry, setup)),
     )
 
 
@@ -49,8 +50,8 @@ def pays(book: Appraisal, core: Appraisal) -> bool:
 
 def require_unchanged_play(entry: Entry, core: Core, setup: Setup) -> None:
     """Behind an empty book, the core must play exactly as the entry does."""
-    schedule, bare = MeanPayoff(setup).schedule(0), print_player(core, {}, setup.game.rules)
-    alone = scoring.play(as_player(entry, setup.sandbox, setup.evaluator.timeout), schedule)
+    schedule, bare = MeanPayoff(setup).schedule(0), booked_entry(core, {}, setup.game.rules)
+    alone = scoring.play(_player(entry, setup), schedule)
     try:
         behind = scoring.play(_player(bare, setup), schedule).outcomes
     except CandidateError:
@@ -101,9 +102,5 @@ def identity_known(opening: Opening) -> float:
     return total
 
 
-def _entry(code: str) -> Entry:
-    return Entry("book", "python", code.encode())
-
-
-def _player(code: str, setup: Setup) -> Player:
-    return as_player(_entry(code), setup.sandbox, setup.evaluator.timeout)
+def _player(entry: Entry, setup: Setup) -> Player:
+    return as_player(entry, setup.sandbox, setup.evaluator.timeout)

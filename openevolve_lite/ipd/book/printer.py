@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from openevolve_lite.ipd.book.cores import Core
 from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players import in_process
+from openevolve_lite.ipd.players.entry import Entry
 from openevolve_lite.ipd.rules.formats.labels import classifier_lines
 
 _WIDTH = 100
@@ -80,6 +82,20 @@ def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
             digest=hashlib.sha256(table.encode()).hexdigest()[:6],
         )
     )
+
+
+def booked_entry(core: Core, lines: Mapping[bytes, str], rules: Rules) -> Entry:
+    """The printed player, ready to play.
+
+    Around a strategy of the library, all of its text is ours. It then needs no sandbox, where
+    each of its matches would take a process.
+    """
+    code = print_player(core, lines, rules)
+    if core.code:
+        return Entry("book", "python", code.encode())
+    names: dict[str, object] = {"__name__": "book"}
+    exec(code, names)
+    return in_process.entry_of(names["Evolvo"])
 
 
 def _strings(core: Core) -> set[object]:

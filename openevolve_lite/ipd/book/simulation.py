@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from openevolve_lite.ipd.book.branches import Matches
 from openevolve_lite.ipd.book.cores import Core
-from openevolve_lite.ipd.book.printer import print_player
+from openevolve_lite.ipd.book.printer import booked_entry
 from openevolve_lite.ipd.book.samples import SAMPLES, Sample, payoff, samples_of
 from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.player import ENDED
-from openevolve_lite.ipd.players.sources import Entry, as_player
+from openevolve_lite.ipd.players.sources import as_player
 from openevolve_lite.ipd.settings import Setup
 
 
@@ -57,8 +57,7 @@ class Simulation:
         """The matches of the real player with these lines. Its core runs in the sandbox."""
         if not against:
             return {}
-        code = print_player(self.core, dict.fromkeys(lines, ""), self.rules)
-        entry = Entry("book", "python", code.encode())
+        entry = booked_entry(self.core, dict.fromkeys(lines, ""), self.rules)
         player = as_player(entry, self.setup.sandbox, self.setup.evaluator.timeout * SAMPLES)
         samples = [self.samples[at] for at in against]
         opponents, seeds = [each.opponent for each in samples], [each.seed for each in samples]
