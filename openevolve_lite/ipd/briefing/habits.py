@@ -36,7 +36,8 @@ def with_habit(bench: Bench, habit: str, pasts: Mapping[int, bytes]) -> WhatIf:
         finish = min(len(own) - len(own.rstrip(D)), _LONGEST_FINISH)
         if math.isinf(bench.rules.announced_length):
             finish = 0
-        outcomes[match] = sample.play(Script(moves[: turns - finish] + D * finish))
+        moves = moves[: turns - finish] + D * finish
+        outcomes[match] = bench.outcomes[match] if moves == own else sample.play(Script(moves))
     return bench.what_if(outcomes)
 
 

@@ -13,9 +13,9 @@ and returns C or D. It may use:
 them; only a slice is a list. Also `.defections` and `.cooperations` of either player.
 - `self.match_attributes["length"]` (infinite if hidden) and `["noise"]`.
 - `self._random.random()`, though a deterministic strategy is easier to improve.
-- Attributes set in `__init__` after `super().__init__()`, further methods, and `math`, imported \
-inside a method.
-Keep to plain Python: numpy, `isinstance`, `global` and decorators make it slow."""
+- Attributes set in `__init__` after `super().__init__()`, and further methods.
+- `math`, `collections`, `itertools`, `statistics` and `functools`, imported inside a method. Any \
+other import, such as numpy, and `type()` make it many times slower."""
 
 FUNCTION = """\
 The function `strategy(my_history, opp_history)` is called once a turn and returns True to \

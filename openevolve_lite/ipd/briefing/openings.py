@@ -7,7 +7,7 @@ from openevolve_lite.ipd.book.scripts import C, D
 from openevolve_lite.ipd.briefing import wording
 from openevolve_lite.ipd.briefing.bench import Bench, first_defection
 
-_GROUPS_SHOWN = 3
+_GROUPS_SHOWN = 2
 _LEAST_GAP = 0.001
 _BURSTS = (C, D, C * 3, D * 3)
 

@@ -15,6 +15,7 @@ from openevolve_lite.ipd.briefing.habits import ALWAYS_D, COPY, with_habit
 _WATCHED_TURNS = 2
 _FOLLOW_UPS = ("always C", ALWAYS_D, "repeat DC")
 _ANSWERS_SHOWN = 4
+_LATE_SHARE = 0.7
 
 
 class _FollowUp(NamedTuple):
@@ -51,37 +52,28 @@ def probes(bench: Bench, rng: random.Random) -> str:
     peaceful = [match for match, turns in enumerate(peace) if turns >= min(longest, length // 2)]
     if length < 20 or longest < 5 or len(peaceful) < 2:
         return ""
-    # Other turns in each prompt, so that a run sees many.
-    end = min(longest, length - 5)
-    turns = sorted({int(end * rng.uniform(*span)) for span in ((0.05, 0.9), (0.95, 1))})
-    lines = [
-        f"{wording.opponents(bench, peaceful)} keep the peace and look alike until we defect; our "
-        f"mean is {bench.score_text(bench.mean(peaceful))}. What if we probed, with one D after "
-        "nothing but R?",
+    # Another turn in each prompt, so that a run sees many. A late probe risks the least.
+    span = (0.9, 1) if rng.random() < _LATE_SHARE else (0.05, 0.9)
+    turn = int(min(longest, length - 5) * rng.uniform(*span))
+    reached = [
+        m for m, each in enumerate(peace) if turn <= each and turn + 4 < len(bench.outcomes[m])
     ]
-    planned = {}
-    for turn in turns:
-        reached = [
-            m for m, each in enumerate(peace) if turn <= each and turn + 4 < len(bench.outcomes[m])
-        ]
-        if reached:
-            planned[turn] = _follow_ups(bench, reached, turn)
-            gain = bench.gain_text(sum(each.gain for each in planned[turn]))
-            lines.append(
-                f"- On turn {turn + 1}: {wording.balance(bench, bench.steered(reached, turn, D))} "
-                f"if our code carries on; {gain} with "
-                f"{'C' * _WATCHED_TURNS} and then the best habit for each answer"
-            )
-    if not planned:
+    if not reached:
         return ""
-    best = max(planned, key=lambda turn: sum(each.gain for each in planned[turn]))
-    answers = sorted(planned[best], key=lambda each: -abs(each.gain))[:_ANSWERS_SHOWN]
-    parts = (
+    unprepared = bench.steered(reached, turn, D)
+    follow_ups = sorted(_follow_ups(bench, reached, turn), key=lambda each: -abs(each.gain))
+    answers = (
         f"{wording.letters(each.answer)} by {bench.headcount(each.matches)[0]}, "
         f"then {each.habit} {bench.gain_text(each.gain)}"
-        for each in answers
+        for each in follow_ups[:_ANSWERS_SHOWN]
     )
-    return "\n".join([*lines, f"  Answers from turn {best + 1}: {'; '.join(parts)}"])
+    return (
+        f"{wording.opponents(bench, peaceful)} keep the peace and look alike until we defect; our "
+        f"mean is {bench.score_text(bench.mean(peaceful))}. What if we probed, with one D on turn "
+        f"{turn + 1} after nothing but R? {wording.balance(bench, unprepared)} "
+        f"if our code carries on; {bench.gain_text(sum(each.gain for each in follow_ups))} with "
+        f"{'C' * _WATCHED_TURNS} and then the best habit for each answer:\n  {'; '.join(answers)}"
+    )
 
 
 def ending(bench: Bench) -> str:
@@ -96,7 +88,7 @@ def ending(bench: Bench) -> str:
     if now > turns // 2:
         return ""
     parts = []
-    for count in (now + 1, now + 2):
+    for count in (now + 1,) if now else (1, 2):
         scripts = {
             m: Script(each[:-count] + D * count)
             for m, each in enumerate(moves)

@@ -1,11 +1,12 @@
 """The mutators that write a prompt and apply the reply: a model's, or one that `tell` brings."""
 
 import asyncio
-import dataclasses
 import functools
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.llm import Client, Reply
@@ -24,6 +25,8 @@ from openevolve_lite.seeding import derive_rng
 
 # A repair of these would take long, or is no small mending.
 _BEYOND_REPAIR = frozenset({"timeout", "too_long"})
+# A child that trails its parent in each of so many trials plays no more of them.
+_FIRST_TRIALS = 2
 
 
 class Consulting(Mutator):
@@ -105,7 +108,7 @@ class Consulting(Mutator):
         if second.code is None:
             return first
         authors = ", repaired by ".join(filter(None, dict.fromkeys((first.detail, second.detail))))
-        return dataclasses.replace(
+        return replace(
             second, mutator=first.mutator, detail=authors, attempts=first.attempts + second.attempts
         )
 
@@ -114,7 +117,18 @@ class Consulting(Mutator):
         if room < (length := len(child.code or "")) <= self.workshop.config.max_code_length:
             reason = f"{length:,} characters; prompt.max_characters leaves room for {room:,}"
             return child.failed("too_long", reason)
-        return await self.workshop.score(child, plan)
+        # Most variants are worse than their parent, and a few trials are enough to show it.
+        workshop, trials = self.workshop, self.workshop.trials(plan)
+        first = await workshop.score(child, replace(plan, trials=plan.trials[-_FIRST_TRIALS:]))
+        parent = workshop.parent(plan).scores
+        if not trials[:-_FIRST_TRIALS] or all(
+            each.score < parent.get(each.trial, -math.inf) for each in first.evaluations
+        ):
+            return first
+        rest = await workshop.score_on(replace(first, evaluations=()), trials[:-_FIRST_TRIALS])
+        if rest.error_kind:
+            return rest
+        return replace(rest, evaluations=rest.evaluations + first.evaluations)
 
 
 def _credited_to(reply: Reply) -> Outcome:

@@ -18,8 +18,8 @@ from openevolve_lite.search.mutators.llm.templates import Templates, placeholder
 from openevolve_lite.search.settings import SearchConfig
 
 SYSTEM = (
-    "You improve a program, one step at a time, so that it scores higher. "
-    "Study how it did, choose one promising change, and make it correctly."
+    "You improve a program so that it scores higher. "
+    "Study how it did, choose promising changes, and make them correctly."
 )
 # The characters of all sections after the parent.
 EVIDENCE = 6700
