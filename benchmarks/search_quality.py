@@ -1,127 +1,83 @@
-"""What the keyless search reaches, on seeds that it never saw."""
+"""What the keyless search reaches on seeds and opponents that it never met.
 
-import functools
+Each table is one `experiment`, so a table that was cut short goes on where it stopped. For an
+ablation of your own, call `study` with the changes to the shipped config.
+"""
+
 import json
 import subprocess
 import sys
-from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
-from measured_runs import SEARCH_ONLY, evolve, leader_at, shipped_config
+import yaml
+from measured_runs import shipped_config
 
-from openevolve_lite.config import Config
-from openevolve_lite.ipd.objectives import scoring
-from openevolve_lite.ipd.players.python.host import PythonPlayer
-from openevolve_lite.search.evaluating.evaluator import Evaluator
-from openevolve_lite.search.running import jobs
-from openevolve_lite.search.steps import Outcome
-from openevolve_lite.seeding import derive_seed
-
-# The search derives its own seeds by hashing, so it never meets these.
-FRESH_SEEDS = range(1, 11)
-BUDGETS = (250, 500, 1000, 2000, 5000)
-LONG_RUNS = range(1, 6)
-SHORT_RUNS = range(1, 4)
-SHORT = 1000
-
-ONE_SEED = {"evaluator": {"seeds": 1, "seed_interval": 0}}
-VARIANTS = {
-    "no specialists or crossing": {"search": {"specialists": False}},
-    "no records to aim at": {"search": {"records": False}},
-    "one seed, no re-scoring": ONE_SEED,
-    "one hill-climber": {
-        **ONE_SEED,
-        "database": {"num_islands": 1, "population_size": 1},
-        "search": {"specialists": False, "records": False, "stagnation": 0, "tuning": False},
-    },
+BUDGETS = (250, 500, 1000, 2000)
+ABLATIONS = {
+    "everything": {},
+    "one-island": {"database": {"num_islands": 1}},
+    "no-migration": {"database": {"migration_interval": 0}},
+    "no-archive": {"database": {"archive_size": 0}},
+    "one-seed": {"evaluator": {"seeds": 1, "seed_interval": 0}},
 }
+COLUMNS = {"fresh_score": ".3f", "unseen_score": ".3f", "held_out_score": ".3f", "lines": ".0f"}
 
 
-@functools.cache
-def fresh_score(code, noise=0):
-    setup = Config(game={"noise": noise}).setup
-    player = PythonPlayer("winner", code, setup.sandbox)
-    scores = (scoring.score(player, setup, seed).metrics["combined_score"] for seed in FRESH_SEEDS)
-    return fmean(scores)
+def study(folder, variants, *flags, runs=5, iterations=1000):
+    """Run each named change to the shipped config, and give `experiment`'s JSON."""
+    folder.mkdir(parents=True, exist_ok=True)
+    configs = [folder / f"{name}.yaml" for name in variants]
+    for path, changes in zip(configs, variants.values(), strict=True):
+        path.write_text(yaml.safe_dump(shipped_config({"mutator": "builtin"}, changes)))
+    command = ["experiment", *configs, "--runs", runs, "-i", iterations, "-o", folder, *flags]
+    command = [sys.executable, "-m", "openevolve_lite", *map(str, command), "--json"]
+    return json.loads(subprocess.check_output(command))
 
 
-def keyless(folder, name, seed, iterations, *changes):
-    run = folder / f"{name.replace(',', '').replace(' ', '-')}-{seed}"
-    settings = {"mutator": "builtin", "random_seed": seed, "max_iterations": iterations}
-    return run, evolve(run, shipped_config(SEARCH_ONLY, settings, *changes), "--workers", "1")
+def table(first, rows):
+    """Print medians over runs. `rows` holds each line's runs, by its name."""
+    everyone = [run for runs in rows.values() for run in runs]
+    columns = [name for name in COLUMNS if all(run[name] is not None for run in everyone)]
+    headings = [first, *columns, "Each run's fresh score", "Widest gap, search - fresh"]
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    for name, runs in rows.items():
+        medians = [format(median(run[each] for run in runs), COLUMNS[each]) for each in columns]
+        each_run = " ".join(f"{run['fresh_score']:.3f}" for run in runs)
+        gap = max((run["search_score"] - run["fresh_score"] for run in runs), key=abs)
+        print(f"| {name} | {' | '.join(medians)} | {each_run} | {gap:+.3f} |", flush=True)
 
 
-def full_run(folder, seed):
-    return keyless(folder, "full", seed, BUDGETS[-1])
+def by_group(found):
+    names = [group["name"] for group in found["groups"]]
+    return {name: [run for run in found["runs"] if run["group"] == name] for name in names}
 
 
-def row(name, leaders, noise=0):
-    fresh = [fresh_score(code, noise) for code, _ in leaders]
-    gaps = [reported - score for (_, reported), score in zip(leaders, fresh, strict=True)]
-    each = " ".join(f"{score:.3f}" for score in fresh)
-    print(f"| {name} | {median(fresh):.3f} | {each} | {max(gaps, key=abs):+.3f} |", flush=True)
-
-
-def heading(first):
-    print(f"\n| {first} | Median | Each run | Widest gap, reported - fresh |\n|---|---|---|---|")
+def growing(folder, changes, budgets, runs):
+    """The same runs, taken to each budget in turn. A run cannot go back, so each result is kept."""
+    rows = {}
+    for budget in budgets:
+        record = folder / f"after-{budget}.json"
+        if not record.exists():
+            found = study(folder, {"search": changes}, runs=runs, iterations=budget)
+            record.write_text(json.dumps(found["runs"]))
+        rows[f"{budget:,}"] = json.loads(record.read_text())
+    return rows
 
 
 def budgets(folder):
-    runs = [full_run(folder, seed)[0] for seed in LONG_RUNS]
-    heading("Iterations")
-    for budget in BUDGETS:
-        row(f"{budget:,}", [leader_at(run, budget) for run in runs])
+    table("Iterations", growing(folder / "budgets", {}, BUDGETS, 5))
 
 
 def noisy(folder):
-    changes = {"game": {"noise": 0.05}, "evaluator": {"seeds": 8}, "max_code_length": 30_000}
-    run, _ = keyless(folder, "noisy", 1, 3 * SHORT, changes)
-    heading("Iterations with 5% noise")
-    for budget in (SHORT, 2 * SHORT, 3 * SHORT):
-        row(f"{budget:,}", [leader_at(run, budget)], noise=0.05)
-
-
-def best_of_n(folder, seed):
-    """The best of so many children of the seed strategies, with no selection in between."""
-    record = folder / f"best-of-n-{seed}.json"
-    if not record.exists():
-        config = Config.model_validate(shipped_config())
-        path = config.evaluator.file
-        evaluator = Evaluator(path, Path(path).read_text(), config.model_dump_json())
-        rounds = [jobs.Round(0, derive_seed(seed, "best of n"), {})]
-        parents = []
-        for name in config.initial_programs:
-            scored = jobs.score(evaluator, Outcome("seed", code=Path(name).read_text()), rounds)
-            parents.append(jobs.Packed(scored.code, scored.evaluations))
-        children = (
-            jobs.mutate(
-                evaluator, [parents[at % len(parents)]], (), False, derive_seed(seed, at), rounds
-            )
-            for at in range(SHORT)
-        )
-        best = max(children, key=lambda child: child.score or 0)
-        record.write_text(json.dumps([best.code, best.score]))
-    return json.loads(record.read_text())
+    changes = {"game": {"noise": 0.05}, "evaluator": {"seeds": 8}}
+    table("Iterations with 5% noise", growing(folder / "noisy", changes, BUDGETS[2:], 1))
 
 
 def ablations(folder):
-    heading(f"After {SHORT:,} iterations")
-    row("everything", [leader_at(full_run(folder, seed)[0], SHORT) for seed in SHORT_RUNS])
-    for name, change in VARIANTS.items():
-        runs = [keyless(folder, name, seed, SHORT, change)[0] for seed in SHORT_RUNS]
-        row(name, [leader_at(run, SHORT) for run in runs])
-    row(f"best of {SHORT:,} samples", [best_of_n(folder, seed) for seed in SHORT_RUNS])
-
-    # A keyless run first tunes after 1,600 iterations, and seldom stagnates before.
-    long = BUDGETS[-1]
-    heading(f"After {long:,} iterations")
-    row("everything", [leader_at(full_run(folder, seed)[0], long) for seed in SHORT_RUNS])
-    for name, search in (("no widening", {"stagnation": 0}), ("no tuning", {"tuning": False})):
-        runs = [keyless(folder, f"long {name}", n, long, {"search": search})[0] for n in SHORT_RUNS]
-        row(name, [leader_at(run, long) for run in runs])
+    table("After 1,000 iterations", by_group(study(folder / "ablations", ABLATIONS, runs=3)))
 
 
 def holdout(folder):
-    """What `validate` says of a winner that never met a quarter of the field."""
-    run, _ = keyless(folder, "holdout", 1, SHORT, {"game": {"holdout": 0.25}})
-    subprocess.run([sys.executable, "-m", "openevolve_lite", "validate", run], check=True)
+    """Winners that never met a quarter of the field, with each quarter held out in turn."""
+    found = study(folder / "holdout", {"four-folds": {}}, "--folds", 4, runs=1)
+    table("After 1,000 iterations", by_group(found))

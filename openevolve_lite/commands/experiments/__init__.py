@@ -1,0 +1,1 @@
+"""What `experiment` and `compare` do: make runs in series, and set any runs side by side."""
