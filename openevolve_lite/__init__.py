@@ -7,23 +7,45 @@ from openevolve_lite.errors import UsageError, WorkError
 
 if TYPE_CHECKING:
     from openevolve_lite.api import (
+        BookResult,
+        ComparisonResult,
         Evaluation,
         EvolutionResult,
+        MatchResult,
+        ProgressUpdate,
+        TournamentResult,
+        ValidationResult,
+        book,
+        compare,
         evaluate,
+        match,
         read_run,
         resume,
         run_evolution,
+        tournament,
+        validate,
     )
 
 __all__ = [
+    "BookResult",
+    "ComparisonResult",
     "Evaluation",
     "EvolutionResult",
+    "MatchResult",
+    "ProgressUpdate",
+    "TournamentResult",
     "UsageError",
+    "ValidationResult",
     "WorkError",
+    "book",
+    "compare",
     "evaluate",
+    "match",
     "read_run",
     "resume",
     "run_evolution",
+    "tournament",
+    "validate",
 ]
 
 # Imported on demand: `--help` and every sandbox import this file, and need none of the API.

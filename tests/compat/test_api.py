@@ -23,6 +23,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs_run(tmp_path):
     shutil.copytree(ROOT / "examples/cache_policy", tmp_path / "examples/cache_policy")
     page = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
@@ -30,12 +31,13 @@ def test_the_examples_in_the_docs_run(tmp_path):
     names = runpy.run_path("page.py", run_name="__main__")
     first, later, run = names["result"], names["later"], names["run"]
     assert (first.iterations, later.iterations) == (5, 10) and later == run
-    assert later.best_code == (run.output_dir / "best_program.py").read_text()
+    assert oe.read_run(run.output_dir).best_code == (run.output_dir / "best_program.py").read_text()
     assert list(run.steps()) == export(run.output_dir)
     assert names["seed"].score < later.best_score == later.metrics["combined_score"]
     assert names["found"].best_score > -7
 
 
+@pytest.mark.slow
 def test_it_works_inside_a_running_event_loop(tmp_path, caplog):
     project = Project(tmp_path)
 
@@ -70,6 +72,7 @@ def test_an_interrupt_inside_an_event_loop_cancels_the_work_and_waits_for_it():
     assert stages == ["cleaned up", "interrupted"]
 
 
+@pytest.mark.slow
 def test_a_function_is_confined_like_a_file(tmp_path):
     (tmp_path / ".env").write_text("ANY=thing")
     found = oe.evaluate(PROGRAM, lambda path: {"combined_score": len(Path(".env").read_text())}, {})

@@ -1,0 +1,36 @@
+"""The Python API. See docs/reference/api.md."""
+
+from openevolve_lite.api.arena import match, tournament
+from openevolve_lite.api.comparing import compare
+from openevolve_lite.api.evolving import read_run, resume, run_evolution
+from openevolve_lite.api.results import (
+    BookResult,
+    ComparisonResult,
+    Evaluation,
+    EvolutionResult,
+    MatchResult,
+    ProgressUpdate,
+    TournamentResult,
+    ValidationResult,
+)
+from openevolve_lite.api.scoring import book, evaluate, validate
+
+__all__ = [
+    "BookResult",
+    "ComparisonResult",
+    "Evaluation",
+    "EvolutionResult",
+    "MatchResult",
+    "ProgressUpdate",
+    "TournamentResult",
+    "ValidationResult",
+    "book",
+    "compare",
+    "evaluate",
+    "match",
+    "read_run",
+    "resume",
+    "run_evolution",
+    "tournament",
+    "validate",
+]
