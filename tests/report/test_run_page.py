@@ -126,8 +126,8 @@ def test_a_finished_run_leads_with_the_fresh_score(tmp_path):
     ("changes", "title", "verdict"),
     [
         ({"winner": estimate("winner", 2.85)}, "It scores less on fresh seeds", "caution"),
-        ({"winner": estimate("winner", 2.802)}, "No clear lead over the library's best", "caution"),
-        ({"winner": estimate("winner", 2.7)}, "It is behind the library's best", "caution"),
+        ({"winner": estimate("winner", 2.802)}, "No clear lead over the field's best", "caution"),
+        ({"winner": estimate("winner", 2.7)}, "It is behind the field's best", "caution"),
         ({"winner": {"name": "winner", "error": "x"}}, "It failed on fresh seeds", "caution"),
         ({"winner": None, "fresh_seeds": 0}, "Not scored on fresh seeds", "open"),
         ({"baselines": []}, "It beats the best initial program", "good"),

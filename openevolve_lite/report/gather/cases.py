@@ -1,6 +1,7 @@
 """The winner's score on each case, beside that of the initial program that it grew from."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -33,7 +34,12 @@ def fresh_cases(summary: Summary, initial: int, config: Config) -> tuple[CaseTab
     # The initial programs are the run's first steps, in the summary's order.
     before = by_seed(summary.seeds[initial - 1]) if initial <= len(summary.seeds) else {}
     traced = Traced(summary.code, trials.fresh_seeds(config)[0], tuple(summary.traces.items()))
-    return _table(by_seed(summary.winner), before, traced, fresh=True), traced
+    table = _table(by_seed(summary.winner), before, traced, fresh=True)
+    # Better than a varying score, which chance in the winner causes too, and a kind one hides.
+    if isinstance(named := summary.standing.get("random"), list):
+        rows = [replace(row, random=row.name.partition(" [")[0] in named) for row in table.rows]
+        table = replace(table, rows=rows)
+    return table, traced
 
 
 def searched_cases(best: Program, initial: Program, config: Config) -> tuple[CaseTable, Traced]:
@@ -65,7 +71,7 @@ def _table(ours: _Scores, before: _Scores, traced: Traced, fresh: bool) -> CaseT
                 score=fmean(scores.values()),
                 gain=gain.mean and round(gain.mean, 12),
                 gain_error=gain.standard_error and round(gain.standard_error, 12),
-                random=any(_varies(each) for each in (scores, earlier)),
+                random=_varies(scores),
                 trace=traces.get(case, ""),
             )
         )

@@ -16,7 +16,7 @@ from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, 
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.store import Store
-from openevolve_lite.search.summary import Exam, FreshScore, Summary
+from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, Summary
 from openevolve_lite.size import size_of
 
 
@@ -34,7 +34,7 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
         if patience:
             first, strict = (initial.maker.detail, initial.code), config.sandbox.strict
             conduct = gather_conduct(code, first, traced, suffix, config.game, strict, patience)
-        standing = getattr(final, "standing", {})  # TEMP
+        standing = final.standing if final else {}
         game = gather_game(code, config, conduct, store.fact("validation"), standing)
     # In self-play the opponents change, so an old summary's ratings are on another scale.
     comparable = final if config.search.hall_of_fame else store.summary()
@@ -79,7 +79,7 @@ def _search_score(best: Program, final: Summary | None) -> Score:
 
 def _others(exam: Exam, summary: Summary) -> list[Score]:
     return [
-        *(_fresh(each, "library", summary) for each in exam.baselines),
+        *(_fresh(each, "baseline", summary) for each in exam.baselines),
         *(_fresh(each, "initial", summary) for each in exam.seeds),
     ]
 
@@ -101,7 +101,11 @@ def _rivals(ancestry: Ancestry, summary: Summary | None, final: bool) -> list[Sc
 
 def _strangers(final: Summary) -> dict[str, Scoreboard]:
     return {
-        name: Scoreboard(_fresh(exam.winner, "winner", final), _others(exam, final))
+        name: Scoreboard(
+            _fresh(exam.winner, "winner", final),
+            _others(exam, final),
+            "library" if name == UNSEEN else "field",
+        )
         for name, exam in final.exams.items()
         if exam.winner
     }

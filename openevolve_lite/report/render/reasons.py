@@ -5,6 +5,7 @@ import re
 MAX_CHARACTERS = 500
 _COMMENT = re.compile(r"\s*[#;](?!\s*EVOLVE-BLOCK)")
 _BRANCH = re.compile(r"\s*(if|elif|else|case)\b")
+_HELPER = re.compile(r"\s*def (?!strategy\b)")
 
 
 def reason(lines: list[str], number: int) -> str:
@@ -18,7 +19,8 @@ def reason(lines: list[str], number: int) -> str:
         ),
         last,
     )
-    if not _BRANCH.match(lines[first]):
+    # A function that does nothing but return is explained by its name.
+    if not _BRANCH.match(lines[first]) and not (first == last - 1 and _HELPER.match(lines[first])):
         first = last
     shown = [*_comments_above(lines, first), *range(first, last + 1)]
     if last - first > 8:

@@ -9,7 +9,7 @@ from typing import Literal
 from openevolve_lite.report.render.game import Dilemma
 from openevolve_lite.report.render.makers import Account, Bill, Failures, Lineage
 
-Role = Literal["winner", "earlier winner", "library", "initial"]
+Role = Literal["winner", "earlier winner", "baseline", "initial"]
 # `waiting` is for a run that `ask` and `tell` drive, between two of those commands.
 Stage = Literal["going", "waiting", "stopped", "finished"]
 
@@ -35,6 +35,8 @@ class Scoreboard:
 
     winner: Score
     rivals: list[Score]
+    # Where the best known player, whose role is "baseline", was taken from.
+    source: Literal["field", "library"] = "field"
 
     def best(self, role: Role) -> Score | None:
         scored = [each for each in self.rivals if each.role == role and each.mean is not None]

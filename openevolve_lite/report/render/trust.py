@@ -97,12 +97,13 @@ def _freshness(winner: Winner) -> Card:
 
 
 def _lead(board: Scoreboard, where: str = "") -> Card | None:
-    score, rival = board.winner, board.best("library") or board.best("initial")
+    score, rival = board.winner, board.best("baseline") or board.best("initial")
     if score.mean is None:
         return Card("caution", f"It fails{where}", score.failure or "")
     if not rival or not rival.fresh or not score.fresh:
         return None
-    who = ("the library's best" if rival.role == "library" else "the best initial program") + where
+    who = f"the {board.source}'s best" if rival.role == "baseline" else "the best initial program"
+    who += where
     lead, margin = score.mean - (rival.mean or 0), _margin(score, rival)
     text = f"{figure(abs(lead))} {'ahead of' if lead >= 0 else 'behind'} {rival.name}"
     if margin is None:
