@@ -1,0 +1,42 @@
+"""docs/tutorial.md from top to bottom, with fewer iterations."""
+
+import csv
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from projects import cli
+
+from openevolve_lite.report.gather import winner
+
+PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
+# Appended to each config. Most of a short run's time goes to its closing.
+QUICK = "evaluator: {fresh_seeds: 2, parallel_evaluations: 1}\nsearch: {simplify: false}\n"
+
+
+@pytest.mark.slow
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The matches that a run's page plays have tests of their own.
+    monkeypatch.setattr(winner, "gather_conduct", lambda *_: None)
+    printed, names = {}, {}
+    for language, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", PAGE.read_text("utf-8")):
+        if file := re.match(r"# (\w+\.\w+)\n", text):
+            Path(file[1]).write_text(text + QUICK * (language == "yaml"), "utf-8")
+        elif language == "python":
+            exec(text, names)
+        else:
+            _, *arguments = shlex.split(re.sub(r"-i \d+", "-i 2", text))
+            printed[arguments[0]] = cli(*arguments)
+
+    assert "Alternator" in printed["evaluate"].out
+    assert "game.objective is field in field, general in general" in printed["experiment"].err
+    assert "Rank " in Path("first/report.html").read_text("utf-8")
+    assert "Unseen score" in Path("study/comparison.html").read_text("utf-8")
+    rows = list(csv.DictReader(Path("all.csv").read_text("utf-8").splitlines()))
+    assert [(row["group"], row["seed"]) for row in rows[:6]] == [
+        (group, seed) for group in ("field", "general") for seed in "123"
+    ]
+    assert all(1 < float(row["unseen_score"]) < 5 for row in rows)
+    assert names["best"].unseen_score == max(float(row["unseen_score"]) for row in rows[:6])
