@@ -11,13 +11,20 @@ from dataclasses import dataclass
 
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.opponents.field import Opponents
-from openevolve_lite.ipd.opponents.generated import learners, machines, reciprocators, variants
+from openevolve_lite.ipd.opponents.generated import (
+    exploiters,
+    learners,
+    machines,
+    mixtures,
+    reciprocators,
+    variants,
+)
 from openevolve_lite.ipd.opponents.generated.habits import Design, with_habits
 from openevolve_lite.ipd.players.player import Play
 from openevolve_lite.seeding import derive_rng
 
 # Raise this with any change to the opponents that a seed gives, as cached results depend on them.
-VERSION = 1
+VERSION = 2
 
 UNSEEN_SIZE = 400
 DRAWN_SIZE = 200
@@ -25,18 +32,21 @@ PRACTICE_SIZE = 100
 
 # By name: how to make one, and how many there are in every hundred opponents.
 FAMILIES: dict[str, tuple[Callable[[random.Random], Design], int]] = {
-    "reciprocator": (with_habits(reciprocators.mirror), 20),
-    "punisher": (with_habits(reciprocators.punisher), 12),
+    "reciprocator": (with_habits(reciprocators.mirror), 16),
+    "punisher": (with_habits(reciprocators.punisher), 10),
     "grudger": (reciprocators.grudger, 6),
-    "bookkeeper": (with_habits(reciprocators.bookkeeper), 15),
-    "detective": (with_habits(reciprocators.detective), 13),
-    "predictor": (with_habits(learners.predictor), 4),
+    "bookkeeper": (with_habits(reciprocators.bookkeeper), 12),
+    "detective": (with_habits(exploiters.detective), 13),
+    "opportunist": (with_habits(exploiters.opportunist), 5),
+    "aggressor": (with_habits(exploiters.aggressor), 7),
+    "predictor": (with_habits(learners.predictor), 3),
     "estimator": (with_habits(learners.estimator), 3),
     "switcher": (learners.switcher, 3),
-    "finite-state": (machines.finite_state, 5),
-    "memory-two": (with_habits(machines.memory_two), 7),
-    "oblivious": (machines.oblivious, 4),
-    "library variant": (variants.variant, 8),
+    "finite-state": (machines.finite_state, 4),
+    "memory-two": (with_habits(machines.memory_two), 5),
+    "oblivious": (machines.oblivious, 3),
+    "mixture": (mixtures.mixture, 5),
+    "library variant": (variants.variant, 5),
 }
 
 

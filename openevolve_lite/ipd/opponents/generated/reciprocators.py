@@ -5,13 +5,7 @@ import random
 from collections import deque
 
 from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
-from openevolve_lite.ipd.opponents.generated.habits import (
-    DUPED,
-    EXPLOITED,
-    Design,
-    script,
-    sometimes,
-)
+from openevolve_lite.ipd.opponents.generated.habits import DUPED, EXPLOITED, Design, sometimes
 from openevolve_lite.ipd.players.player import Play
 
 
@@ -112,34 +106,3 @@ def bookkeeper(rng: random.Random) -> Design:
                 move = DEFECT if rate < low else COOPERATE if rate >= high else theirs
 
     return Design(play, matches_rate)
-
-
-def detective(rng: random.Random) -> Design:
-    """Tries a defection. It exploits whoever lets that pass, and else copies the last move."""
-    wait = rng.choice([0, 0, 1, 1, 2, 3, 5, 10, 20, 50])
-    test = script(rng.choice(["DC", "DC", "DCC", "DCC", "DDC", "DDCC", "DCDC", "DDDC"]))
-    abuse = script(rng.choice(["D", "D", "D", "DC", "DC", "DDC", "DCC"]))
-    # How many defections make it give up its abuse, and how many cooperations it then offers.
-    stubbornness = rng.choice([1, 1, 1, 2, 3, math.inf])
-    apology = rng.choice([0, 0, 1, 1, 2, 3])
-    tests_only_the_nice = rng.random() < 0.5
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        theirs = defections = 0
-        for _ in range(wait):
-            theirs = (yield theirs) & 1
-            defections += theirs
-        if not (defections and tests_only_the_nice):
-            for move in test:
-                defections += (yield move) & 1
-            turn, fooled = 0, not defections
-            while fooled and defections < stubbornness:
-                defections += (yield abuse[turn % len(abuse)]) & 1
-                turn += 1
-            theirs = COOPERATE
-            for _ in range(apology):
-                yield COOPERATE
-        while True:
-            theirs = (yield theirs) & 1
-
-    return Design(play)
