@@ -24,8 +24,8 @@ prompt:
   num_diverse_programs: 2
   include_artifacts: true
   system_message: >-
-    You improve a program, one step at a time, so that it scores higher.
-    Study how it did, choose one promising change, and make it correctly.
+    You improve a program so that it scores higher.
+    Study how it did, choose promising changes, and make them correctly.
 
 database:
   population_size: 50

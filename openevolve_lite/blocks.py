@@ -11,16 +11,47 @@ from openevolve_lite.errors import UsageError
 _WORD = re.compile(r"EVOLVE[-_]BLOCK[-_](START|BEGIN|END)\b", re.IGNORECASE)
 # Before a marker stands only a comment's opening. Quotes make it a mention, not a marker.
 _OPENING = re.compile(r"\s*(?:REM\b|'(?=\s))?[^\w\"'`]*", re.IGNORECASE)
+# A text in triple quotes. It is a docstring if it begins the file or the body after a colon.
+_LONG_TEXT = re.compile(
+    r"(?P<docstring>(?:\A|:[ \t]*+(?=[#\r\n]))(?:\s|#[^\n]*+)*+[ru]?)?"
+    r"(?P<quotes>\"\"\"|''').*?(?:(?P=quotes)|(?P<unclosed>\Z))",
+    re.DOTALL,
+)
 
 
 class Marker(NamedTuple):
+    """A line that opens or closes an evolve-block, by its offsets in the code."""
+
     opens: bool
     start: int
     end: int
 
 
 def markers(code: str) -> Iterator[Marker]:
-    """Each marker, with the offsets of its whole line."""
+    """The markers in order, without those that a frozen docstring only shows as an example."""
+    found, kept, quoted_until = list(_marker_lines(code)), list[Marker](), 0
+    for marker in found:
+        if marker.start >= quoted_until and not (kept and kept[-1].opens):
+            begin = max(quoted_until, kept[-1].end if kept else 0)
+            quoted_until = _end_of_docstring(code, begin, marker.start)
+        if marker.start >= quoted_until:
+            kept.append(marker)
+    # A program that is a prompt may well have its only block between triple quotes.
+    return iter(kept or (found if len(found) % 2 == 0 else []))
+
+
+def _end_of_docstring(code: str, begin: int, offset: int) -> int:
+    """Where a docstring that opens after `begin` and is open at `offset` ends. Else 0."""
+    if code.find('"""', begin, offset) < 0 and code.find("'''", begin, offset) < 0:
+        return 0
+    for text in _LONG_TEXT.finditer(code, begin, offset):
+        if text["docstring"] is not None and text["unclosed"] is not None:
+            closing = code.find(text["quotes"], offset)
+            return 0 if closing < 0 else closing + 3
+    return 0
+
+
+def _marker_lines(code: str) -> Iterator[Marker]:
     end = 0
     while found := _WORD.search(code, end):
         start = code.rfind("\n", 0, found.start()) + 1

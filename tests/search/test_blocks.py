@@ -25,6 +25,35 @@ def test_a_file_that_only_mentions_markers_is_one_block():
     assert (source.blocks, source.editable_lines) == ((code,), {1, 2, 3})
 
 
+BLOCK = "# EVOLVE-BLOCK-START\nx = 1\n# EVOLVE-BLOCK-END\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("quoted", [BLOCK, "EVOLVE-BLOCK-START marks the block.\n"])
+@pytest.mark.parametrize(
+    "docstring",
+    ['#!python\n"""As in:\n{}"""\n', "def f():  # why\n    r'''\n{}    Like so:\n    '''\n"],
+)
+def test_markers_in_a_docstring_are_only_examples(docstring, quoted, newline):
+    text = docstring.format(quoted)
+    code = f"{text}{BLOCK}".replace("\n", newline)
+    assert Source.parse(code).blocks == (f"x = 1{newline}",)
+    assert Source.parse(f"{code}class A:\n    '''\n{quoted}'''").blocks == (f"x = 1{newline}",)
+
+
+@pytest.mark.parametrize(
+    ("code", "blocks"),
+    [
+        (f'KERNEL = """\n{BLOCK}"""\n{BLOCK}', 2),
+        (f'ASK = """Answer:\n"""\n{BLOCK}"""Later."""\n{BLOCK}', 2),
+        (f'Follow this:\n"""\n{BLOCK}"""\n', 1),
+        (2 * BLOCK.replace("x = 1", 'def f():\n    """'), 2),
+    ],
+)
+def test_other_triple_quotes_hide_no_marker(code, blocks):
+    assert len(Source.parse(code).frozen) == blocks + 1 and Source.parse(code).frozen[0]
+
+
 def test_a_new_block_cannot_run_into_its_marker():
     source = Source.parse("# EVOLVE-BLOCK-START\n# EVOLVE-BLOCK-END\n")
     assert source.editable_lines == set()
