@@ -2,10 +2,12 @@ import base64
 import csv
 import json
 import re
+import tarfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from projects import cli
+from projects import cli, status
 from synthetic_runs import writing
 
 from openevolve_lite.commands.experiments.compare import compare
@@ -65,6 +67,22 @@ def test_the_page_s_figures_are_files_of_their_own(study, tmp_path):
     for content, _ in figures:
         assert "<b>$x^$" in "".join(ElementTree.fromstring(base64.b64decode(content)).itertext())
     assert "<b>$x" not in page
+    printable = re.findall(r'href="data:application/pdf;base64,([^"]*)"', page)
+    assert [base64.b64decode(each)[:4] for each in printable] == [b"%PDF"] * 4
+
+
+@pytest.mark.slow
+def test_runs_of_the_first_release_get_an_unseen_score_and_stay_as_they_are(tmp_path):
+    for name in ("finished", "killed"):
+        with tarfile.open(Path(__file__).parents[1] / f"released/{name}.tar.xz") as archive:
+            archive.extractall(tmp_path, filter="data")
+    before = (tmp_path / "finished/run.sqlite").read_bytes()
+    found = json.loads(cli("compare", tmp_path, "--json", "--workers", 1).out)
+    game, other = found["runs"]
+    assert game["fresh_score"] == status(tmp_path / "finished")["fresh_score"]
+    assert 1 < game["unseen_score"] < 5 and other["unseen_score"] is None and other["tokens"]
+    assert "different rules" in found["warnings"][0]
+    assert (tmp_path / "finished/run.sqlite").read_bytes() == before
 
 
 def test_other_rules_are_warned_of_and_other_searches_only_listed(tmp_path):

@@ -13,7 +13,7 @@ from openevolve_lite.config import Config
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search import initial, store
 from openevolve_lite.search.mutators import registry
-from openevolve_lite.search.running import run
+from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.workers import open_pool
 
 MAX_RUNS = 10_000
@@ -49,7 +49,7 @@ def plan_runs(
     for name, config in configs.items():
         if folds and (not runs.plays_the_field(config) or config.search.hall_of_fame):
             raise UsageError(f"{name} does not play a field, so --folds has none to hold out.")
-        # All runs get one mutator, even if a key appears or goes before the experiment is resumed.
+        # Settled now, so that a key which appears or goes before a resume is noticed as a change.
         settled[name] = config.changed(mutator=registry.chosen(config).name)
     parts = {
         f"-fold-{at}": {"holdout": 1 / (folds or 1), "holdout_fold": at} for at in range(folds or 0)
@@ -135,7 +135,7 @@ def _check_unchanged(folder: Path, config: Config, programs: Sequence[str]) -> N
         )
 
 
-class _Forwarder(run.Observer):
+class _Forwarder(Observer):
     """Reports one run's progress as a part of the experiment's."""
 
     def __init__(self, notice: Notice, advance: Advance, before: int, total: int) -> None:
@@ -145,7 +145,7 @@ class _Forwarder(run.Observer):
     def notice(self, text: str) -> None:
         self._notice(text)
 
-    def progressed(self, progress: run.RunProgress) -> None:
+    def progressed(self, progress: RunProgress) -> None:
         if progress.iteration != self._told:
             self._told = progress.iteration
             self._advance(self._before + progress.iteration, self._total)

@@ -1,4 +1,4 @@
-"""The comparison's page, whose figures are SVG files that can be saved for a paper."""
+"""The comparison's page, whose figures can be saved as SVG or PDF for a paper."""
 
 import base64
 import io
@@ -31,11 +31,15 @@ _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "svg.hashsalt": "",
+    # TrueType, since many publishers refuse Type 3 fonts.
+    "pdf.fonttype": 42,
 }
 # Colours that colour-blind readers tell apart; dashes and markers do that in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^v"
+# Each with its media type, and its name for the date, which is left out so that a figure repeats.
+_FORMATS = {"svg": ("image/svg+xml", "Date"), "pdf": ("application/pdf", "CreationDate")}
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,13 @@ class Plate:
     file: str
     title: str
     caption: str
-    svg: bytes
-
-    @property
-    def address(self) -> str:
-        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
+    # By format, the whole file as a data: address.
+    addresses: dict[str, str]
 
 
 def comparison_page(study: Study) -> str:
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        # The viewer's fonts draw the text, so it does not matter what ours lack.
+        # The viewer's fonts draw an SVG's text. Only the PDF lacks what matplotlib's font does.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         plates = list(_plates(study))
     return pages.render(
@@ -74,12 +75,16 @@ def _plates(study: Study) -> Iterator[Plate]:
     ]
     for measure in scores:
         caption = "Small marks are runs. The large one is their mean, with its 95% interval."
-        yield Plate(measure, MEASURES[measure], caption, _svg(_scores(study, measure)))
-    yield Plate("size", "Score against size", "Each mark is a run.", _svg(_sizes(study, scores[0])))
+        yield Plate(measure, MEASURES[measure], caption, _files(_scores(study, measure)))
+    yield Plate(
+        "size", "Score against size", "Each mark is a run.", _files(_sizes(study, scores[0]))
+    )
     caption = "The leader's score in the search: the mean over runs, and their range."
     for axis, title in (("iteration", "iterations"), ("tokens", "tokens")):
         if axis == "iteration" or "tokens" in study.measures:
-            yield Plate(title, f"Score against {title}", caption, _svg(_curves(study, axis, title)))
+            yield Plate(
+                title, f"Score against {title}", caption, _files(_curves(study, axis, title))
+            )
 
 
 def _scores(study: Study, measure: str) -> Axes:
@@ -157,8 +162,11 @@ def _name(group: RunGroup) -> str:
     return name if len(name) <= 30 else f"{name[:14]}...{name[-13:]}"
 
 
-def _svg(axes: Axes) -> bytes:
-    file = io.BytesIO()
+def _files(axes: Axes) -> dict[str, str]:
     assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return file.getvalue()
+    addresses = {}
+    for ending, (media_type, date) in _FORMATS.items():
+        file = io.BytesIO()
+        axes.figure.savefig(file, format=ending, metadata={date: None, "Creator": None})
+        addresses[ending] = f"data:{media_type};base64,{base64.b64encode(file.getvalue()).decode()}"
+    return addresses
