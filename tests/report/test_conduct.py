@@ -59,6 +59,9 @@ def test_a_replay_that_makes_other_moves_explains_nothing():
 
 def test_tit_for_tat_falls_out_with_itself_under_noise_and_a_hurried_page_is_coarse():
     _, found = gathered(TIT_FOR_TAT, patience=1e-9, turns=200)
-    assert found.against_itself == {0: 3, 0.05: pytest.approx(2.3, abs=0.15)}
+    assert [(each.noise, each.score) for each in found.against_itself] == [
+        (0, 3),
+        (0.05, pytest.approx(2.3, abs=0.15)),
+    ]
     assert [len(grid) for grid in found.fingerprints.grids.values()] == [3, 3]
     assert found.readings == {}

@@ -181,7 +181,34 @@ def test_a_rank_is_shown_only_for_the_code_that_earned_it(tmp_path):
     assert verdicts(current)["It falls back under other conditions"] == "caution"
     stale = two_steps(tmp_path / "b", result=GAME, validation=validation(code="other"))
     assert "Rank 1" not in words(stale)
-    assert "The validation is out of date" in words(stale)
+    assert verdicts(stale)["Not validated"] == "open"
+
+
+def test_the_closing_s_ranks_in_populations_give_way_to_validate_s(tmp_path):
+    def populations(rank):
+        rival = {"name": "Grudger", "score": 0.5}
+        placed = {"name": "", "rank": rank, "score": 0.25, "rival": rival}
+        return {"populations": {"size": 10, "invader": placed, "resister": placed | {"rank": 9}}}
+
+    closed = summary(standing=populations(2) | {"players": 20})
+    found = two_steps(tmp_path / "a", result=GAME, summary=closed)
+    assert "As invader 2 of 20 0.2500 0.5000 Grudger As resister 9 of 20" in words(found)
+    validated = validation() | populations(3)
+    found = two_steps(tmp_path / "b", result=GAME, summary=closed, validation=validated)
+    assert verdicts(found)["Rank 3 as invader, 9 as resister"] == "caution"
+
+
+def test_validate_gives_an_old_run_s_page_its_unseen_score_and_its_self_play(tmp_path):
+    assert "It may be fitted" in words(two_steps(tmp_path / "a", result=GAME, summary=summary()))
+    known = {"name": "GTFT", "score": 2.86}
+    unseen = {"measure": "", "opponents": 9, "score": 2.5, "initial_programs": []}
+    validated = validation() | {
+        "unseen": unseen | {"library_best": known},
+        "against_itself": [{"noise": 0.05, "score": 1.67, "others": [known]}],
+    }
+    text = words(two_steps(tmp_path / "b", result=GAME, summary=summary(), validation=validated))
+    assert "GTFT library's best 2.8600 Winner 2.5000" in text and "It may be fitted" not in text
+    assert "with 5% noise 1.67 GTFT 2.86" in text and "falls out with itself under noise" in text
 
 
 def test_a_winner_that_fails_in_a_condition_does_not_hold_up(tmp_path):
@@ -201,6 +228,7 @@ def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
     assert "Behaviour profile" not in other and "validate" not in other
 
 
+@pytest.mark.slow
 def test_the_profile_is_sandboxed_whatever_the_run_says(tmp_path):
     code = f"open({str(tmp_path / 'written')!r}, 'w')\n{TIT_FOR_TAT}"
     found = two_steps(tmp_path / "run", {"sandbox": {"enabled": False}}, GAME, code, 1)
@@ -255,6 +283,7 @@ def test_a_very_long_lineage_keeps_its_ends_and_its_largest_gains(tmp_path, monk
     assert "Of 4 changes, the 2 smallest are left out" in words(found)
 
 
+@pytest.mark.slow
 def test_prompts_that_will_not_compress_still_fit_in_the_page(tmp_path, monkeypatch):
     monkeypatch.setattr(shelf, "PAGE_BYTES", 1_900_000)
     page = run_page(gather_run(long_run(tmp_path, 50, 50, noise=True)))

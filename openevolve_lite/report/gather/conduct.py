@@ -14,12 +14,13 @@ from openevolve_lite.ipd.engine.fixture import fixture_of
 from openevolve_lite.ipd.engine.luck import Luck, pair_seeds
 from openevolve_lite.ipd.engine.traces import LETTERS
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.objectives import fitness, scoring
+from openevolve_lite.ipd.objectives import fitness, moran, scoring
 from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.players.player import Decision, Explaining, Player
 from openevolve_lite.ipd.players.sources import as_player
 from openevolve_lite.ipd.profile import LABELS, Plan, profile_player
 from openevolve_lite.ipd.settings import GameSettings
+from openevolve_lite.ipd.validation.findings import AgainstItself
 from openevolve_lite.report.gather.cases import Traced
 from openevolve_lite.report.render.charts import MAX_CASES, MAX_READ_TURNS
 from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading, Trait
@@ -69,7 +70,7 @@ def gather_conduct(
         except (CandidateError, UsageError, WorkError) as error:
             errors[part] = str(error)
 
-    traits, prints, against_itself, readings = [], None, {}, {}
+    traits, prints, against_itself, readings = [], None, [], {}
     with attempt("The profile"):
         traits = _traits(player(code), plan)
     with attempt("The fingerprint"):
@@ -77,7 +78,7 @@ def gather_conduct(
         prints = _fingerprints({n: player(each) for n, each in programs.items()}, game, patience)
     with attempt("The match against itself"):
         for noise in (0, game.conditions["noise"].noise):
-            against_itself[noise] = _against_itself(player(code), game.rules, noise)
+            against_itself.append(_against_itself(player(code), game.rules, noise))
     with attempt("The rule behind each move"):
         readings = _readings(player(traced.code), traced, game, patience)
     return Conduct(plan.games, plan.rounds, traits, prints, against_itself, readings, errors)
@@ -110,10 +111,11 @@ def _fingerprints(players: dict[str, Player], game: GameSettings, patience: floa
     return draw(FINE_POINTS, repetitions) if repetitions else coarse
 
 
-def _against_itself(player: Player, rules: Rules, noise: float) -> float:
+def _against_itself(player: Player, rules: Rules, noise: float) -> AgainstItself:
     rules = rules.model_copy(update={"noise": noise})
     counts = fitness.count_outcomes(scoring.play_itself(player, rules, 0, OWN_MATCHES))
-    return float(fitness.per_turn(counts, rules.payoffs).mean())
+    score = float(moran.own_payoff(counts, rules.payoffs))
+    return AgainstItself(noise=noise, score=score, others=[])
 
 
 def _readings(

@@ -9,7 +9,8 @@ from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.settings import GameSettings
-from openevolve_lite.report.render.game import Conduct, Dilemma, Placing, Ranks
+from openevolve_lite.ipd.validation.findings import Findings, Populations, Ranked
+from openevolve_lite.report.render.game import Conduct, Dilemma, Ranks
 from openevolve_lite.report.render.wording import counted, percent
 
 _MATCHES = re.compile(f"[{traces.LETTERS}\n]+")
@@ -21,19 +22,20 @@ def is_game(result: EvaluationResult) -> bool:
     return bool(played) and all(_MATCHES.fullmatch(str(trace)) for trace in played)
 
 
+def findings_on(code: str, stored: Mapping[str, Any] | None) -> Findings | None:
+    """What `validate` stored, if it was of this very code."""
+    if stored and stored["code"].splitlines() == code.splitlines():
+        return Findings.model_validate(stored)
+    return None
+
+
 def gather_game(
-    code: str,
-    config: Config,
-    conduct: Conduct | None,
-    validated: Mapping[str, Any] | None,
-    standing: Mapping[str, Any],
+    config: Config, conduct: Conduct | None, found: Findings | None, standing: Mapping[str, Any]
 ) -> Dilemma:
-    """`validated` is what `validate` stored, and `standing` the ranks that the closing found."""
+    """`standing` is what the run's closing found. `validate` plays more, so its figures win."""
     objective = objective_of(config.setup)
-    ranks = _ranks(validated, code) if validated else None
-    in_populations = _in_populations(standing, standing.get("players", 0))
-    if validated and ranks and ranks.current:
-        in_populations = _in_populations(validated, ranks.configured.players) or in_populations
+    populations = (found and found.populations) or standing.get("populations")
+    against_itself = (found and found.against_itself) or (conduct and conduct.against_itself)
     return Dilemma(
         measure=objective.caption(),
         case_measure=objective.case_name,
@@ -41,9 +43,10 @@ def gather_game(
         payoffs=config.game.payoffs.by_outcome,
         self_play=not objective.fixed_scale,
         conduct=conduct,
-        ranks=ranks,
-        population=config.game.population,
-        in_populations=in_populations,
+        against_itself=against_itself or [],
+        ranks=_ranks(found) if found else None,
+        populations=Populations.model_validate(populations) if populations else None,
+        players=len(found.standings) if found else standing.get("players", 0),
     )
 
 
@@ -54,26 +57,7 @@ def _rules(game: GameSettings) -> str:
     return f"{length}, {percent(game.noise) if game.noise else 'no'} noise"
 
 
-def _placing(found: Mapping[str, Any], players: int) -> Placing:
-    rival = found["rival"]
-    return Placing(
-        found["name"], found["rank"], players, found["score"], rival["name"], rival["score"]
-    )
-
-
-def _in_populations(stored: Mapping[str, Any], players: int) -> list[Placing]:
-    found = stored.get("populations") or {}
-    roles = [role for role in ("invader", "resister") if role in found]
-    return [_placing({**found[role], "name": role}, players) for role in roles]
-
-
-def _ranks(stored: Mapping[str, Any], code: str) -> Ranks:
-    standings = stored["standings"]
-    configured = {**stored, "name": "as configured", "rival": standings[stored["rank"] == 1]}
-    return Ranks(
-        current=stored["code"].splitlines() == code.splitlines(),
-        repetitions=stored["repetitions"],
-        configured=_placing(configured, len(standings)),
-        others=[_placing(each, len(standings)) for each in stored["conditions"]],
-        failures=stored["failures"],
-    )
+def _ranks(found: Findings) -> Ranks:
+    rival = found.standings[1 if found.rank == 1 else 0]
+    configured = Ranked(name="as configured", rank=found.rank, score=found.score, rival=rival)
+    return Ranks(found.repetitions, configured, found.conditions, found.failures)

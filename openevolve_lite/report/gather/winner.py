@@ -8,10 +8,11 @@ from typing import Any
 from scipy.special import stdtrit
 
 from openevolve_lite.config import Config
+from openevolve_lite.ipd.validation.findings import Standing, UnseenScores
 from openevolve_lite.report.gather import cases
 from openevolve_lite.report.gather.ancestry import Ancestry
 from openevolve_lite.report.gather.conduct import gather_conduct
-from openevolve_lite.report.gather.game import gather_game, is_game
+from openevolve_lite.report.gather.game import findings_on, gather_game, is_game
 from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, Scoreboard, Winner
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
@@ -29,13 +30,15 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
     table, traced = (final and cases.fresh_cases(final, initial.step, config)) or (
         cases.searched_cases(best, store.program(initial.step, sys.maxsize), config)
     )
-    game = conduct = None
+    found, game, conduct = findings_on(code, store.fact("validation")), None, None
     if is_game(best.latest):
         if patience:
             first, strict = (initial.maker.detail, initial.code), config.sandbox.strict
             conduct = gather_conduct(code, first, traced, suffix, config.game, strict, patience)
-        standing = final.standing if final else {}
-        game = gather_game(code, config, conduct, store.fact("validation"), standing)
+        game = gather_game(config, conduct, found, final.standing if final else {})
+    strangers = _strangers(final) if final else {}
+    if found and found.unseen and UNSEEN not in strangers:
+        strangers[UNSEEN] = _validated_unseen(found.unseen)
     # In self-play the opponents change, so an old summary's ratings are on another scale.
     comparable = final if config.search.hall_of_fame else store.summary()
     return Winner(
@@ -46,7 +49,7 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
         search_score=_search_score(best, final),
         fresh_score=final and final.winner and _fresh(final.winner, "winner", final),
         rivals=_rivals(ancestry, comparable, final is not None),
-        strangers=_strangers(final) if final else {},
+        strangers=strangers,
         recheck=_recheck(final) if final else None,
         front=_front(store, final),
         lineage=lineage,
@@ -109,6 +112,21 @@ def _strangers(final: Summary) -> dict[str, Scoreboard]:
         for name, exam in final.exams.items()
         if exam.winner
     }
+
+
+def _validated_unseen(found: UnseenScores) -> Scoreboard:
+    """For a run that has not closed, or was closed by a release that had no unseen score."""
+
+    def score(each: Standing, role: Role) -> Score:
+        return Score(each.name, role, fresh=True, mean=each.score)
+
+    failure = "`validate` gives the error." if found.score is None else None
+    initial = (score(each, "initial") for each in found.initial_programs)
+    return Scoreboard(
+        Score("winner", "winner", fresh=True, mean=found.score, failure=failure),
+        [score(found.library_best, "baseline"), *initial],
+        "library",
+    )
 
 
 def _recheck(final: Summary) -> Recheck | None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from openevolve_lite.ipd.validation.findings import AgainstItself, Populations, Ranked
+
 
 @dataclass(frozen=True)
 class Trait:
@@ -46,8 +48,7 @@ class Conduct:
     turns: int
     traits: list[Trait]
     fingerprints: Fingerprints | None
-    # Points per turn against a copy of itself, by the level of noise.
-    against_itself: dict[float, float]
+    against_itself: list[AgainstItself]
     # By case. A program that is slow, or cannot be watched, lacks some or all.
     readings: dict[str, Reading]
     # By the part of the page that is missing for it, how the program failed.
@@ -55,26 +56,12 @@ class Conduct:
 
 
 @dataclass(frozen=True)
-class Placing:
-    """The winner's rank by one measure, beside the best of the others."""
-
-    condition: str
-    rank: int
-    players: int
-    score: float
-    rival: str
-    rival_score: float
-
-
-@dataclass(frozen=True)
 class Ranks:
-    """What `validate` found."""
+    """The winner's ranks in the round robins that `validate` played."""
 
-    # False if other code than the winner's was validated.
-    current: bool
     repetitions: int
-    configured: Placing
-    others: list[Placing]
+    configured: Ranked
+    others: list[Ranked]
     # By condition, how the winner failed in it.
     failures: dict[str, str]
 
@@ -91,11 +78,9 @@ class Dilemma:
     self_play: bool
     # None if the page was written without playing.
     conduct: Conduct | None
+    against_itself: list[AgainstItself]
+    # None unless this very code was validated.
     ranks: Ranks | None
-    # Its ranks as an invader and as a resister in a population of this size, if they are known.
-    population: int
-    in_populations: list[Placing]
-
-    @property
-    def current_ranks(self) -> Ranks | None:
-        return self.ranks if self.ranks and self.ranks.current else None
+    populations: Populations | None
+    # How many strategies a rank is among: the field and the winner.
+    players: int

@@ -1,11 +1,12 @@
 """Whether to trust a winner: what was checked, what came of it, and what is still open."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from openevolve_lite.report.render.game import Dilemma, Ranks
+from openevolve_lite.ipd.validation.findings import Ranked
+from openevolve_lite.report.render.game import Dilemma
 from openevolve_lite.report.render.run import Recheck, RunPage, Score, Scoreboard, Winner
 from openevolve_lite.report.render.wording import counted, figure, percent
 
@@ -37,7 +38,7 @@ def cards(run: RunPage) -> Iterator[Card]:
         if lead := _lead(board, f" against {name.replace('_', '-')} opponents"):
             yield lead
     if game := winner.game:
-        yield from _ranks(game.ranks, run.command("validate"))
+        yield from _ranks(game, run.command("validate"))
         yield from _field(winner, game, run.command("validate"))
         yield from _populations(game)
         yield from _own_kind(game)
@@ -107,7 +108,7 @@ def _lead(board: Scoreboard, where: str = "") -> Card | None:
     lead, margin = score.mean - (rival.mean or 0), _margin(score, rival)
     text = f"{figure(abs(lead))} {'ahead of' if lead >= 0 else 'behind'} {rival.name}"
     if margin is None:
-        return Card("open", f"Not told apart from {who}", f"{text}, on one random seed.")
+        return Card("open", f"Not told apart from {who}", f"{text}, with no interval.")
     text += f", with a 95% margin of {figure(margin)}."
     if abs(lead) <= margin:
         return Card("caution", f"No clear lead over {who}", text)
@@ -116,31 +117,30 @@ def _lead(board: Scoreboard, where: str = "") -> Card | None:
     return Card("good", f"It beats {who}", text)
 
 
-def _ranks(ranks: Ranks | None, validate: str) -> Iterator[Card]:
-    if ranks is None:
-        text = "To rank it in a round robin, also under other conditions:"
+def _ranks(game: Dilemma, validate: str) -> Iterator[Card]:
+    if not (ranks := game.ranks):
+        text = "To rank this code in a round robin, also under other conditions:"
         yield Card("open", "Not validated", text, validate)
         return
-    if not ranks.current:
-        text = "It was of other code than this winner's, so its rank is not shown."
-        yield Card("open", "The validation is out of date", text, validate)
-        return
-    own, players = ranks.configured, ranks.configured.players
+    own, players = ranks.configured, game.players
     yield Card(
         "good" if own.rank == 1 else "caution",
         f"Rank {own.rank} of {players} in a round robin",
         f"{figure(own.score)} points per turn over {counted(ranks.repetitions, 'repetition')}. "
-        f"The best of the others is {own.rival}, with {figure(own.rival_score)}.",
+        f"The best of the others is {own.rival.name}, with {figure(own.rival.score)}.",
     )
     for condition, error in ranks.failures.items():
         yield Card("caution", f"It fails with {condition}", error)
     if ranks.others:
-        near_top = all(each.rank <= max(1, TOP_SHARE * players) for each in ranks.others)
-        holds = near_top and not ranks.failures
-        listed = "; ".join(f"{each.condition}: rank {each.rank}" for each in ranks.others)
+        holds = _near_top(ranks.others, players) and not ranks.failures
+        listed = "; ".join(f"{each.name}: rank {each.rank}" for each in ranks.others)
         title = "It holds up" if holds else "It falls back"
         text = f"{listed[0].upper()}{listed[1:]}."
         yield Card("good" if holds else "caution", f"{title} under other conditions", text)
+
+
+def _near_top(placings: Iterable[Ranked], players: int) -> bool:
+    return all(each.rank <= max(1, TOP_SHARE * players) for each in placings)
 
 
 def _field(winner: Winner, game: Dilemma, validate: str) -> Iterator[Card]:
@@ -148,24 +148,24 @@ def _field(winner: Winner, game: Dilemma, validate: str) -> Iterator[Card]:
         text = "It is earned against this run's own initial programs and champions, who change."
         yield Card("open", "The rating is relative", text)
     elif winner.final and "unseen" not in winner.strangers:
-        text = "The run has no score against unseen opponents. This prints one:"
+        text = "The run has no score against unseen opponents. This adds one:"
         yield Card("open", "It may be fitted to this field", text, validate)
 
 
 def _populations(game: Dilemma) -> Iterator[Card]:
-    if placings := game.in_populations:
-        title = ", ".join(f"{each.rank} as {each.condition}" for each in placings)
-        holds = all(each.rank <= max(1, TOP_SHARE * each.players) for each in placings)
+    if found := game.populations:
+        title = f"Rank {found.invader.rank} as invader, {found.resister.rank} as resister"
+        holds = _near_top((found.invader, found.resister), game.players)
         text = (
-            f"Of {placings[0].players} strategies, in a Moran process of {game.population}. "
+            f"Of {game.players} strategies, in a Moran process of {found.size}. "
             "A high payoff need not make a strategy spread, nor keep others out."
         )
-        yield Card("good" if holds else "caution", f"Rank {title}", text)
+        yield Card("good" if holds else "caution", title, text)
 
 
 def _own_kind(game: Dilemma) -> Iterator[Card]:
     """Two copies fall out if they earn nearer to mutual defection than to mutual cooperation."""
-    if not game.conduct or not (earned := game.conduct.against_itself):
+    if not (earned := {each.noise: each.score for each in game.against_itself}):
         return
     reward, _, _, punishment = game.payoffs
     listed = ", and ".join(
