@@ -1,16 +1,20 @@
-"""Import axelrod in two stages, and without its repeated introspection.
+"""Import axelrod in three stages, and without its repeated introspection.
 
 A plain `import axelrod` takes ten seconds, most of it reading the same methods' source and
-signatures thousands of times. It also loads pandas, Dask, SciPy and matplotlib, which make a
-process slow to fork, and which a player does not need.
+signatures thousands of times. It also loads Dask and matplotlib, which make a process slow
+to start and to fork, and which no player needs. So `core` gives what defines a player, `strategies`
+adds the library's players, and `whole` the rest. A name that is missing loads the rest by itself.
 """
 
 import functools
 import importlib
+import importlib.abc
 import importlib.util
 import sys
 import warnings
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 _CORE = {
@@ -42,8 +46,30 @@ def core() -> Any:
     return package
 
 
+@functools.cache
+def strategies() -> Any:
+    """The axelrod package with its strategies, but without tournaments and plots."""
+    package = core()
+    if _stop_watching():
+        with warnings.catch_warnings(action="ignore"):
+            package.Classifiers = importlib.import_module("axelrod.classifier").Classifiers
+            names = vars(importlib.import_module("axelrod.strategies"))
+        vars(package).update({name: it for name, it in names.items() if not name.startswith("_")})
+        on_miss(whole)
+    return package
+
+
+def whole() -> Any:
+    """The complete axelrod package."""
+    package = core()
+    if _stop_watching():
+        with warnings.catch_warnings(action="ignore"):
+            package.__spec__.loader.exec_module(package)
+    return package
+
+
 def on_miss(action: Callable[[], object]) -> None:
-    """Call `action` when a name outside the core is asked for."""
+    """Call `action` when a name or a module of axelrod is asked for that is not loaded yet."""
     package = sys.modules["axelrod"]
 
     def missing(name: str) -> Any:
@@ -52,28 +78,31 @@ def on_miss(action: Callable[[], object]) -> None:
         action()
         return getattr(package, name)
 
+    _stop_watching()
     vars(package)["__getattr__"] = missing
-    if _Strategies not in sys.meta_path:
-        sys.meta_path.insert(0, _Strategies)
+    sys.meta_path.insert(0, _MissingModules(action))
 
 
-class _Strategies:
-    """The strategies and their transformers import each other, and load in one order only."""
-
-    @staticmethod
-    def find_spec(name: str, *_: object, **__: object) -> None:
-        if name == "axelrod.strategies":
-            getattr(sys.modules["axelrod"], "all_strategies", None)
+def _stop_watching() -> bool:
+    """Undo `on_miss`. False if there was nothing to undo, as axelrod is whole."""
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, _MissingModules)]
+    return bool(vars(sys.modules["axelrod"]).pop("__getattr__", None))
 
 
-def whole() -> Any:
-    """The complete axelrod package."""
-    package = core()
-    if vars(package).pop("__getattr__", None):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            package.__spec__.loader.exec_module(package)
-    return package
+class _MissingModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Leaves the import of a module of axelrod to `action`, since they load in one order only."""
+
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action = action
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name.startswith("axelrod.") else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        # An import returns whatever `sys.modules` holds when the loader is done.
+        del sys.modules[module.__name__]
+        self._action()
+        importlib.import_module(module.__name__)
 
 
 def _remember_signatures(player: Any) -> None:

@@ -15,7 +15,7 @@ from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind
 from openevolve_lite.ipd.players.player import Play, Player
 
-load = quick_import.whole
+load = quick_import.strategies
 
 
 class LibraryPlayer:

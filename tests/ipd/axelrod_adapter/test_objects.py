@@ -1,6 +1,8 @@
 """What the adapter takes for granted about axelrod's insides."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,3 +42,17 @@ def test_no_other_folder_touches_axelrods_insides():
     files = Path(openevolve_lite.__file__).parent.rglob("*.py")
     touching = {file.parent for file in files if inside.search(file.read_text("utf-8"))}
     assert {"axelrod_adapter" in folder.parts for folder in touching} == {True}
+
+
+@pytest.mark.slow
+def test_a_user_can_import_any_part_of_axelrod_after_we_loaded_some():
+    code = """
+import sys
+from openevolve_lite.ipd.axelrod_adapter import quick_import
+tit_for_tat = quick_import.strategies().TitForTat
+assert "matplotlib" not in sys.modules
+from axelrod.tournament import Tournament
+import axelrod
+assert Tournament is axelrod.Tournament and tit_for_tat in axelrod.strategies
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -17,7 +17,7 @@ from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Play
 
-axl = quick_import.whole()
+axl = quick_import.strategies()
 
 # Takes the seed of a stochastic player, else None.
 Starter = Callable[[int | None], Play]
