@@ -14,6 +14,13 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 COOPERATOR = "PLAY COOPERATE\n"
 DEFECTOR = "PLAY DEFECT\n"
 MIRROR = (EXAMPLES / "prison/mirror.asm").read_text()
+# Ways to spoil an SQLite file's bytes.
+DAMAGE = {
+    "cut": lambda content: content[:-100],
+    "page lost": lambda content: content[:-4096],
+    "page zeroed": lambda content: content[:-4096] + bytes(4096),
+    "cells changed": lambda content: content.replace(b'{"', b'["'),
+}
 
 
 class Ran(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -36,7 +37,7 @@ def set_up(
     first_move_ms: arena.FirstMoveMs = None,
     move_ms: arena.MoveMs = None,
     payoffs: Annotated[tuple[float, float, float, float] | None, Option(metavar="R S T P")] = None,
-    seed: Annotated[int | None, Option(min=0, help="Kept from entrants until the close.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="Kept from entrants until publishing.")] = None,
     max_kb: Annotated[int | None, Option(help="The largest upload (1024).")] = None,
     uploads_per_hour: Annotated[int | None, Option(help="For each entrant (20).")] = None,
     max_entrants: Annotated[int | None, Option(help="House players aside (500).")] = None,
@@ -180,7 +181,8 @@ def export(
 
     write_export(_open(folder), output)
     terminal.say(f"Wrote {output / 'standings.csv'} and {output / 'entries'}.")
-    terminal.say(f"To evolve against them: openevolve-lite evolve -c {output / 'config.yaml'}")
+    config = quote(str(output / "config.yaml"))
+    terminal.say(f"To evolve against them: openevolve-lite evolve -c {config}")
 
 
 def _open(folder: Path, *, create: bool = False) -> ContestStore:

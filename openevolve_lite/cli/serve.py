@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 from typer import Argument, Option
@@ -27,7 +28,7 @@ def serve(
 ) -> None:
     """Host a tournament that takes uploads, or show a run's report as the search goes on."""
     if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
-        raise UsageError("`serve` needs the server extra: pip install 'openevolve-lite[server]'")
+        raise UsageError("`serve` needs the server extra. In the checkout: pip install '.[server]'")
     from openevolve_lite.commands.arena import setting
     from openevolve_lite.ipd.game import Payoffs
     from openevolve_lite.server import serving
@@ -37,13 +38,17 @@ def serve(
     def listening(address: str) -> None:
         print(terminal.inert(f"Serving {folder} at {address}"), flush=True)
 
-    if _is_run(folder):
+    if schema.holds_run(folder):
+        if any(flag is not None for flag in (preset, seed, workers, scheduler, config)):
+            terminal.note(f"{folder} holds a run, so only --host and --port apply.")
         serving.serve_run(folder, host, port, listening)
         return
     game, confinement = setting.read_sections(config, terminal.note)
-    if not (folder / schema.FILE).exists():
-        terminal.note(f"{folder} holds no run and no contest, so a new contest starts there.")
     store = ContestStore(folder, create=True)
+    if not store.entrants():
+        terminal.note(
+            f"{folder} holds no run, so it is served as a contest. Nobody is invited yet."
+        )
     changes: dict[str, object] = {} if seed is None else {"seed": seed}
     if preset and preset.lower() != store.settings().choices.preset:
         changes["choices"] = setting.RuleChoices(preset.lower())
@@ -53,8 +58,8 @@ def serve(
     setting.note_unused(game, conditions, terminal.note)
     terminal.note(
         f"Each pair plays {conditions}.\n"
-        f"Links for entrants:  openevolve-lite invite {folder} NAME ...\n"
-        f"The organiser's own: openevolve-lite organise link {folder}"
+        f"Links for entrants:  openevolve-lite invite {quote(str(folder))} NAME ...\n"
+        f"The organiser's own: openevolve-lite organise link {quote(str(folder))}"
     )
     serving.serve_contest(store, host, port, confinement, workers, scheduler, listening)
 
@@ -69,8 +74,6 @@ def invite(
     from openevolve_lite.server.contest import organiser
     from openevolve_lite.server.contest.store import ContestStore
 
-    if _is_run(folder):
-        raise UsageError(f"{folder} is a run's folder. Give the contest a folder of its own.")
     store = ContestStore(folder, create=True)
     tokens, link = organiser.invite(store, names, renew=renew), store.settings().link
     if as_json:
@@ -81,15 +84,8 @@ def invite(
         terminal.say(f"{name}\t{link(token)}")
     terminal.note("Send each their own link. It cannot be shown again; --renew makes a new one.")
     if not store.settings().url:
-        terminal.note(
-            f"If entrants use another address: openevolve-lite organise set {folder} --url URL"
-        )
-
-
-def _is_run(folder: Path) -> bool:
-    from openevolve_lite.search.store import FILE
-
-    return (folder / FILE).is_file()
+        command = f"openevolve-lite organise set {quote(str(folder))} --url URL"
+        terminal.note(f"If entrants use another address: {command}")
 
 
 COMMANDS = [serve, invite]

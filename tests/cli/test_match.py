@@ -24,6 +24,19 @@ def test_two_asm_files_play_one_clean_game(capsys):
     assert fields(result, "wins_a", "wins_b", "draws", "mean_a", "mean_b") == [0, 1, 0, 9, 14]
 
 
+@pytest.mark.slow
+def test_the_config_gives_the_payoffs_and_its_unused_keys_are_named(capsys, tmp_path):
+    payoffs = "{reward: 4, sucker: -1, temptation: 7, punishment: 0}"
+    write(tmp_path, "other.yaml", f"game: {{payoffs: {payoffs}, turns: 9, noise: 0.3}}")
+    line = ["d.asm", "c.asm", "-c", "other.yaml", "--json"]
+    match = run(capsys, "match", *line)
+    assert fields(match, "mean_a", "mean_b") == [7 * 200, -1 * 200]
+    tournament = run(capsys, "tournament", *line, "--workers", 1)
+    assert [row["score"] for row in tournament.json["standings"]] == [7 * 200, -1 * 200]
+    for notice in (match.err, tournament.err):
+        assert "game.turns" in notice and "game.noise" in notice and "game.payoffs" not in notice
+
+
 def test_the_drawn_seed_is_printed_and_repeats_the_match(capsys):
     command = ["match", EXAMPLES / "prison/sneak.asm", "tft.asm", "--games", 5, "--noise", 0.1]
     first = run(capsys, *command)

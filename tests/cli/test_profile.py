@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from arena_support import DAMAGE
 from endpoint import Endpoint, error
 
 from openevolve_lite.cli import main
@@ -15,6 +16,7 @@ from openevolve_lite.ipd.profile.journal import open_journal
 from openevolve_lite.ipd.profile.opponents import OPPONENTS
 
 pytestmark = pytest.mark.slow
+RELEASED = Path(__file__).parents[1] / "ipd/profile/released"
 SMALL = ("--games", "2", "--rounds", "5")
 TIT_FOR_TAT = "def strategy(mine, theirs):\n    return theirs[-1] if theirs else True\n"
 
@@ -129,12 +131,22 @@ def test_a_killed_profile_ends_as_an_unbroken_one(run, tmp_path, no_figures):
 def test_a_profile_that_the_first_release_wrote_verifies_and_needs_no_call(
     run, tmp_path, no_figures
 ):
-    shutil.copytree(Path(__file__).parents[1] / "ipd/profile/released", tmp_path / "out")
+    shutil.copytree(RELEASED, tmp_path / "out")
     before = history(tmp_path / "out")
     assert json.loads(run("--verify", "out", "--json")[1])["retaliation"] == 1
     with Endpoint(copy) as endpoint:
         assert run(*model(endpoint), "--games", "1")[0] == 0
     assert not endpoint.requests and history(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_damaged_replies_are_refused_before_any_call(run, tmp_path, damage):
+    shutil.copytree(RELEASED, tmp_path / "out")
+    path = tmp_path / "out/replies.sqlite"
+    path.write_bytes(damage(path.read_bytes()))
+    with Endpoint(copy) as endpoint:
+        status, _, said = run(*model(endpoint), "--games", "1")
+    assert status == 1 and "is damaged" in said and not endpoint.requests
 
 
 def test_a_folder_in_use_is_refused(run, tmp_path):

@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from arena_support import COOPERATOR, DEFECTOR, MIRROR, run, write
+from arena_support import COOPERATOR, DAMAGE, DEFECTOR, MIRROR, run, write
 
 from openevolve_lite.ipd.arena.database import read_records
 
@@ -117,6 +117,23 @@ def test_a_newer_or_foreign_database_is_refused(capsys, change, message):
     with closing(sqlite3.connect("matches.db")) as connection:
         connection.execute(f"PRAGMA {change}")
     assert message in run(capsys, "leaderboard").err
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_database_is_refused_and_left_alone(capsys, tmp_path, damage):
+    record(capsys)
+    path = tmp_path / "matches.db"
+    path.write_bytes(content := damage(path.read_bytes()))
+    result = run(capsys, "leaderboard")
+    assert result.status == 1 and "is damaged" in result.err
+    assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("command", ["leaderboard --db", "matrix --db", "suggest x --db", "report"])
+def test_reading_leaves_an_empty_file_empty(capsys, tmp_path, command):
+    path = write(tmp_path, "notes.txt", "")
+    assert run(capsys, *command.split(), "notes.txt").status == 2
+    assert path.read_bytes() == b""
 
 
 def test_reading_creates_no_database(capsys, tmp_path):

@@ -1,10 +1,11 @@
+import gc
 import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from arena_support import write
+from arena_support import DAMAGE, write
 from hosting import Host, until
 from projects import cli, guessing
 
@@ -65,6 +66,30 @@ def test_a_newer_format_is_refused():
     assert "newer" in cli("invite", "c", "bob", expect=2).err
 
 
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_contest_is_refused_and_left_alone(damage):
+    cli("invite", "c", "ada")
+    gc.collect()  # Closes the command's connection, which moves its log into the file.
+    path = Path("c/contest.sqlite")
+    path.write_bytes(content := damage(path.read_bytes()))
+    assert "is damaged" in cli("organise", "show", "c", expect=1).err
+    assert "is damaged" in cli("invite", "c", "bob", expect=1).err
+    assert path.read_bytes() == content
+
+
+def test_reading_starts_no_contest(tmp_path):
+    path = write(tmp_path, "c/contest.sqlite", "")
+    assert "no contest" in cli("organise", "show", "c", expect=2).err
+    assert path.read_bytes() == b""
+
+
+@pytest.mark.parametrize("line", ["invite run ada", "organise set run"])
+def test_no_contest_starts_in_a_run(tmp_path, line):
+    path = write(tmp_path, "run/run.sqlite", "")
+    assert "holds a run" in cli(*line.split(), expect=2).err
+    assert list(path.parent.iterdir()) == [path]
+
+
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(serve, "find_spec", lambda name: None)
     assert "[server]" in cli("serve", "c", expect=2).err
@@ -76,6 +101,7 @@ def test_it_does_not_start_without_the_whole_sandbox(tmp_path):
     assert "whole sandbox" in cli("serve", "c", "--port", 0, expect=2).err
 
 
+@pytest.mark.slow
 def test_a_file_that_entries_can_read_is_no_place_for_a_contest(whole_sandbox):
     with pytest.raises(UsageError, match="Entries could read"):
         require_confinement(Path(serve.__file__), SandboxSettings())

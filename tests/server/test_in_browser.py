@@ -79,7 +79,7 @@ def test_a_contest_on_a_phone(tab, tmp_path, whole_sandbox):
         tab.shows("Rank 2")
         assert tab.fits()
         tab.follow("Hawk")
-        assert "cooperates defects 0 : 5" in tab.find("#turns").text and tab.fits()
+        assert "C D 0 : 5" in tab.find("#turns").text and tab.fits()
         tab.driver.get(links[1])
         tab.shows("You are signed in as Ada")
         for name in ("Rules", "Head to head", "Standings"):
@@ -108,5 +108,6 @@ def test_a_contest_on_a_phone(tab, tmp_path, whole_sandbox):
         published = host.http.get("/entrants/2").text
         assert "return True" in published and "return yes" not in published
         assert host.http.get("/uploads/2").status_code == 403
+        assert host.http.get("/api/standings").json()["seed"] is not None
     complaints = [each["message"] for each in tab.driver.get_log("browser")]
     assert [each for each in complaints if "ERR_CONNECTION" not in each] == []

@@ -86,6 +86,22 @@ def test_an_unruly_entry_fails_and_the_others_play_on(host, filename, code, faul
     assert fault in host.verdict(filename)["trial_error"]
 
 
+def test_an_entry_that_hangs_only_after_its_trial_is_disqualified(host):
+    """None of the trial's partners opens with two defections and then two cooperations."""
+    hangs = (
+        "import time\ndef strategy(a, b):\n    time.sleep(60 * (b == [0, 0, 1, 1]))\n    return 1"
+    )
+    host.organise("set", "--noise", 0)
+    try:
+        assert host.enter("sleeper", hangs, "sleeper.py")["state"] == "passed"
+        host.post("opener", "def strategy(a, b):\n    return len(a) > 1", "opener.py")
+        host.post("bystander")
+        ranks = {name: row["rank"] for name, row in host.settled().items()}
+    finally:
+        host.organise("set", "--noise", 0.1)
+    assert ranks.pop("sleeper") is None and None not in ranks.values() and len(ranks) == 2
+
+
 def test_a_trial_gets_ahead_of_other_trials_and_of_pairs(tmp_path, whole_sandbox):
     folder = tmp_path / "contest"
     cli("organise", "set", folder, "--games", 5000, "--rounds", 2, "--first-move-ms", 100_000)

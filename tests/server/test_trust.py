@@ -163,11 +163,21 @@ def test_uploads_an_hour_are_limited_for_each_entrant(host):
     assert host.post("calm").status_code == 202
 
 
+def test_the_number_of_entrants_is_limited(host):
+    names = "\n".join(f"pupil {number}" for number in range(501))
+    with host.signed_in(organiser_token(host)) as (client, _, key):
+        answer = client.post("/organiser", data={"key": key, "job": "invite", "names": names})
+    assert answer.status_code == 422 and "limit is 500 entrants" in answer.text
+    assert ContestStore(host.folder).entrant_named("pupil 0") is None
+
+
 def test_the_deadline_closes_the_contest(host):
     host.organise("set", "--deadline", "2001-01-01")
     try:
         assert host.post("tardy").status_code == 403
-        assert host.http.get("/api/standings").json()["seed"] == 7
+        # It may still be reopened, so the seed stays secret.
+        assert host.http.get("/api/standings").json()["seed"] is None
+        assert "seed" not in host.http.get("/rules").text
         assert "closed" in host.organise("set", "--games", 4, expect=2).err
     finally:
         host.organise("reopen")

@@ -10,7 +10,10 @@ from itertools import chain, combinations
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from pydantic import ValidationError
+
 from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.integrity import damaged, require_whole
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.records import Records, read_matches_json
 from openevolve_lite.ipd.arena.results import Scoreline, Series, Tally
@@ -176,7 +179,7 @@ class MatchDatabase:
         # Results first: players are only ever added, so a writer in between does no harm.
         rows = self._connection.execute(
             """SELECT a.name, a.digest, b.name, b.digest, wins_a, wins_b, draws, mean_a, mean_b,
-                json_extract(conditions, '$.rules')
+                conditions
             FROM results JOIN players a ON a.id = results.a JOIN players b ON b.id = results.b
             WHERE NOT void ORDER BY results.a, results.b, seed"""
         ).fetchall()
@@ -187,7 +190,8 @@ class MatchDatabase:
         for version, label in labels.items():
             if label in played:
                 versions[version.name].append(label)
-        return Records(tallies, dict(versions), len({row[-1] for row in rows}))
+        rules = {Conditions.model_validate_json(terms).rules for terms in {row[-1] for row in rows}}
+        return Records(tallies, dict(versions), len(rules))
 
     def _key(self, booking: Booking) -> tuple[int, int, str, str]:
         a, b = self._player(booking.a), self._player(booking.b)
@@ -235,6 +239,7 @@ def _connected(path: Path, *, writes: bool) -> Iterator[sqlite3.Connection]:
             connection = sqlite3.connect(uri, _LOCK_SECONDS, isolation_level=None, uri=True)
             stack.callback(connection.close)
             connection.execute(f"PRAGMA query_only = {not writes}")
+            require_whole(connection, path)
             _check(connection, path, may_be_empty=writes)
             if writes and _format(connection) < FORMAT:
                 _migrate(connection)
@@ -244,6 +249,8 @@ def _connected(path: Path, *, writes: bool) -> Iterator[sqlite3.Connection]:
             yield connection
         except sqlite3.DatabaseError as error:
             raise WorkError(f"The match database {path} failed: {error}.") from error
+        except (json.JSONDecodeError, ValidationError) as error:
+            raise damaged(path, "a stored result cannot be read") from error
 
 
 def _check(connection: sqlite3.Connection, path: Path, *, may_be_empty: bool) -> None:

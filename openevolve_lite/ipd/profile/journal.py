@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.integrity import damaged, require_whole
 from openevolve_lite.ipd.profile.games import Plan
 from openevolve_lite.llm import Reply
 
@@ -64,12 +65,17 @@ def open_journal(folder: Path, model: str, plan: Plan, template: str) -> Iterato
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
             # The lock lasts until the process ends, however it ends.
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            require_whole(database, path)
             if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
                 raise UsageError(f"{path} is from a newer openevolve-lite. Upgrade to read it.")
             database.executescript(_SCHEMA)
             setup["payoffs"] = [float(payoff) for payoff in plan.payoffs.by_outcome]
             _check_setup(database, folder, {name: str(value) for name, value in setup.items()})
-            yield Journal(database)
+            try:
+                journal = Journal(database)
+            except (ValueError, TypeError) as error:
+                raise damaged(path, "a stored reply cannot be read") from error
+            yield journal
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise UsageError(f"Another profile is running in {folder}.") from error

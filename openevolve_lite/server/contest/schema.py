@@ -1,9 +1,13 @@
 """A contest's SQLite file: its tables, its format's version, and opening it."""
 
+import os
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.integrity import damaged, require_whole
+from openevolve_lite.search.store import FILE as RUN_FILE
 from openevolve_lite.server.contest.settings import ContestSettings
 
 FILE = "contest.sqlite"
@@ -43,28 +47,44 @@ def connect(folder: Path) -> sqlite3.Connection:
 
 
 def prepare(folder: Path, *, create: bool) -> None:
-    """Checks that the folder holds a contest that we can read, or starts one there."""
+    """Checks that the folder holds a contest that we can read, or with `create` starts one."""
     path = folder / FILE
-    if not (create or path.is_file()):
-        raise UsageError(f"There is no contest in {folder}. `serve` or `invite` starts one.")
+    missing = UsageError(f"There is no contest in {folder}. `serve` or `invite` starts one.")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         if not path.exists():
+            if not create:
+                raise missing
+            if holds_run(folder):
+                raise UsageError(f"{folder} holds a run. Give the contest a folder of its own.")
+            folder.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)
-        connection = connect(folder)
-        try:
+        with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as connection:
+            require_whole(connection, path)
             if _is_empty(connection):
+                if not create:
+                    raise missing
                 _create(connection)
-            [[application]] = connection.execute("PRAGMA application_id")
-            [[version]] = connection.execute("PRAGMA user_version")
-        finally:
-            connection.close()
+            _check(connection, path)
     except (OSError, sqlite3.Error) as error:
         raise UsageError(f"Cannot keep a contest in {folder}: {error}.") from error
+
+
+def holds_run(folder: Path) -> bool:
+    return os.path.isfile(folder / RUN_FILE)  # noqa: PTH113 - Path's fails on too long a name
+
+
+def _check(connection: sqlite3.Connection, path: Path) -> None:
+    [[application]] = connection.execute("PRAGMA application_id")
+    [[version]] = connection.execute("PRAGMA user_version")
     if application != _APPLICATION:
         raise UsageError(f"{path} is some other database. Give the contest a folder of its own.")
     if version > FORMAT:
         raise UsageError(f"{path} was written by a newer openevolve-lite. Upgrade to use it.")
+    try:
+        [[settings]] = connection.execute("SELECT settings FROM contest")
+        ContestSettings.model_validate_json(settings)
+    except ValueError as error:
+        raise damaged(path, "its settings cannot be read") from error
 
 
 def _is_empty(connection: sqlite3.Connection) -> bool:

@@ -21,8 +21,8 @@ class ContestSettings(Section):
     about: str = Field(default="", max_length=10_000)
     choices: RuleChoices = RuleChoices(USUAL_PRESET)
     payoffs: Payoffs = Payoffs()
-    # Secret until the contest closes, since it fixes the noise and the games' lengths. An entry
-    # sees numbers derived from it, so it has too many bits to be found by trying.
+    # It fixes the noise and the games' lengths, so it is secret until the code is published and
+    # the contest cannot reopen. Entries see numbers derived from it, so it is too long to guess.
     seed: int = Field(default_factory=lambda: secrets.randbits(53), ge=0)
     deadline: AwareDatetime | None = None
     closed: bool = False

@@ -54,7 +54,7 @@ async def standings(request: Request) -> Response:
         answer = {
             "title": settings.title,
             "open": settings.is_open,
-            "seed": None if settings.is_open else settings.seed,
+            "seed": settings.seed if settings.published else None,
             "standings": [asdict(place) for place in board.shown(published=settings.published)],
             "pending": entries + board.missing_pairs,
             "pending_entries": entries,
