@@ -2,9 +2,11 @@
 
 It starts `serve` on loopback, uploads 200 entries and lets all pairs play. Then it times the
 standings page, by turns with nothing to play and while new versions keep every worker busy.
-The target is a 95th percentile of at most three times the idle one.
+The targets: a 95th percentile of at most three times the idle one, one row of pairs for a new
+version, and nothing lost. It exits with 1 if one is missed.
 
-With `--costs`, it only measures the pairs' costs. `--field DIR` adds a folder of real entries.
+Last, it measures a pair of each format, and says how large a contest two cores keep current.
+`--field DIR` adds a folder of entries in the format of carykh's contest.
 """
 
 import argparse
@@ -22,6 +24,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import httpx2
 import psutil
@@ -38,6 +41,7 @@ from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.contest.uploads import read_upload
 
 CORES = 2
+TARGET_RATIO = 3
 # How many readers there are, and the mean seconds that each rests. A browser rests for 3.
 AUDIENCES = {"1 reader": (1, 0.02), "50 readers": (50, 1.0), "50 without rest": (50, 0.0)}
 # The first entries are quick ones, so that the table fills in a minute. New versions are Python.
@@ -66,21 +70,18 @@ class Contest:
         number, name = next(self._turns)
         self.upload(name, "later.py", LATER.format(number))
 
-    def pending(self) -> int:
-        return int(self.http.get("/api/standings").json()["pending"])
+    def standings(self) -> dict[str, Any]:
+        return dict(self.http.get("/api/standings").json())
 
     def settle(self) -> None:
-        while self.pending():
+        while self.standings()["pending"]:
             time.sleep(0.5)
 
     def top_up(self) -> None:
-        """Keeps two rows of pairs ahead of the workers."""
-        rows = len(self.tokens)
-        while self.store.revision().waiting_uploads * rows + self._missing() < 2 * rows:
+        """Keeps three rows of pairs ahead of the workers. An upload that waits counts as a row."""
+        row, now = len(self.tokens) - 1, self.standings()
+        for _ in range(3 - now["pending_entries"] - now["pending_pairs"] // row):
             self.upload_next_version()
-
-    def _missing(self) -> int:
-        return int(self.http.get("/api/standings").json()["pending_pairs"])
 
     def lost(self) -> int:
         """Accepted uploads that did not pass, entrants without a rank, and pairs not played."""
@@ -89,9 +90,7 @@ class Contest:
             for entrant in self.store.entrants()
             for upload in self.store.uploads_of(entrant)
         )
-        ranked = sum(
-            bool(row["rank"]) for row in self.http.get("/api/standings").json()["standings"]
-        )
+        ranked = sum(bool(row["rank"]) for row in self.standings()["standings"])
         expected = sum(self.accepted.values()) + len(self.tokens) + math.comb(len(self.tokens), 2)
         return expected - passed - ranked - len(self.store.pairs())
 
@@ -136,41 +135,51 @@ async def audience(port: int, readers: int, rest: float, seconds: float) -> list
     return list(itertools.chain(*each))
 
 
-def load(entrants: int, repeats: int, seconds: float) -> None:
-    with hosted(entrants) as (contest, server):
-        began, cpu = time.monotonic(), cpu_seconds(server)
-        for number, name in enumerate(contest.tokens):
-            contest.upload(name, "first.asm", FIRST.format(number * 255 // entrants - 128))
-        contest.settle()
-        before = contest.store.pairs()
-        print(
-            f"{entrants} uploads and {len(before):,} pairs of one game in assembly: "
-            f"{time.monotonic() - began:.0f} s, {cpu_seconds(server) - cpu:.0f} s of CPU"
-        )
-        began = time.monotonic()
-        contest.upload_next_version()
-        contest.settle()
-        again = sum(played != before[pair] for pair, played in contest.store.pairs().items())
-        print(f"One new version played {again} pairs, in {time.monotonic() - began:.1f} s")
+def fill(contest: Contest, server: psutil.Process) -> float:
+    """Plays the whole table. Gives the CPU seconds of a pair, of which most is the hosting."""
+    began, cpu, entrants = time.monotonic(), cpu_seconds(server), len(contest.tokens)
+    for number, name in enumerate(contest.tokens):
+        contest.upload(name, "first.asm", FIRST.format(number * 255 // entrants - 128))
+    contest.settle()
+    pairs, cpu = len(contest.store.pairs()), cpu_seconds(server) - cpu
+    print(
+        f"{entrants} uploads and {pairs:,} pairs of one game in assembly: "
+        f"{time.monotonic() - began:.0f} s, {1000 * cpu / pairs:.1f} ms of CPU a pair"
+    )
+    return cpu / pairs
 
-        port = contest.http.base_url.port or 0
-        taken, ran_dry = defaultdict(list), 0
-        for _, playing in itertools.product(range(repeats), (False, True)):
-            for name, (readers, rest) in AUDIENCES.items():
-                (contest.top_up if playing else contest.settle)()
-                taken[name, playing] += asyncio.run(audience(port, readers, rest, seconds))
-                ran_dry += playing and not contest.pending()
-        contest.settle()
-        p95 = {key: 1000 * statistics.quantiles(each, n=20)[-1] for key, each in taken.items()}
-        print(f"\n{'95th percentile':18}{'idle':>10}{'playing':>11}{'ratio':>7}{'pages':>9}")
-        for name in AUDIENCES:
-            idle, busy = p95[name, False], p95[name, True]
-            pages = len(taken[name, False]) + len(taken[name, True])
-            print(f"{name:18}{idle:7.2f} ms{busy:8.2f} ms{busy / idle:7.2f}{pages:9,}")
-        strictest = p95["50 readers", True] / p95["1 reader", False]
-        print(f"50 readers while playing, against 1 reader when idle: {strictest:.2f}")
-        print(f"Readings that ended with nothing to play: {ran_dry}")
-        print(f"Uploads accepted: {sum(contest.accepted.values())}. Lost: {contest.lost()}")
+
+def pairs_of_a_new_version(contest: Contest) -> int:
+    """A pair that is played again is stored with another duration."""
+    before, began = contest.store.pairs(), time.monotonic()
+    contest.upload_next_version()
+    contest.settle()
+    seconds = time.monotonic() - began
+    again = sum(played != before[pair] for pair, played in contest.store.pairs().items())
+    print(f"One new version played {again} pairs, in {seconds:.1f} s")
+    return again
+
+
+def slowdown(contest: Contest, repeats: int, seconds: float) -> float:
+    """The 95th percentile for 50 readers while pairs are played, over that with none to play."""
+    port = contest.http.base_url.port or 0
+    taken, ran_dry = defaultdict(list), 0
+    for _, playing in itertools.product(range(repeats), (False, True)):
+        for name, (readers, rest) in AUDIENCES.items():
+            (contest.top_up if playing else contest.settle)()
+            taken[name, playing] += asyncio.run(audience(port, readers, rest, seconds))
+            ran_dry += playing and not contest.standings()["pending"]
+    contest.settle()
+    p95 = {key: 1000 * statistics.quantiles(each, n=20)[-1] for key, each in taken.items()}
+    print(f"\n{'95th percentile':18}{'idle':>10}{'playing':>11}{'ratio':>7}{'pages':>9}")
+    for name in AUDIENCES:
+        idle, busy = p95[name, False], p95[name, True]
+        pages = len(taken[name, False]) + len(taken[name, True])
+        print(f"{name:18}{idle:7.2f} ms{busy:8.2f} ms{busy / idle:7.2f}{pages:9,}")
+    strictest = p95["50 readers", True] / p95["1 reader", False]
+    print(f"50 readers while playing, against 1 reader when idle: {strictest:.2f}")
+    print(f"Readings that ended with nothing to play: {ran_dry} of {repeats * len(AUDIENCES)}")
+    return p95["50 readers", True] / p95["50 readers", False]
 
 
 def pair_cost(entries: list[Entry], preset: str) -> float:
@@ -188,7 +197,9 @@ def pair_cost(entries: list[Entry], preset: str) -> float:
     return share * (cpu_seconds(me) - began) / pairs
 
 
-def costs(field: Path | None) -> None:
+def costs(hosting: float, field: Path | None) -> None:
+    """`hosting` is added to each pair's CPU seconds, for the queue, the store and the board."""
+
     def twins(filename: str) -> list[Entry]:
         return [read_upload(name, filename, STARTERS[filename].code.encode()) for name in "ab"]
 
@@ -202,7 +213,7 @@ def costs(field: Path | None) -> None:
         f"upload once an hour\n{'Entries':14}{'Preset':12}{'CPU a pair':>11}{'A row':>9}{'Most':>7}"
     )
     for name, entries, preset in cases:
-        cost = pair_cost(entries, preset)
+        cost = hosting + pair_cost(entries, preset)
         most = math.sqrt(CORES * 3600 / cost)
         print(f"{name:14}{preset:12}{cost:9.3f} s{199 * cost / CORES:7.0f} s{most:7.0f}")
 
@@ -210,15 +221,20 @@ def costs(field: Path | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=200)
-    parser.add_argument("--repeats", type=int, default=4, help="Idle and playing readings of each.")
+    parser.add_argument("--repeats", type=int, default=3, help="Idle and playing readings of each.")
     parser.add_argument("--seconds", type=float, default=3, help="The length of a reading.")
-    parser.add_argument("--costs", action="store_true")
     parser.add_argument("--field", type=Path)
     arguments = parser.parse_args()
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
-    if not arguments.costs:
-        load(arguments.entrants, arguments.repeats, arguments.seconds)
-    costs(arguments.field)
+    with hosted(arguments.entrants) as (contest, server):
+        hosting = fill(contest, server)
+        row = pairs_of_a_new_version(contest)
+        ratio = slowdown(contest, arguments.repeats, arguments.seconds)
+        lost = contest.lost()
+        print(f"Uploads accepted: {sum(contest.accepted.values())}. Lost: {lost}")
+    costs(hosting, arguments.field)
+    if ratio > TARGET_RATIO or row != arguments.entrants - 1 or lost:
+        sys.exit("A target was missed.")
 
 
 if __name__ == "__main__":
