@@ -16,8 +16,8 @@ from openevolve_lite.report.gather import BRIEFLY, run_report
 from openevolve_lite.search.store import is_running
 
 REFRESH_SECONDS = 5
-# A page is kept for so many times what it took to make, so that many readers cost no more than one.
-_REST = 4
+# A page is reused for this many times as long as it took to make, so readers share its cost.
+_REUSE = 4
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 
 
@@ -38,7 +38,7 @@ def live_site(folder: Path, hosts: list[str]) -> Starlette:
                     retry = {"Refresh": str(REFRESH_SECONDS)}
                     return PlainTextResponse(str(error), 503, _HEADERS | retry)
                 ended = time.monotonic()
-                stale_at = ended + min(_REST * (ended - began), REFRESH_SECONDS)
+                stale_at = ended + min(_REUSE * (ended - began), REFRESH_SECONDS)
             return HTMLResponse(page, headers=_HEADERS)
 
     middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]

@@ -48,20 +48,21 @@ def serve_contest(
     listening: OnListening,
 ) -> None:
     """Runs until it is interrupted, or until the director fails."""
+    # The director needs them to reach a cluster over TLS.
     dask_settings = [name for name in os.environ if name.startswith("DASK_")]
     with (
         _only_server(store.folder),
         _listen(host, port) as listener,
         # A pool of one gives the director a process that ends with this one, even after a kill.
-        open_pool(1, env=dask_settings) as backstage,
+        open_pool(1, env=dask_settings) as director,
     ):
-        backstage.submit(require_confinement, store.folder / schema.FILE, confinement).result()
+        director.submit(require_confinement, store.folder / schema.FILE, confinement).result()
         organiser.configure(store, address=_address(host, listener))
         if not store.revision().board:
             store.save_board(present_board(store).model_dump_json(), field=0)
         server = _server(contest_site(store, confinement.memory_mb))
         seats = workers or os.cpu_count() or 1
-        directing: Future[None] = backstage.submit(
+        directing: Future[None] = director.submit(
             direct, store.folder, confinement, seats, scheduler
         )
         directing.add_done_callback(lambda _: setattr(server, "should_exit", True))

@@ -1,4 +1,4 @@
-"""The standings and the head-to-head map, worked out once for all readers."""
+"""The board: the standings and the head-to-head map, worked out once for all readers."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Keeps a contest current: tries uploads, plays the missing pairs and stores the board.
+"""The director keeps a contest current: it tries uploads, plays pairs and stores the standings.
 
 It runs in a process of its own, and shares nothing with the site but the store. So its work does
 not hold up a page, and after a kill it finds in the store all that is left to do.
@@ -24,8 +24,8 @@ from openevolve_lite.server.contest.records import PlayedPair, TrialReport, Uplo
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.workers import Pool, open_pool
 
-# Workers beyond the pairs' seats. They are for trials, so that an upload that hangs holds up nobody
-# else's. Quick pairs may borrow one while slow pairs fill the seats.
+# Workers kept for trials, so that an upload that hangs holds up nobody else's. The others are
+# the seats, for pairs. Quick pairs may borrow a spare worker while slow pairs fill every seat.
 SPARE_WORKERS = 2
 _POLL_SECONDS = 0.1
 # While pairs are played, the board is stored this often, or so that it takes a tenth of the time.
@@ -72,7 +72,7 @@ class Director:
             self._read_field()
             self._board_due = 0
         if time.monotonic() >= self._board_due:
-            self._review()
+            self._store_board()
         self._start_trials()
         self._start_pairs()
         running: list[Future[Any]] = [*self._trials, *self._playing]
@@ -85,6 +85,7 @@ class Director:
                 self._finish_pair(future)
 
     def _read_field(self) -> None:
+        """Reads the settings and the entries that play. Results that still count are kept."""
         with self._store.transaction(writes=False):
             self._field = self._store.revision().field
             self._settings, self._entrants = self._store.settings(), self._store.entrants()
@@ -104,8 +105,8 @@ class Director:
                 for pair, played in self._store.pairs(name).items():
                     self._results[pair], self._seconds[pair] = played.showings, played.seconds
 
-    def _review(self) -> None:
-        """Stores the board, and queues the pairs that are missing from it."""
+    def _store_board(self) -> None:
+        """Also queues the pairs that are missing from it."""
         began = time.process_time()
         ruling = judge(self._entries, self._results)
         board = make_board(self._entrants, ruling, self._results, self._settings)

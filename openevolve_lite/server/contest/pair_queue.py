@@ -11,7 +11,10 @@ SLOW_SECONDS = 5
 
 
 class PairQueue:
-    """The quickest pairs come first. While slow ones fill every seat, quick ones get one more."""
+    """The quickest pairs come first. While slow ones fill every seat, quick ones get one more.
+
+    A seat is a worker that plays pairs.
+    """
 
     def __init__(
         self, missing: Iterable[Pair], seconds: Mapping[Pair, float], arrival: Mapping[str, int]

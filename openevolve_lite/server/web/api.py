@@ -15,7 +15,7 @@ from openevolve_lite.server.contest import uploads
 from openevolve_lite.server.contest.records import Entrant, Upload
 from openevolve_lite.server.web import access
 from openevolve_lite.server.web.access import store_of
-from openevolve_lite.server.web.rendering import board_of, kept
+from openevolve_lite.server.web.rendering import board_of, cached
 
 # How long `?wait` holds the answer to an upload for its trial.
 _TRIAL_SECONDS = 60
@@ -62,7 +62,7 @@ async def standings(request: Request) -> Response:
         }
         return json.dumps(answer, allow_nan=False)
 
-    return kept(request, make, "application/json")
+    return cached(request, make, "application/json")
 
 
 async def _until(done: Callable[[], bool], seconds: float) -> None:

@@ -31,7 +31,7 @@ def contest_site(store: ContestStore, memory_mb: int) -> ASGIApp:
         routes=[*public.ROUTES, *api.ROUTES, *entrant.ROUTES, *desk.ROUTES],
         exception_handlers={HTTPException: _refuse, UsageError: _refuse},
     )
-    app.state.store, app.state.memory_mb, app.state.kept = store, memory_mb, {}
+    app.state.store, app.state.memory_mb, app.state.cache = store, memory_mb, {}
 
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

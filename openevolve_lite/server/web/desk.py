@@ -1,4 +1,4 @@
-"""The organiser's page, and the forms on it."""
+"""The desk: the organiser's page, and the forms on it."""
 
 import io
 import zipfile

@@ -123,14 +123,14 @@ def _entrant_page(
 ) -> Response:
     store, visitor, board = store_of(request), visitor_of(request), board_of(request)
     private = visitor.may_read_all_of(entrant.id)
-    open_book = private or store.settings().published
-    places = {place.name: place for place in board.shown(published=open_book)}
+    shows_all = private or store.settings().published
+    places = {place.name: place for place in board.shown(published=shows_all)}
     meetings = []
     for pair, played in store.pairs(entrant.name).items():
         side = pair.index(entrant.name)
         if (other := places.get(pair[1 - side])) and not other.disqualified:
             meetings.append((other, played.showings[side], played.showings[1 - side]))
-    entry = store.entry(entrant.playing) if entrant.playing and open_book else None
+    entry = store.entry(entrant.playing) if entrant.playing and shows_all else None
     source = entry.content if entry and entry.kind != "axelrod" else b""
     is_text = len(source) <= _SHOWN_CODE_BYTES and b"\0" not in source
     return page(
@@ -139,7 +139,7 @@ def _entrant_page(
         refusal.status if refusal else 200,
         entrant=entrant,
         is_own=visitor.entrant is not None and visitor.entrant.id == entrant.id,
-        open_book=open_book,
+        shows_all=shows_all,
         board=board,
         place=places.get(entrant.name),
         meetings=sorted(meetings, key=lambda row: (row[0].rank or len(places), row[0].name)),

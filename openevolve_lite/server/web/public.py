@@ -9,7 +9,14 @@ from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY
 from openevolve_lite.server.contest.play import PARTNERS
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.web.access import store_of
-from openevolve_lite.server.web.rendering import asset, board_of, download, kept, page, render_page
+from openevolve_lite.server.web.rendering import (
+    asset,
+    board_of,
+    cached,
+    download,
+    page,
+    render_page,
+)
 
 
 async def standings(request: Request) -> Response:
@@ -19,11 +26,11 @@ async def standings(request: Request) -> Response:
         waiting = store.revision().waiting_uploads
         return render_page(request, "standings.html", board=board, places=places, waiting=waiting)
 
-    return kept(request, make)
+    return cached(request, make)
 
 
 def head_to_head(request: Request) -> Response:
-    return kept(request, lambda: render_page(request, "map.html", board=board_of(request)))
+    return cached(request, lambda: render_page(request, "map.html", board=board_of(request)))
 
 
 async def rules(request: Request) -> Response:
@@ -47,11 +54,11 @@ async def starter(request: Request) -> Response:
 
 async def style(request: Request) -> Response:
     sheets = (("report.render", "report.css"), ("server.web", "site.css"))
-    return kept(request, lambda: "".join(asset(*sheet) for sheet in sheets), "text/css")
+    return cached(request, lambda: "".join(asset(*sheet) for sheet in sheets), "text/css")
 
 
 async def script(request: Request) -> Response:
-    return kept(request, lambda: asset("server.web", "site.js"), "text/javascript")
+    return cached(request, lambda: asset("server.web", "site.js"), "text/javascript")
 
 
 ROUTES = [

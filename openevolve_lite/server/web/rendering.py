@@ -1,4 +1,4 @@
-"""Fills the templates, and keeps the pages that are the same for everyone."""
+"""Fills the templates, and caches the pages that are the same for everyone."""
 
 import functools
 import hashlib
@@ -45,9 +45,9 @@ def page(request: Request, template: str, status: int = 200, **data: object) -> 
     return HTMLResponse(render_page(request, template, **data), status)
 
 
-def kept(request: Request, make: Callable[[], str], media_type: str = "text/html") -> Response:
+def cached(request: Request, make: Callable[[], str], media_type: str = "text/html") -> Response:
     """Makes this route's answer only when the contest has changed, and tags it for browsers."""
-    store, answers = store_of(request), request.app.state.kept
+    store, answers = store_of(request), request.app.state.cache
     state, route = (store.revision(), store.settings().is_open), request.scope["endpoint"]
     if route not in answers or answers[route][0] != state:
         body = make().encode()
