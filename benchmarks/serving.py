@@ -222,7 +222,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=200)
     parser.add_argument("--repeats", type=int, default=3, help="Idle and playing readings of each.")
-    parser.add_argument("--seconds", type=float, default=3, help="The length of a reading.")
+    parser.add_argument("--seconds", type=float, default=2, help="The length of a reading.")
     parser.add_argument("--field", type=Path)
     arguments = parser.parse_args()
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
