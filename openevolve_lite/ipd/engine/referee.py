@@ -1,6 +1,7 @@
 """Plays one candidate against a field: in lockstep if it can, and else match by match."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Hashable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -47,6 +48,33 @@ def play_field(
 
 
 def _together(candidate: Player, fixture: Fixture) -> Moves:
+    """A program that uses no chance plays the same match again wherever its opponent does.
+
+    On a new seed that is two thirds of the usual field, so those matches are remembered.
+    """
+    if not isinstance(candidate, Confined):
+        return _in_lockstep(candidate, fixture)
+    known, pairings = _matches_of(candidate), fixture.pairings
+    keys = [(each.root, each.luck.flips) for each in pairings]
+    matches = [known.get(key, b"") for key in keys]
+    if new := [at for at, match in enumerate(matches) if not match]:
+        rest = Fixture(fixture.rules, [pairings[at] for at in new]) if any(matches) else fixture
+        for at, outcomes in zip(new, _in_lockstep(candidate, rest), strict=True):
+            matches[at] = outcomes[: pairings[at].luck.turns].tobytes()
+    known.clear()
+    if not candidate.drew_chance:
+        played = zip(keys, matches, pairings, strict=True)
+        known.update((key, match) for key, match, each in played if each.opponent.repeatable)
+    return stacked(matches, ENDED)
+
+
+@functools.lru_cache(maxsize=8)
+def _matches_of(candidate: Confined) -> dict[Hashable, bytes]:
+    """Its matches in the latest fixture."""
+    return {}
+
+
+def _in_lockstep(candidate: Player, fixture: Fixture) -> Moves:
     seeds = [each.luck.seeds[0] for each in fixture.pairings]
     with (
         side_of(candidate, fixture.rules, seeds, [0] * len(seeds)) as side,

@@ -3,7 +3,7 @@
 import pytest
 from reference import MIXED, SEEDS, evaluate, figures, player_file, reference_figures
 
-from openevolve_lite.ipd.engine import field_side
+from openevolve_lite.ipd.engine import field_side, referee
 from openevolve_lite.ipd.engine.reply_tree import ReplyTree
 
 # It probes, exploits and uses the length, so that every outcome and every artifact comes up.
@@ -39,6 +39,8 @@ def tree(monkeypatch):
     def plant(**size):
         planted = ReplyTree(**size)
         monkeypatch.setattr(field_side, "_tree", lambda: planted)
+        # A remembered match would never reach the tree.
+        monkeypatch.setattr(referee, "_matches_of", lambda candidate: {})
         return planted
 
     return plant
@@ -62,6 +64,16 @@ def test_other_rules_on_a_cold_and_a_warm_tree(name, tmp_path, tree):
     for other, seed in (("seed1", 3), ("seed3", 3), ("seed4", 4)):
         evaluate(SEEDS / f"{other}.py", seed, **game)
     assert figures(evaluate(path, 3, **game)) == expected
+
+
+@pytest.mark.parametrize("name", ["plain", "repetitions", "noise", "random length"])
+@pytest.mark.parametrize("chance", ["", " and self._random.random() < 0.5"])
+def test_matches_remembered_from_another_seed_change_nothing(name, chance, tmp_path):
+    game = {"opponents": MIXED, "turns": 40} | GAMES[name]
+    path = player_file(tmp_path, RESTLESS.replace("defections == 0", f"defections < 3{chance}"))
+    in_a_row = [evaluate(path, seed, **game) for seed in (1, 2, 2)]
+    referee._matches_of.cache_clear()
+    assert in_a_row[1] == in_a_row[2] == evaluate(path, 2, **game) != in_a_row[0]
 
 
 @pytest.mark.parametrize("capacity", [2, 300, 700])
