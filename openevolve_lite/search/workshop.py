@@ -70,13 +70,13 @@ class Workshop:
     def brief(self, plan: Plan) -> Brief:
         """The plan as an evaluator's hooks get it."""
 
-        def specimen(program: Program) -> Specimen:
-            # A child that was fitted to every trial would win its race by that alone.
-            shown = program.evaluations[-1:] if self.state.wary else program.evaluations
+        def specimen(program: Program, every_trial: bool = False) -> Specimen:
+            shown = program.evaluations if every_trial else program.evaluations[-1:]
             return Specimen(program.code, {self.seed_of(e.trial): e.result for e in shown})
 
         return Brief(
-            specimen(self.parent(plan)),
+            # In a model's run only one is shown: a child fitted to all would win by that alone.
+            specimen(self.parent(plan), every_trial=not self.state.wary),
             tuple(specimen(self.program(each, plan)) for each in plan.mates),
             self.records(plan),
             plan.stagnant,

@@ -110,6 +110,36 @@ def test_the_population_keeps_to_its_size():
     assert [len(island.members) for island in population.state.islands] == [3, 2, 2]
 
 
+def island_run(gap, hooks, **database):
+    """Island 0 starts `gap` ahead of island 1, and no child is any good."""
+
+    def evaluate(program, trial):
+        return scored(trial, {1: 1 + gap, 2: 1}.get(program, 0))
+
+    database = {"num_islands": 2, "migration_interval": 5, **database}
+    population, plans, _ = search(200, evaluate, hooks=hooks, database=database)
+    leaders = [island.members[0] for island in population.state.islands]
+    return leaders, [plan for plan in plans if plan.kind == "mutate"]
+
+
+def test_with_a_mutate_hook_islands_keep_their_own_leaders_and_borrow_from_each_other():
+    leaders, plans = island_run(0.005, ["mutate"])
+    assert leaders == [1, 2]
+    assert all(leaders[1 - plan.island] in plan.mates for plan in plans)
+    assert 0.85 < fmean(plan.parent in leaders for plan in plans) < 1
+
+
+@pytest.mark.parametrize(("gap", "hooks"), [(0.05, ["mutate"]), (0.005, [])])
+def test_a_migrant_takes_over_an_island_that_is_far_behind_or_cannot_borrow(gap, hooks):
+    assert island_run(gap, hooks)[0] == [1, 1]
+
+
+@pytest.mark.parametrize("off", [{"migration_interval": 0}, {"migration_rate": 0}])
+def test_without_migration_nothing_passes_between_islands(off):
+    leaders, plans = island_run(0.05, ["mutate"], **off)
+    assert leaders == [1, 2] and not any(leaders[1 - plan.island] in plan.mates for plan in plans)
+
+
 def test_every_member_can_breed_although_its_trials_have_closed():
     def evaluate(program, trial):
         return scored(trial, random.Random(program).random(), artifacts={"kind": program % 2})

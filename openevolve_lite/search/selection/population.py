@@ -71,11 +71,15 @@ class Population:
             elif is_new:
                 self._admit(program, self.state.islands[plan.island])
 
-    def count_iteration(self, place: int) -> None:
+    def count_iteration(self, place: int, least_lead: float | None = None) -> None:
+        """Count one of the island's iterations. After every so many, its best programs migrate.
+
+        With `least_lead`, a migrant must be ahead of its new leader by that share of the score.
+        """
         island, interval = self.state.islands[place], self._settings.migration_interval
         island.iterations += 1
         if interval and island.iterations % interval == 0:
-            self._migrate(place)
+            self._migrate(place, least_lead)
 
     def unite(self) -> None:
         """Make the best program the leader of every island."""
@@ -189,8 +193,10 @@ class Population:
         for place, island in enumerate(self.state.islands):
             island.members = island.members or [leaders[place % len(leaders)]]
 
-    def _migrate(self, place: int) -> None:
+    def _migrate(self, place: int, least_lead: float | None) -> None:
         islands = self.state.islands
-        ranked = self.ranked(islands[place])
+        ranked, target = self.ranked(islands[place]), islands[(place + 1) % len(islands)]
         for program in ranked[: math.ceil(self._settings.migration_rate * len(ranked))]:
-            self._admit(program, islands[(place + 1) % len(islands)])
+            leader = self.leader(target)
+            if least_lead is None or program.lead_over(leader) > least_lead * abs(leader.mean):
+                self._admit(program, target)
