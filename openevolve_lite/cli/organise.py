@@ -177,9 +177,13 @@ def export(
     output: Annotated[Path, Argument(metavar="OUT", help="A new folder.")],
 ) -> None:
     """Write standings.csv, the entries, and a config that makes them the field of `evolve`."""
+    from openevolve_lite.server.contest.board import present_board
     from openevolve_lite.server.contest.exports import write_export
 
-    write_export(_open(folder), output)
+    store = _open(folder)
+    write_export(store, output)
+    if pending := present_board(store).missing_pairs + store.revision().waiting_uploads:
+        terminal.note(f"Not final: {pending:,} trials and pairs are still to play.")
     terminal.say(f"Wrote {output / 'standings.csv'} and {output / 'entries'}.")
     config = quote(str(output / "config.yaml"))
     terminal.say(f"To evolve against them: openevolve-lite evolve -c {config}")

@@ -1,6 +1,9 @@
 import csv
 import io
+import json
 import zipfile
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from arena_support import DEFECTOR
@@ -154,6 +157,18 @@ def test_a_body_without_a_length_or_a_form_is_refused(host):
     start = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\n'
     for body, status in ((iter([start, *[b"#" * 9999] * 20]), 413), (b"junk", 422), (b"", 422)):
         assert host.http.post("/api/entries", content=body, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("sent", [0, 20_000_000])
+@pytest.mark.parametrize("status", [401, 413])
+def test_a_refusal_reaches_a_client_that_sends_all_or_nothing_first(host, status, sent):
+    """As urllib and nginx do, it asks for the connection to be closed afterwards."""
+    headers = {"Connection": "close", "Content-Length": "20000000"}
+    headers |= host.bearer("clumsy") if status == 413 else {}
+    with closing(HTTPConnection(host.url.removeprefix("http://"), timeout=9)) as connection:
+        connection.request("POST", "/api/entries", bytes(sent), headers)
+        answer = connection.getresponse()
+        assert (answer.status, list(json.load(answer))) == (status, ["error"])
 
 
 def test_uploads_an_hour_are_limited_for_each_entrant(host):

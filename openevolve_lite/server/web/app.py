@@ -1,5 +1,8 @@
 """Puts the routes together, with the headers and the refusals that they share."""
 
+import asyncio
+from contextlib import suppress
+
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -13,6 +16,7 @@ from openevolve_lite.server.contest.uploads import UploadRefused
 from openevolve_lite.server.web import api, desk, entrant, public
 from openevolve_lite.server.web.rendering import page
 
+_LINGER_SECONDS = 10
 _HEADERS = {
     # Even if a text did get through as markup, it could run, style and fetch nothing.
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
@@ -43,7 +47,37 @@ def contest_site(store: ContestStore, memory_mb: int) -> ASGIApp:
 
         await app(scope, receive, send_with_headers)
 
-    return with_headers
+    return _lingering(with_headers)
+
+
+def _lingering(app: ASGIApp) -> ASGIApp:
+    """After an early refusal, discards the rest of the request before the connection may close.
+
+    Otherwise a client or proxy that is still sending gets a broken pipe in place of the refusal.
+    """
+
+    async def site(scope: Scope, receive: Receive, send: Send) -> None:
+        has_more = scope["method"] == "POST"
+
+        async def watched_receive() -> Message:
+            nonlocal has_more
+            message = await receive()
+            has_more = message.get("more_body", False)
+            return message
+
+        async def lingering_send(message: Message) -> None:
+            if has_more and message["type"] == "http.response.body":
+                await send({**message, "more_body": True})
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LINGER_SECONDS):
+                        while has_more:
+                            await watched_receive()
+                message = {**message, "body": b""}
+            await send(message)
+
+        await app(scope, watched_receive, lingering_send)
+
+    return site
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
