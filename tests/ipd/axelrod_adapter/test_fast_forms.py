@@ -5,7 +5,7 @@ import random
 import pytest
 
 from openevolve_lite.ipd.axelrod_adapter.fast_forms import has_fast_form
-from openevolve_lite.ipd.axelrod_adapter.history import match_attributes
+from openevolve_lite.ipd.axelrod_adapter.objects import match_attributes
 from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players import library
