@@ -73,6 +73,7 @@ def guess():
 SMALL_GAME = {
     "opponents": ["Tit For Tat", "Defector", "Cooperator", "Random", "Grudger", "Alternator"],
     "turns": 30,
+    "unseen_opponents": 8,
 }
 
 

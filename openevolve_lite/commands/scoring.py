@@ -14,8 +14,9 @@ from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import Entry, as_player, read_entry, read_file
-from openevolve_lite.ipd.validation import checks, hooks
+from openevolve_lite.ipd.validation import checks
 from openevolve_lite.ipd.validation.findings import Findings
 from openevolve_lite.search import store
 from openevolve_lite.workers import open_pool
@@ -123,7 +124,7 @@ def _play_the_field(entry: Entry, config: Config, seed: int, notify: Notify) -> 
     setup = config.setup.without_rivals
     result = scoring.score(as_player(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
     score, measure = result.metrics["combined_score"], objective_of(setup).score_name
-    return Scored(entry.name, score, result, measure, hooks.held_out(dict(setup)))
+    return Scored(entry.name, score, result, measure, field_of(setup).part(held_out=True).names)
 
 
 def _entry(given: str | Path | Entry) -> Entry:

@@ -22,6 +22,8 @@ from openevolve_lite.section import Section
 
 # What `validate` and the robust objective mean by "under noise".
 ROBUST_NOISE = 0.05
+# How many generated opponents are kept from every search.
+UNSEEN_SIZE = 400
 
 
 Weight = Annotated[float, Field(gt=0, le=1e6)]
@@ -84,6 +86,7 @@ class GameSettings(Rules):
     holdout_fold: int = Field(default=0, ge=0, le=10_000)
     objective: str = "field"
     population: int = Field(default=10, ge=2, le=1000)
+    unseen_opponents: int = Field(default=UNSEEN_SIZE, ge=1, le=UNSEEN_SIZE)
 
     @field_validator("objective")
     @classmethod

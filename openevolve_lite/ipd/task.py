@@ -4,8 +4,8 @@ import sys
 
 from openevolve_lite.ipd.briefing.hooks import advise, describe
 from openevolve_lite.ipd.objectives.hooks import evaluate, replay
-from openevolve_lite.ipd.rules.hooks import mutate, simplify
-from openevolve_lite.ipd.validation.hooks import baselines, examine, examine_baselines, held_out
+from openevolve_lite.ipd.rules.hooks import line_price, mutate, simplify
+from openevolve_lite.ipd.validation.hooks import baselines, examine, examine_baselines, standing
 
 __all__ = [
     "advise",
@@ -14,10 +14,11 @@ __all__ = [
     "evaluate",
     "examine",
     "examine_baselines",
-    "held_out",
+    "line_price",
     "mutate",
     "replay",
     "simplify",
+    "standing",
 ]
 
 # The search takes from this module every hook that an evaluator file does not name itself.

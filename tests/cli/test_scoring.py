@@ -2,10 +2,14 @@ import json
 
 import pytest
 import yaml
-from arena_support import EXAMPLES, run
+from arena_support import EXAMPLES, run, write
 from reference import ARTIFACTS, SEEDS, evaluate, player_file
 
-GAME = {"opponents": ["Tit For Tat", "Defector", "Cooperator", "Random"], "turns": 20}
+GAME = {
+    "opponents": ["Tit For Tat", "Defector", "Cooperator", "Random"],
+    "turns": 20,
+    "unseen_opponents": 8,
+}
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +47,7 @@ def test_evaluate_takes_a_name_or_any_format(capsys):
     assert len({run(capsys, "evaluate", each, "--json").json["score"] for each in players}) == 1
 
 
+@pytest.mark.slow
 def test_a_failed_candidate_is_exit_1_with_a_null_score(capsys, tmp_path):
     path = player_file(tmp_path, "return 'C'")
     ran = run(capsys, "evaluate", path, "--json")
@@ -73,6 +78,7 @@ def test_bad_usage_is_exit_2_and_names_the_cause(command, arguments, cause, caps
     assert cause in ran.err
 
 
+@pytest.mark.slow
 def test_validate_ranks_a_file_and_a_runs_winner(capsys):
     quick = ["--workers", 1, "--repetitions", 2]
     found = strict(run(capsys, "validate", SEEDS / "seed3.py", "--json", *quick).out)
@@ -85,3 +91,22 @@ def test_validate_ranks_a_file_and_a_runs_winner(capsys):
     shown = run(capsys, "validate", "run", *quick).out
     assert f"best_program ranks {found['rank']} of 5 with {found['score']:.4f}" in shown
     assert "unknown length" in shown
+    for words in ("the library's best", "initial program seed3", "copy of itself", "resister"):
+        assert words in shown
+    assert f"{found['unseen']['score']:.4f}" in shown
+    closing = run(capsys, "status", "run", "--json").json
+    assert closing["unseen_score"] == pytest.approx(found["unseen"]["score"])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: f"# My notes\n{text}\n# More notes\n",
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("Scores a strategy", "Rates a player") + "import math\n",
+    ],
+)
+def test_an_evaluator_that_was_edited_still_takes_a_library_name(edit, capsys, tmp_path):
+    write(tmp_path, "evaluator.py", edit((SEEDS.parent / "evaluator.py").read_text()))
+    edited = run(capsys, "evaluate", "Grudger", "evaluator.py", "--json")
+    assert edited.json == run(capsys, "evaluate", "Grudger", "--json").json

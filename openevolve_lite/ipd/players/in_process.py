@@ -50,12 +50,15 @@ def entry_of(given: Any) -> Entry:
     """From a Player class or an instance."""
     try:
         player = given() if isinstance(given, type) else given
-    except TypeError as error:
+    except Exception as error:
         raise UsageError(f"Cannot make a {given.__name__}: {error}. Pass an instance.") from error
     home = inspect.getmodule(type(player))
     is_library = home and home.__name__.partition(".")[0] == "axelrod"
-    content = pickled_whole(player, None if is_library else home, f"The player {player}")
-    return Entry(str(player), KIND.name, content)
+    # A class that sets no name would have its parent's, and share it with its siblings.
+    is_named = is_library or "name" in vars(player) or "name" in vars(type(player))
+    name = str(player) if is_named else str(player).replace(player.name, type(player).__name__, 1)
+    content = pickled_whole(player, None if is_library else home, f"The player {name}")
+    return Entry(name, KIND.name, content)
 
 
 KIND = Kind(

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import Any
 
+import numpy as np
+
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.game import Rules
@@ -31,7 +33,9 @@ class LibraryPlayer:
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
         try:
-            return _starter(self.strategy, rules)(seed if self.stochastic else None)
+            # Under some payoffs axelrod divides by zero on its way to a ValueError.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                return _starter(self.strategy, rules)(seed if self.stochastic else None)
         except (ValueError, ZeroDivisionError) as error:
             raise _undefined_error([self.name]) from error
 
@@ -74,24 +78,30 @@ def without_shortcuts(player: Player, other_limit: int | None = None) -> Player:
 
 def with_arguments(name: str, arguments: Mapping[str, object]) -> Player:
     """`arguments` are for the strategy's constructor. In them, "C" and "D" stand for the moves."""
-    found, moves = find(name), {"C": load().Action.C, "D": load().Action.D}
     if not arguments:
-        return found
-    given = {
-        key: moves.get(value, value) if isinstance(value, str) else value
-        for key, value in arguments.items()
-    }
+        return find(name)
+    # Some classes, such as Cycler and FSMPlayer, are of use only with arguments, and in no list.
+    strategy: Any = getattr(load(), name, None)
+    if not (isinstance(strategy, type) and issubclass(strategy, load().Player)):
+        strategy = find(name).strategy
+    given = {key: _with_moves(value) for key, value in arguments.items()}
     try:
-        variant = Variant.of(functools.partial(found.strategy, **given))
+        variant = Variant.of(functools.partial(strategy, **given))
         # Many strategies look at their arguments only when they move.
         play = variant.play(Rules(), 0, 0)
         [next(play), *map(play.send, (0, 1, 2, 3) * 5)]
     except Exception as error:
-        takes = ", ".join(found.strategy().init_kwargs) or "no arguments"
+        takes = ", ".join(strategy.init_params()) or "no arguments"
         raise UsageError(
             f"{name} does not work with the args {dict(arguments)}: {error}. It takes {takes}."
         ) from error
     return variant
+
+
+def _with_moves(value: object) -> object:
+    if isinstance(value, list):
+        return tuple(map(_with_moves, value))
+    return load().Action[value] if value in ("C", "D") else value
 
 
 def is_defined(player: Player, rules: Rules) -> bool:

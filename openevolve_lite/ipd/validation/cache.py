@@ -1,11 +1,20 @@
-"""Results that depend on no candidate, kept between commands in the user's cache folder."""
+"""Results that depend on no candidate, so that each is computed only once.
+
+Those for the default game ship with the package, in `shipped.json`, which
+`python benchmarks/shipped.py` writes. Any other is kept in the user's cache folder. Both are found
+by the same key, so a shipped result is never used for a game that it was not computed for.
+"""
 
 import contextlib
+import fcntl
+import functools
 import hashlib
 import io
+import json
 import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -17,26 +26,62 @@ from platformdirs import user_cache_path
 from openevolve_lite.ipd.settings import GameSettings
 
 # Raise this when the same key comes to stand for another result.
-VERSION = 2
+VERSION = 3
+SHIPPED = Path(__file__).with_name("shipped.json")
 
 
-def remembered(
-    kind: str, key: object, shape: tuple[int, ...], compute: Callable[[], NDArray[Any]]
-) -> NDArray[Any]:
-    """What `compute` gives, or gave for this key. The key's `repr` must name all of its inputs."""
-    versions = [metadata.version(name) for name in ("axelrod", "openevolve-lite")]
-    digest = hashlib.sha256(repr((versions, key)).encode()).hexdigest()[:32]
-    path = user_cache_path("openevolve-lite") / f"{kind}-{VERSION}-{digest}.z"
-    found = _load(path)
-    if found is None or found.shape != shape:
-        found = compute()
-        _save(path, found)
-    return found
+@dataclass(frozen=True)
+class Recipe:
+    """How to compute an array, and everything that it depends on."""
+
+    kind: str
+    # Plain JSON values.
+    inputs: dict[str, Any]
+    shape: tuple[int, ...]
+    compute: Callable[[], NDArray[Any]]
+
+    @property
+    def key(self) -> dict[str, Any]:
+        axelrod = metadata.version("axelrod")
+        return {"kind": self.kind, "version": VERSION, "axelrod": axelrod, **self.inputs}
+
+    def shipped(self) -> NDArray[Any] | None:
+        key = self.key
+        return next((np.array(each["result"]) for each in _shipped() if each["key"] == key), None)
+
+    def result(self) -> NDArray[Any]:
+        if (found := self.shipped()) is not None:
+            return found
+        text = json.dumps([metadata.version("openevolve-lite"), self.key])
+        digest = hashlib.sha256(text.encode()).hexdigest()[:32]
+        path = user_cache_path("openevolve-lite") / f"{self.kind}-{VERSION}-{digest}.z"
+        with _locked(path):
+            found = _load(path)
+            if found is None or found.shape != self.shape:
+                found = self.compute()
+                _save(path, found)
+        return found
 
 
-def field_key(game: GameSettings) -> str:
-    """Stands for the whole field in a key. It holds the content of opponents' files."""
-    return game.model_dump_json(include={"opponents", "extra_opponents", "excluded_opponents"})
+def field_key(game: GameSettings) -> dict[str, Any]:
+    """Stands for the whole field among the inputs. It holds the content of opponents' files."""
+    lists = {"opponents", "extra_opponents", "excluded_opponents"}
+    return game.model_dump(mode="json", include=lists)
+
+
+@functools.cache
+def _shipped() -> list[dict[str, Any]]:
+    return list(json.loads(SHIPPED.read_text("utf-8")))
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Wait for any process that is computing the same result, as two hooks of a closing may."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(stack.enter_context(path.with_suffix(".lock").open("a")), fcntl.LOCK_EX)
+        yield
 
 
 def _load(path: Path) -> NDArray[Any] | None:
@@ -53,7 +98,6 @@ def _save(path: Path, array: NDArray[Any]) -> None:
     np.save(data, array)
     # Without a cache the results are the same, only slower the next time.
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
             draft.write(zlib.compress(data.getvalue()))
         Path(draft.name).replace(path)

@@ -8,17 +8,15 @@ from statistics import fmean
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import MIRRORED, Rules
-from openevolve_lite.ipd.objectives import fitness, moran, scoring
+from openevolve_lite.ipd.objectives import fitness
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
-from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players import library
-from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import ranking, unseen, yardsticks
+from openevolve_lite.ipd.validation.field_scores import FieldScores, own_payoff
 from openevolve_lite.ipd.validation.field_table import FieldTable
 from openevolve_lite.ipd.validation.findings import (
     AgainstItself,
@@ -28,8 +26,6 @@ from openevolve_lite.ipd.validation.findings import (
 )
 from openevolve_lite.workers import Pool
 
-# Under noise, one match against itself varies by up to a point a turn.
-OWN_MATCHES = 100
 # Between them, these show what forgiving is worth against one's own kind.
 WELL_KNOWN = ("Tit For Tat", "GTFT", "Win-Stay Lose-Shift")
 
@@ -85,9 +81,12 @@ def validate(
             found.conditions.append(ranking.ranked(name, names, scores))
     _meet_itself(found, entry, setup, pool)
     own = next((each for each in found.against_itself if each.noise == game.noise), None)
-    if own and min(game.payoffs.by_outcome) >= 0:
-        all_own = np.array([own.score, *pool.submit(FieldTable.own_payoffs, configured).result()])
-        found.populations = ranking.populations(names, payoffs, all_own, weights, game.population)
+    if own:
+        their_own = pool.submit(FieldTable.own_payoffs, configured).result()
+        theirs = FieldScores.of(payoffs[1:, 1:], their_own, weights[1:], game.population)
+        found.populations = theirs.place(
+            names, own.score, payoffs[0, 1:].mean(-1), payoffs[1:, 0].mean(-1), game
+        )
     _meet_unseen(found, entry, initial_programs, setup, pool)
     advance(total, total)
     return found
@@ -106,7 +105,7 @@ def _round_robin(
     entry: Entry, table: FieldTable, pool: Pool, on_rows: Callable[[int], None]
 ) -> Scores:
     """Payoff per turn by player, opponent and repetition, with the entry first."""
-    counts = pool.submit(_against_field, entry, table).result()
+    counts = pool.submit(FieldTable.newcomer, table, entry).result()
 
     def map_rows(row: Callable[[int], Counts], places: Iterable[int]) -> Iterator[Counts]:
         for place, played in enumerate(pool.map(row, places)):
@@ -153,24 +152,12 @@ def _roster(setup: Setup) -> tuple[list[str], tuple[float, ...], list[str]]:
     return field.names, field.weights, field.part(held_out=True).names
 
 
-def _against_field(entry: Entry, table: FieldTable) -> Counts:
-    setup = table.setup
-    candidate = as_player(entry, setup.sandbox, setup.evaluator.timeout * table.repetitions)
-    players = field_of(setup).players
-    played = play_field(candidate, players, table.rules, table.seeds(-1), table.repetitions)
-    return fitness.count_outcomes(played.outcomes)
-
-
 def _against_itself(entry: Entry, setup: Setup, rules: Rules, seed: int) -> AgainstItself:
-    def payoff(player: Player) -> float:
-        outcomes = scoring.play_itself(player, rules, seed, OWN_MATCHES)
-        return float(moran.own_payoff(fitness.count_outcomes(outcomes), rules.payoffs))
-
     known = [each for each in map(library.find, WELL_KNOWN) if library.is_defined(each, rules)]
     return AgainstItself(
         noise=rules.noise,
-        score=payoff(as_player(entry, setup.sandbox, setup.evaluator.timeout)),
-        others=[Standing(name=each.name, score=payoff(each)) for each in known],
+        score=own_payoff(as_player(entry, setup.sandbox, setup.evaluator.timeout), rules, seed),
+        others=[Standing(name=each.name, score=own_payoff(each, rules, seed)) for each in known],
     )
 
 
@@ -178,7 +165,7 @@ def _unseen_yardstick(setup: Setup) -> UnseenScores:
     [(name, scores)] = yardsticks.librarys_best_on_unseen(setup).items()
     return UnseenScores(
         measure=unseen.objective(setup).score_name,
-        opponents=generated.UNSEEN_SIZE,
+        opponents=setup.game.unseen_opponents,
         score=None,
         initial_programs=[],
         library_best=Standing(name=name, score=fmean(scores)),

@@ -6,16 +6,19 @@ These results do not depend on the newcomer, so they are cached.
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.ipd.engine.luck import draw_luck, pair_seeds
 from openevolve_lite.ipd.engine.match import play_match
+from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import MIRRORED, Rules
 from openevolve_lite.ipd.objectives import fitness, moran
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
 from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import cache
 
@@ -32,6 +35,11 @@ class FieldTable:
     rules: Rules
     seed: int
     repetitions: int
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The field and the rules, for the key of a cached result."""
+        return cache.field_key(self.setup.game) | {"rules": self.rules.model_dump()}
 
     def seeds(self, place: int) -> list[int]:
         """For the player at `place` against each later one. The newcomer's place is -1."""
@@ -57,14 +65,21 @@ class FieldTable:
                 row[at] = played[luck]
         return counts
 
+    def newcomer(self, entry: Entry) -> Counts:
+        """The entry's outcomes by opponent and repetition. Raises CandidateError if it fails."""
+        seconds = self.setup.evaluator.timeout * self.repetitions
+        candidate, field = as_player(entry, self.setup.sandbox, seconds), field_of(self.setup)
+        played = play_field(candidate, field.players, self.rules, self.seeds(-1), self.repetitions)
+        return fitness.count_outcomes(played.outcomes)
+
     def scores(self, map_rows: Map = map) -> Scores:
         """Payoff per turn by player, opponent and repetition; zero against oneself."""
-        counts = cache.remembered(
+        counts = cache.Recipe(
             "round-robin",
-            (cache.field_key(self.setup.game), self.rules, self.seed, self.repetitions),
+            self.inputs | {"seed": self.seed, "repetitions": self.repetitions},
             (math.comb(self.size, 2), self.repetitions, 4),
             lambda: np.concatenate(list(map_rows(self.row, range(self.size)))),
-        )
+        ).result()
         scores = np.zeros((self.size, self.size, self.repetitions))
         first, second = np.triu_indices(self.size, 1)
         scores[first, second] = fitness.per_turn(counts, self.rules.payoffs)
@@ -73,9 +88,9 @@ class FieldTable:
 
     def own_payoffs(self) -> Scores:
         """Each player's payoff per turn against a copy of itself."""
-        return cache.remembered(
+        return cache.Recipe(
             "own-payoffs",
-            (cache.field_key(self.setup.game), self.rules),
+            self.inputs,
             (self.size,),
             lambda: moran.own_payoffs(field_of(self.setup).players, self.rules),
-        )
+        ).result()

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.game import MIRRORED
+from openevolve_lite.ipd.objectives import fitness, scoring
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import as_player, read_file
 from openevolve_lite.ipd.settings import Config, Setup
 from openevolve_lite.ipd.validation import unseen, yardsticks
+from openevolve_lite.ipd.validation.field_scores import field_scores, own_payoff
+from openevolve_lite.ipd.validation.field_table import FieldTable
 
 # By a name, a score for each seed.
 NamedScores = dict[str, list[float]]
@@ -42,10 +46,31 @@ def examine_baselines(seeds: Sequence[int], config: Config = None) -> dict[str, 
     return exams
 
 
-def held_out(config: Config = None) -> list[str]:
-    """The names of the field's opponents that the search never meets, in the field's order."""
-    judge = _on_held_out(Setup.of(config))
-    return judge.opponents.names if judge else []
+def standing(program_path: str, config: Config = None) -> dict[str, object]:
+    """A program's ranks as invader and as resister, and who is who in the field."""
+    setup, entry = Setup.of(config), read_file(Path(program_path))
+    if setup.search.hall_of_fame:
+        return {}
+    field, game = field_of(setup), setup.game
+    counts = FieldTable(setup, len(field), game.rules, 0, 1).newcomer(entry)[:, 0]
+    ranks = field_scores(setup).place(
+        [entry.name, *field.names],
+        own_payoff(as_player(entry, setup.sandbox, setup.evaluator.timeout), game.rules, 0),
+        fitness.per_turn(counts, game.payoffs),
+        fitness.per_turn(counts[:, MIRRORED], game.payoffs),
+        game,
+    )
+    return {
+        "players": 1 + len(field),
+        "populations": ranks and ranks.model_dump(),
+        # A file counts as stochastic whatever it does, so only the library's are known.
+        "random": [
+            each.name
+            for each in field.players
+            if each.stochastic and isinstance(each, library.LibraryPlayer | library.Variant)
+        ],
+        "held_out": field.part(held_out=True).names,
+    }
 
 
 def _on_held_out(setup: Setup) -> Objective | None:

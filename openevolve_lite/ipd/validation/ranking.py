@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.objectives.fitness import Scores
-from openevolve_lite.ipd.validation.findings import Populations, Ranked, Standing
+from openevolve_lite.ipd.validation.findings import Ranked, Standing
 
 
 def round_robin_scores(payoffs: Scores, weights: Scores) -> Scores:
@@ -26,22 +25,3 @@ def standings(names: list[str], scores: Scores) -> tuple[int, list[Standing]]:
 def ranked(title: str, names: list[str], scores: Scores) -> Ranked:
     rank, table = standings(names, scores)
     return Ranked(name=title, rank=rank, score=scores[0], rival=table[1 if rank == 1 else 0])
-
-
-def populations(
-    names: list[str], payoffs: Scores, own: Scores, weights: Scores, size: int
-) -> Populations:
-    """`own` is each player's payoff against its own kind.
-
-    Every player is measured over the field alone, as `objective: invade` and `resist` would do.
-    """
-    mean = payoffs.mean(-1) + np.diag(own)
-    # By mutant and resident. A row at a time, since the formula has an axis as long as `size`.
-    fixes = np.array(
-        [moran.fixation(own[at], mean[at], mean[:, at], own, size) for at in range(len(own))]
-    )
-    return Populations(
-        size=size,
-        invader=ranked("invader", names, np.average(fixes[:, 1:], 1, weights[1:])),
-        resister=ranked("resister", names, 1 - np.average(fixes[1:], 0, weights[1:])),
-    )

@@ -20,7 +20,9 @@ _PATIENCE = 4
 def objective(setup: Setup) -> Objective:
     """The sample is large enough for one repetition, however many the field gets."""
     once = setup.model_copy(update={"game": setup.game.model_copy(update={"repetitions": 1})})
-    return objective_of(once).against(generated.unseen())
+    everyone, size = generated.unseen(), setup.game.unseen_opponents
+    # Evenly spaced, which keeps the families' shares.
+    return objective_of(once).against(everyone.at(at * len(everyone) // size for at in range(size)))
 
 
 def scores(entry: Entry, setup: Setup) -> list[float]:

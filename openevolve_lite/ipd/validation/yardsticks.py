@@ -1,74 +1,92 @@
 """The players that a winner is set beside: the field's best, and the library's on the unseen."""
 
+import dataclasses
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.objectives.fitness import Scores
 from openevolve_lite.ipd.objectives.objective import Objective
+from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.player import Player
-from openevolve_lite.ipd.settings import GameSettings, Setup
+from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import cache, race, unseen
+from openevolve_lite.ipd.validation.field_scores import field_scores
 
-# The library's best in the usual games, which saves those a race. The key is the opponents, the
-# objective and the noise. `python benchmarks/unseen.py --library` finds them, by playing everyone.
-KNOWN_FINALISTS: dict[tuple[str, str, float], tuple[str, ...]] = {}
+# How many of the field's best by payoff, and by each population's measure, race for the objective.
+_BY_PAYOFF, _BY_POPULATION = 16, 3
+_LONGEST_HEAT = 200
 
 
 def fields_best(setup: Setup, judge: Objective, seeds: Sequence[int]) -> dict[str, list[float]]:
     """The name of the field's best player, with the scores that `judge` gives it on the seeds."""
-    field, game = field_of(setup), setup.game
-    whole = objective_of(setup.model_copy(update={"game": _without_holdout(game)}))
-    key = cache.field_key(game)
-    known = _known("field", whole) if key == cache.field_key(GameSettings()) else []
-    return _best(known or _raced(field.players, whole, key), judge, seeds)
+    finalists = field_of(setup).at(finalists_recipe(setup).result().tolist())
+    return _best(finalists.players, judge, seeds)
 
 
 def librarys_best_on_unseen(setup: Setup) -> dict[str, list[float]]:
     """The name of the library strategy with the best unseen score, and that score by seed."""
-    judge = unseen.objective(setup)
-    # Longer matches would rank them much the same, at many times the cost.
-    rules, usual = setup.game.rules, Rules()
-    if min(rules.turns or np.inf, 1 / (rules.prob_end or 1e-9)) > (usual.turns or 0):
-        shorter = {"turns": usual.turns, "prob_end": rules.prob_end}
-        setup = setup.model_copy(update={"game": setup.game.model_copy(update=shorter)})
-    heats = unseen.objective(setup)
-    players = _known("unseen", heats) or _raced(
-        [each for each in library.short_run_time() if library.is_defined(each, rules)],
-        heats,
-        "unseen",
-    )
-    return _best(players, judge, unseen.SEEDS)
+    place, *scores = unseen_recipe(setup).result().tolist()
+    return {library.short_run_time()[int(place)].name: scores}
 
 
-def _without_holdout(game: GameSettings) -> GameSettings:
-    return game.model_copy(update={"holdout": 0, "holdout_fold": 0})
+def finalists_recipe(setup: Setup) -> cache.Recipe:
+    """For the places of the field's best few by the config's objective."""
+    field = field_of(setup)
+    objective = dataclasses.replace(objective_of(setup), others=field)
+
+    def compute() -> NDArray[Any]:
+        table = field_scores(setup)
+        if type(objective) is MeanPayoff:
+            return _top(table.payoff, race.FINALISTS)
+        in_populations = (_top(each, _BY_POPULATION) for each in (table.invader, table.resister))
+        places = np.unique([*_top(table.payoff, _BY_PAYOFF), *np.concatenate([*in_populations])])
+        return places[race.finalists(field.at(places).players, objective)]
+
+    inputs = _inputs(objective) | cache.field_key(setup.game)
+    return cache.Recipe("finalists", inputs, (min(len(field), race.FINALISTS),), compute)
 
 
-def _known(opponents: str, objective: Objective) -> list[Player]:
+def unseen_recipe(setup: Setup) -> cache.Recipe:
+    """For the best unseen score in the library: the strategy's place, then its score by seed."""
+    judge, game = unseen.objective(setup), setup.game
+
+    def compute() -> NDArray[Any]:
+        everyone, heats = library.short_run_time(), judge
+        # Longer matches would rank them much the same, at many times the cost.
+        if min(game.turns or np.inf, 1 / (game.prob_end or 1e-9)) > _LONGEST_HEAT:
+            shorter = game.model_copy(update={"turns": _LONGEST_HEAT})
+            heats = unseen.objective(setup.model_copy(update={"game": shorter}))
+        defined = [each for each in everyone if library.is_defined(each, game.rules)]
+        finalists = [defined[at] for at in race.finalists(defined, heats)]
+        [(name, scores)] = _best(finalists, judge, unseen.SEEDS).items()
+        return np.array([[each.name for each in everyone].index(name), *scores])
+
+    inputs = _inputs(judge) | {"seeds": list(unseen.SEEDS), "opponents": game.unseen_opponents}
+    return cache.Recipe("unseen-best", inputs, (1 + len(unseen.SEEDS),), compute)
+
+
+def _inputs(objective: Objective) -> dict[str, Any]:
     game = objective.setup.game
-    if game.rules != Rules(noise=game.noise) or game.population != GameSettings().population:
-        return []
-    names = KNOWN_FINALISTS.get((opponents, type(objective).__name__, game.noise), ())
-    return [library.find(name) for name in names]
+    return {
+        "objective": type(objective).__name__,
+        "rules": game.rules.model_dump(),
+        "population": game.population,
+        "generated": generated.VERSION,
+    }
 
 
-def _raced(players: Sequence[Player], objective: Objective, opponents: str) -> list[Player]:
-    game = objective.setup.game
-    places = cache.remembered(
-        "finalists",
-        (opponents, type(objective), game.rules, game.population, generated.VERSION),
-        (min(len(players), race.FINALISTS),),
-        lambda: np.array(race.finalists(players, objective)),
-    )
-    return [players[at] for at in places]
+def _top(scores: Scores, count: int) -> NDArray[np.intp]:
+    return np.argsort(-scores, kind="stable")[:count]
 
 
 def _best(

@@ -21,12 +21,12 @@ from openevolve_lite.ipd.opponents.generated import (
 )
 from openevolve_lite.ipd.opponents.generated.habits import Design, with_habits
 from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.settings import UNSEEN_SIZE
 from openevolve_lite.seeding import derive_rng
 
 # Raise this with any change to the opponents that a seed gives, as cached results depend on them.
 VERSION = 2
 
-UNSEEN_SIZE = 400
 DRAWN_SIZE = 200
 PRACTICE_SIZE = 100
 
