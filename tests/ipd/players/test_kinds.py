@@ -252,3 +252,26 @@ def strategy(mine, theirs):
 """
     player = load_player(str(write(tmp_path, "f.py", code)), SANDBOX)
     assert player.deciding_lines(Rules(), 0, bytes([0, 1, 2, 0])) == [4, 4, 3, 4]
+
+
+def test_a_class_of_the_callers_is_named_after_itself_unless_it_has_a_name():
+    class Nameless(library.load().GTFT):
+        pass
+
+    class Named(Nameless):
+        name = "Mine"
+
+    class Broken(Nameless):
+        def __init__(self):
+            raise ValueError("no table")
+
+    names = [in_process.entry_of(each).name for each in (Nameless(0.1), Named(0.2))]
+    assert names == ["Nameless: 0.1", "Mine: 0.2"]
+    with pytest.raises(UsageError, match="Cannot make a Broken: no table"):
+        in_process.entry_of(Broken)
+
+
+@pytest.mark.parametrize("code", ["", "x = 1", "def play(history, memory):\n    return 1, None"])
+def test_a_python_file_of_no_format_is_told_which_exist(code, tmp_path):
+    with pytest.raises(CandidateError, match=r"axelrod\.Player.*opp_history.*history, memory"):
+        next(load_player(str(write(tmp_path, "f.py", code)), SANDBOX).play(Rules(), 1, 0))

@@ -12,6 +12,8 @@ from reference import SEEDS
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = EXAMPLES / "self_play"
 
 
@@ -120,7 +122,7 @@ def test_a_model_is_told_of_the_rating_and_the_rivals(tmp_path):
 def test_the_example_climbs_repeats_and_resumes(tmp_path):
     settings = yaml.safe_load((EXAMPLE / "config.yaml").read_text())
     settings["initial_programs"] = [str(EXAMPLE / "always_cooperate.py")]
-    settings["game"] |= {"turns": 40, "repetitions": 8}
+    settings["game"] |= {"turns": 40, "repetitions": 8, "unseen_opponents": 8}
     config = write(tmp_path, "config.yaml", yaml.safe_dump(settings))
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     cli("evolve", "-c", config, "-o", whole, "-i", 60, "--workers", 2)
