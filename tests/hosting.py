@@ -19,7 +19,7 @@ def until(look, seconds=120):
     give_up = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < give_up
-        time.sleep(0.05)
+        time.sleep(0.15)
     return found
 
 

@@ -145,5 +145,7 @@ def test_house_players_come_from_files_runs_and_the_library(host, tmp_path):
     assert set(host.settled()) == {"my-run", "nasty"}
     host.organise("remove", "NASTY")
     assert set(host.settled()) == {"my-run"}
+    # Alone, it plays only its trial, so that just one worker has to import axelrod.
+    host.organise("remove", "my-run")
     host.organise("house", "grudger")
-    assert set(host.settled()) == {"my-run", "Grudger"}
+    assert set(host.settled()) == {"Grudger"}
