@@ -28,7 +28,7 @@ from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading, T
 SECONDS_PER_MATCH = 5
 OWN_MATCHES = 20
 # The turns are axelrod's default. The coarse grid is for a program that is too slow for the fine.
-PRINT_TURNS, PRINT_REPETITIONS, FINE_POINTS, COARSE_POINTS = 50, 5, 21, 11
+PRINT_TURNS, PRINT_REPETITIONS, FINE_POINTS, COARSE_POINTS = 50, 2, 21, 11
 _MATCHES_AT_ONCE = 32
 _MEANINGS = {
     "cooperation": "Moves that cooperate",

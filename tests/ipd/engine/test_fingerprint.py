@@ -1,13 +1,12 @@
 from pathlib import Path
 
-import axelrod as axl
 import numpy as np
 import pytest
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.engine.fingerprint import fingerprint
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.players.as_axelrod import as_axelrod
+from openevolve_lite.ipd.players.as_axelrod import as_axelrod, axl
 from openevolve_lite.ipd.players.sources import Entry, as_player, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 
@@ -39,6 +38,20 @@ def test_a_cooperator_s_fingerprint_is_the_probe_s_chance_to_cooperate():
     assert ours(read_entry("Cooperator"), rules) == pytest.approx(
         np.tile(1 - chances[:, None], 5), abs=0.02
     )
+
+
+@pytest.mark.slow
+def test_two_matches_a_probe_come_close_to_the_exact_payoffs():
+    """Win-Stay Lose-Shift and a probe form a Markov chain over the four outcomes."""
+    chances, exact = np.linspace(0, 1, 21), np.zeros((21, 21))
+    for row, column in np.ndindex(exact.shape):
+        x, y = chances[column], chances[row]
+        steps = np.array([[1 - y, y, 0, 0], [0, 0, 1 - y, y], [0, 0, x, 1 - x], [x, 1 - x, 0, 0]])
+        turns = [steps[0] @ np.linalg.matrix_power(steps, turn) for turn in range(50)]
+        exact[row, column] = np.mean(turns, 0) @ [3, 0, 5, 1]
+    player = as_player(read_entry("Win-Stay Lose-Shift"), SandboxSettings())
+    errors = fingerprint(player, Rules(turns=50), 21, 2) - exact
+    assert np.sqrt(np.mean(errors**2)) < 0.06 and abs(errors.mean()) < 0.02
 
 
 def test_a_failure_is_raised():
