@@ -52,6 +52,8 @@ _WANTED = {
         _Wanted("a whole number", _is_whole, int),
     ),
     "seed": _between(0, 2**32 - 1),
+    # Only the game limits it, and says so. An evaluator of the user's may take any.
+    "evaluate.seed": _Wanted("a whole number", _is_whole, int),
     "matches": _between(1, 10**12),
     **dict.fromkeys(
         ("target_score", "noise", "prob_end", "timeout"), _Wanted("a number", _is_number, float)
@@ -96,10 +98,10 @@ def checked(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Re
             raise UsageError(f"{title}(): {error}. It takes {names}.") from None
         for name, value in bound.arguments.items():
             left_out = value is None and signature.parameters[name].default is None
-            if name in _WANTED and not left_out:
-                if not _WANTED[name].fits(value):
-                    raise wrong(f"{title}(): {name}", _WANTED[name].words, value)
-                bound.arguments[name] = _WANTED[name].plain(value)
+            if (wanted := _WANTED.get(f"{title}.{name}", _WANTED.get(name))) and not left_out:
+                if not wanted.fits(value):
+                    raise wrong(f"{title}(): {name}", wanted.words, value)
+                bound.arguments[name] = wanted.plain(value)
         try:
             return function(*bound.args, **bound.kwargs)
         except CandidateError as error:

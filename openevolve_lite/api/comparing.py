@@ -39,9 +39,9 @@ def compare(
 def _folders(given: object) -> Iterator[Path]:
     if isinstance(given, EvolutionResult):
         yield given.output_dir
-    elif isinstance(given, str | os.PathLike):
+    elif isinstance(given, str | os.PathLike) and "\0" not in os.fspath(given):
         yield Path(given)
-    elif isinstance(given, Iterable):
+    elif isinstance(given, Iterable) and not isinstance(given, str):
         for each in given:
             yield from _folders(each)
     else:
