@@ -2,14 +2,16 @@
 
 import runpy
 
-import axelrod as axl
 import numpy as np
 import pandas as pd
 import pytest
 from projects import SMALL_GAME, status
+from shared_worker import shared_worker  # noqa: F401
 
 import openevolve_lite as oe
+from openevolve_lite.ipd.axelrod_adapter import quick_import
 
+axl = quick_import.core()
 CONFIG = {"game": SMALL_GAME, "mutator": "builtin", "evaluator": {"fresh_seeds": 2}}
 NOTEBOOK = """
 import axelrod as axl
@@ -42,7 +44,9 @@ def patient(tmp_path):
 def evolved(tmp_path_factory):
     updates, folder = [], tmp_path_factory.mktemp("api") / "run"
     settings = {"config": CONFIG, "iterations": np.int64(3), "workers": 1, "seed": 5}
-    return oe.run_evolution(output_dir=folder, progress=updates.append, **settings), updates
+    return oe.run_evolution(
+        NOTEBOOK, output_dir=folder, progress=updates.append, **settings
+    ), updates
 
 
 @pytest.mark.slow
@@ -114,6 +118,12 @@ def test_a_result_can_be_validated_and_given_a_book(evolved, tmp_path):
     assert isinstance(booked.player(), axl.Player)
 
 
+@pytest.mark.slow
+def test_an_evaluator_of_one_s_own_takes_any_seed():
+    evaluator = "def evaluate(path, seed):\n    return {'combined_score': seed}\n"
+    assert oe.evaluate("x = 1\n", evaluator, seed=-7).score == -7
+
+
 @pytest.mark.parametrize(
     ("function", "arguments", "keywords", "says"),
     [
@@ -137,12 +147,14 @@ def test_a_result_can_be_validated_and_given_a_book(evolved, tmp_path):
         ("book", ["Grudger"], {"output": "no/folder.py"}, "Cannot write"),
         ("compare", [], {}, "needs a run"),
         ("compare", [7], {}, "a folder or an EvolutionResult"),
+        ("compare", ["a\0b"], {}, "a folder or an EvolutionResult"),
         ("compare", [b"runs"], {}, "a folder or an EvolutionResult"),
         ("run_evolution", [], {"iterations": 1.5}, "whole number"),
         ("run_evolution", [], {"progress": lambda: 0}, "a function of one argument"),
         ("resume", [None], {}, "must be a path"),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_argument_is_a_usage_error(function, arguments, keywords, says, tmp_path):
     with pytest.raises(oe.UsageError, match=says):
         getattr(oe, function)(*arguments, **keywords)

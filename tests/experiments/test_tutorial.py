@@ -1,4 +1,4 @@
-"""docs/tutorial.md from top to bottom, with fewer iterations."""
+"""docs/tutorial.md from top to bottom, with less work in each run."""
 
 import csv
 import re
@@ -6,13 +6,19 @@ import shlex
 from pathlib import Path
 
 import pytest
-from projects import cli
+from projects import SMALL_GAME, cli
+from shared_worker import shared_worker  # noqa: F401
 
 from openevolve_lite.report.gather import winner
 
 PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
-# Appended to each config. Most of a short run's time goes to its closing.
-QUICK = "evaluator: {fresh_seeds: 2, parallel_evaluations: 1}\nsearch: {simplify: false}\n"
+# Appended to each config, whose last section is `game`. A short run's time goes to its closing.
+QUICK = f"""\
+  turns: {SMALL_GAME["turns"]}
+initial_programs: [patient.py]
+evaluator: {{seeds: 1, fresh_seeds: 2, parallel_evaluations: 1}}
+search: {{simplify: false, tuning: false}}
+"""
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 from openevolve_lite.report.gather import ancestry
 from openevolve_lite.report.gather.run import gather_run
 from openevolve_lite.report.render import run_page, shelf
-from openevolve_lite.report.render.makers import Bill, Maker
+from openevolve_lite.report.render.makers import Maker, Spending
 from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
 
@@ -97,8 +97,8 @@ def test_each_maker_gets_its_own_credit_and_bill(tmp_path):
         run.finish(4)
     found = gather_run(tmp_path)
     assert {each.maker: each.bill for each in found.accounts} == {
-        Maker("llm", "big"): Bill(2, 200, 0, 20, 0.75, 0),
-        Maker("llm", "small"): Bill(1, 100, 0, 10, None, 1),
+        Maker("llm", "big"): Spending(2, 200, 0, 20, 0.75, 0),
+        Maker("llm", "small"): Spending(1, 100, 0, 10, None, 1),
         Maker("builtin", "cross"): None,
         Maker("external", "notebook"): None,
     }

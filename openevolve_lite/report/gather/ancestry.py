@@ -4,7 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from statistics import fmean
 
-from openevolve_lite.report.render.makers import Account, Ancestor, Bill, Exchange, Lineage, Maker
+from openevolve_lite.report.render.makers import (
+    Account,
+    Ancestor,
+    Exchange,
+    Lineage,
+    Maker,
+    Spending,
+)
 from openevolve_lite.search.selection.programs import TIE
 from openevolve_lite.search.steps import INITIAL, RESCORE
 from openevolve_lite.search.store import CallRow, Charge, Store
@@ -127,9 +134,9 @@ class Ancestry:
         return sorted(accounts, key=lambda each: (-each.gain, -each.steps))
 
 
-def _bill(calls: list[Charge]) -> Bill:
+def _bill(calls: list[Charge]) -> Spending:
     costs = [call.cost for call in calls if call.cost is not None]
-    return Bill(
+    return Spending(
         calls=len(calls),
         prompt_tokens=sum(call.prompt_tokens for call in calls),
         cached_tokens=sum(call.cached_tokens for call in calls),

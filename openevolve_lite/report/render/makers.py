@@ -81,7 +81,7 @@ class Lineage:
 
 
 @dataclass(frozen=True)
-class Bill:
+class Spending:
     calls: int
     prompt_tokens: int
     # Those of the prompts' tokens that the endpoint had in its cache.
@@ -106,7 +106,7 @@ class Account:
     ancestors: int
     # The sum of those ancestors' gains.
     gain: float
-    bill: Bill | None
+    bill: Spending | None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from openevolve_lite.report.render.game import Dilemma
-from openevolve_lite.report.render.makers import Account, Bill, Failures, Lineage
+from openevolve_lite.report.render.makers import Account, Failures, Lineage, Spending
 
 Role = Literal["winner", "earlier winner", "baseline", "initial"]
 # `waiting` is for a run that `ask` and `tell` drive, between two of those commands.
@@ -169,7 +169,7 @@ class RunPage:
     settings: dict[str, str]
 
     @property
-    def bills(self) -> list[Bill]:
+    def bills(self) -> list[Spending]:
         return [each.bill for each in self.accounts if each.bill]
 
     @property
