@@ -6,6 +6,8 @@ import pytest
 from endpoint import Endpoint
 from projects import SMALL_GAME, cli, dilemma, edit, export, guessing
 
+from openevolve_lite.search import store
+
 pytestmark = pytest.mark.slow
 
 TWO_LINES = """\
@@ -75,16 +77,45 @@ def test_variants_that_build_on_a_repaired_one_are_scored_too(tmp_path):
     assert [round(step["score"]) for step in children(tmp_path / "run")] == [-35, 0]
 
 
-def test_a_text_program_may_be_answered_without_a_fence(tmp_path):
+def test_only_a_variant_that_may_beat_its_parent_plays_every_trial(tmp_path):
+    reply = "".join(
+        f"IDEA: guess {guess}\n{change('return [1, 1, 1, 1]', f'return [{guess}, 1, 1, 1]')}"
+        for guess in (0, 3)
+    )
+    with Endpoint(lambda request: reply) as endpoint:
+        config = guessing(tmp_path, endpoint, ["1, 1, 1, 1"], evaluator={"seeds": 5})
+        cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 1)
+    with store.opened(tmp_path / "run") as database:
+        made = [row for row in database.steps() if row.mutator == "llm"]
+        played = [database.program(row.id, 5, made[-1].id).scores for row in made]
+    assert [list(each) for each in played] == [[3, 4], [0, 1, 2, 3, 4]]
+
+
+SHAPED = 'Use this shape:\n```json\n{"motto": 1}\n```\nBe very good.'
+
+
+@pytest.mark.parametrize(
+    ("template", "reply", "made"),
+    [
+        ("", "Be very good.", "Be very good."),
+        ("Send only a better motto.\n{current_program}", "Be very good.", "Be very good."),
+        ("", f"```text\n{SHAPED}\n```", SHAPED),
+    ],
+)
+def test_a_text_is_the_child_with_no_fence_or_with_two(tmp_path, template, reply, made):
+    (tmp_path / "templates").mkdir()
+    if template:
+        (tmp_path / "templates" / "full_rewrite_user.txt").write_text(template)
     (tmp_path / "motto.txt").write_text("Be good.\n")
     (tmp_path / "length.py").write_text(
         "def evaluate(path):\n    return {'combined_score': len(open(path).read())}\n"
     )
-    with Endpoint(lambda request: "Be very good.") as endpoint:
-        config = guessing(tmp_path, endpoint, diff_based_evolution=False)
+    with Endpoint(lambda request: reply) as endpoint:
+        prompt = {"template_dir": "templates"}
+        config = guessing(tmp_path, endpoint, diff_based_evolution=False, prompt=prompt)
         files = (tmp_path / "motto.txt", tmp_path / "length.py")
         cli("evolve", *files, "-c", config, "-o", tmp_path / "run", "-i", 1)
-    assert (tmp_path / "run" / "best_program.txt").read_text().strip() == "Be very good."
+    assert (tmp_path / "run" / "best_program.txt").read_text().strip() == made
 
 
 def test_any_evaluators_cases_can_be_hidden(tmp_path):

@@ -11,7 +11,7 @@ from endpoint import Endpoint, Response, completion, error
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.llm import Client, LLMSettings
 from openevolve_lite.llm.connections import connect
-from openevolve_lite.search.mutators.llm.replies import apply_reply
+from openevolve_lite.search.mutators.llm.replies import answer_of
 
 
 def ask(endpoint, names="m", user="user", told=None, substitute=True, **config):
@@ -172,7 +172,7 @@ def test_an_answer_without_a_reply_is_one_counted_failure(response, kind):
     with Endpoint(lambda _: response) as endpoint:
         (reply,) = ask(endpoint)
     with pytest.raises(CandidateError) as caught:
-        apply_reply("x = 1\n", reply)
+        answer_of(reply)
     assert (caught.value.kind, len(endpoint.requests), reply.prompt_tokens) == (kind, 1, 1)
 
 

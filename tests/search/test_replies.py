@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
-from openevolve_lite.search.mutators.llm.replies import apply_answer, apply_reply
+from openevolve_lite.search.mutators.llm.replies import answer_of, apply_answer
 from openevolve_lite.search.mutators.llm.replies.variants import MAX_VARIANTS, read_variants
 
 START, END = "    # EVOLVE-BLOCK-START\n", "    # EVOLVE-BLOCK-END\n"
@@ -35,7 +35,7 @@ METHOD = "def strategy(self, turn):\n    return {}\n"
 
 
 def child(text, parent=PARENT, suffix=".py"):
-    code = apply_reply(parent, Reply("m", text=text, finish_reason="stop"), suffix)
+    code = apply_answer(parent, answer_of(Reply("m", text=text, finish_reason="stop")), suffix)
     assert Source.parse(code).frozen == Source.parse(parent).frozen
     return code
 
@@ -212,7 +212,7 @@ def test_named_failures(text, kind):
 )
 def test_a_reply_that_did_not_finish_is_never_a_program(reply, kind):
     with pytest.raises(CandidateError, match=kind):
-        apply_reply(PARENT, reply)
+        answer_of(reply)
 
 
 def test_a_syntax_error_stays_in_the_child_for_the_repair():
@@ -362,3 +362,13 @@ def test_variants_are_told_apart_by_their_headings():
     assert found == [("one", None), ("two", 0), ("three", None), ("four", 2)]
     assert len(read_variants(f"IDEA: again\n{change}" * 99)) == MAX_VARIANTS
     assert read_variants(f"Be kind.\n\n{change}") == [("Be kind.", f"Be kind.\n\n{change}", None)]
+
+
+def test_a_heading_inside_an_edit_is_part_of_the_code():
+    change = edit("a", "    # IDEA: a comment\nb")
+    assert read_variants(f"Idea: one\n{change}") == [("one", change, None)]
+
+
+def test_code_before_an_also_is_the_variant_that_it_builds_on():
+    found = read_variants(f"Be kind.\n{edit('a', 'b')}ALSO: kinder\n{edit('b', 'c')}")
+    assert [(each.idea, each.base) for each in found] == [("Be kind.", None), ("kinder", 0)]

@@ -6,7 +6,7 @@ import re
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import Bench
+from openevolve_lite.ipd.briefing.bench import WhatIfBench
 from openevolve_lite.ipd.briefing.conflicts import conflicts
 from openevolve_lite.ipd.briefing.habits import COPY, with_habit
 from openevolve_lite.ipd.briefing.openings import openings
@@ -25,9 +25,9 @@ def advice(parent: Player, objective: Objective, seed: int, with_names: bool) ->
     """Sections for a prompt, the most useful first. The seed decides which examples are shown."""
     rng, sections = derive_rng(seed, "advice"), []
     try:
-        bench = Bench(parent, objective, seed, with_names)
+        bench = WhatIfBench(parent, objective, seed, with_names)
         sections.append(_overview(bench))
-        sections.append(_strangers(Bench(parent, objective.against(practice()), 0), rng))
+        sections.append(_strangers(WhatIfBench(parent, objective.against(practice()), 0), rng))
         sections.append(conflicts(bench, rng))
         peace = [own_probes(bench), probes(bench, rng), ending(bench)]
         sections.append("\n".join(["# Defecting first", *filter(None, peace)]) * any(peace))
@@ -49,7 +49,7 @@ def _quoting_once(sections: list[str]) -> list[str]:
     return [re.sub(r"(line \d+): `[^`]*`", once, each) for each in sections]
 
 
-def _overview(bench: Bench) -> str:
+def _overview(bench: WhatIfBench) -> str:
     text = "# Facts from simulation\nGains are in points of the whole score"
     text += f", from a sample of {bench.opponents} opponents." if bench.is_sample else "."
     text += " They leave out any change in our match with ourselves." * bench.plays_itself
@@ -65,14 +65,14 @@ def _overview(bench: Bench) -> str:
     typical = math.sqrt(sum(spread**2 for spread, _ in spreads) / len(spreads))
     total = math.hypot(*(spread * share for spread, share in spreads))
     return (
-        f"{text} Against {len(spreads)} opponents luck moves a match by about {typical:.2g}, and "
-        f"so one seed's score by {total:.2g}."
+        f"{text} Against {len(spreads)} opponent{'s' * (len(spreads) > 1)} luck moves a match by "
+        f"about {typical:.2g}, and so one seed's score by {total:.2g}."
         + f" {wording.RANDOM_LEGEND}"
         * any(each.opponent.stochastic for each in bench.samples)
     )
 
 
-def _strangers(bench: Bench, rng: random.Random) -> str:
+def _strangers(bench: WhatIfBench, rng: random.Random) -> str:
     """The score on generated opponents, and where the plainest reciprocity would do better."""
     everyone = list(range(len(bench.samples)))
     copied = with_habit(bench, COPY, dict.fromkeys(everyone, b""))

@@ -39,7 +39,7 @@ class WhatIf(NamedTuple):
         return sum(self.gains.values())
 
 
-class Bench:
+class WhatIfBench:
     """One match against each deterministic opponent, and two against each random one.
 
     The seeds are none that the search selects on, so fitting these matches' luck gains nothing.

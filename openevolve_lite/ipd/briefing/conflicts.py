@@ -9,7 +9,7 @@ import numpy as np
 
 from openevolve_lite.ipd.book.responses import best_response
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
+from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench, first_defection
 from openevolve_lite.ipd.briefing.habits import ALWAYS_D, HABITS, by_best_habit, with_habit
 
 # The turns after the first defection in which a strategy could learn whom it has met.
@@ -36,7 +36,7 @@ class _Kind(NamedTuple):
         return sum(self.result.gains[each] for each in self.matches)
 
 
-def conflicts(bench: Bench, rng: random.Random) -> str:
+def conflicts(bench: WhatIfBench, rng: random.Random) -> str:
     """Empty if no match has an early defection."""
     learning, pasts = min(_LEARNING_TURNS, max(2, bench.usual_length // 4)), {}
     for match, outcomes in enumerate(bench.outcomes):
@@ -68,7 +68,7 @@ def conflicts(bench: Bench, rng: random.Random) -> str:
     return "\n".join(lines)
 
 
-def _kinds(bench: Bench, pasts: dict[int, bytes]) -> list[_Kind]:
+def _kinds(bench: WhatIfBench, pasts: dict[int, bytes]) -> list[_Kind]:
     """The largest gain first."""
     tried = {habit: with_habit(bench, habit, pasts) for habit in HABITS}
     best = by_best_habit(bench, tried, _LEAST_GAIN * abs(float(bench.scores.mean())))
@@ -86,7 +86,7 @@ def _kinds(bench: Bench, pasts: dict[int, bytes]) -> list[_Kind]:
     return sorted(kinds, key=lambda kind: -kind.gain)
 
 
-def _described(bench: Bench, kind: _Kind, examples: int, rng: random.Random) -> list[str]:
+def _described(bench: WhatIfBench, kind: _Kind, examples: int, rng: random.Random) -> list[str]:
     alike = defaultdict(list)
     for match in kind.matches:
         if match == bench.matches_of(match)[0]:
@@ -102,7 +102,7 @@ def _described(bench: Bench, kind: _Kind, examples: int, rng: random.Random) -> 
     gain, elsewhere = map(bench.gain_text, (kind.gain, kind.result.net - kind.gain))
     source = f" Our other moves come from {culprit}." if culprit else ""
     lines = [
-        f"- {kind.title}: {gain} on {wording.opponents(bench, kind.matches)}, but {elsewhere} on "
+        f"- {kind.title}: {gain} on {wording.opponents(bench, kind.matches)}, and {elsewhere} on "
         f"the others. {_signs(bench, kind.matches)}{source}"
     ]
     for match in shown:
@@ -113,7 +113,7 @@ def _described(bench: Bench, kind: _Kind, examples: int, rng: random.Random) -> 
     return lines
 
 
-def _culprit(bench: Bench, result: WhatIf, matches: Sequence[int]) -> str:
+def _culprit(bench: WhatIfBench, result: WhatIf, matches: Sequence[int]) -> str:
     """The line of code that most often makes another move than the habit, in these matches."""
     lines: Counter[str] = Counter()
     for match in matches[:3]:
@@ -125,7 +125,7 @@ def _culprit(bench: Bench, result: WhatIf, matches: Sequence[int]) -> str:
     return max(lines, key=lines.__getitem__, default="")
 
 
-def _responses(bench: Bench, matches: list[int], rng: random.Random) -> list[str]:
+def _responses(bench: WhatIfBench, matches: list[int], rng: random.Random) -> list[str]:
     """Best responses to a few deterministic opponents. Hopeless ones are left out."""
     fixed = sorted((each for each in matches if not bench.is_random(each)), key=bench.scores.item)
     poor = fixed[: len(fixed) // 2 + 1]
@@ -144,7 +144,7 @@ def _responses(bench: Bench, matches: list[int], rng: random.Random) -> list[str
     ]
 
 
-def _signs(bench: Bench, matches: Sequence[int]) -> str:
+def _signs(bench: WhatIfBench, matches: Sequence[int]) -> str:
     """What the parent's own matches reveal: for the middle half, how they answer each move."""
     answers: tuple[list[float], list[float]] = [], []
     for match in matches:

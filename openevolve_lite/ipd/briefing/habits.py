@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from openevolve_lite.ipd.book.scripts import C, D, Script, memory_one
-from openevolve_lite.ipd.briefing.bench import Bench, WhatIf
+from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench
 
 ALWAYS_D, COPY = "always D", "copy their last move"
 # A habit repeats some moves, or replies to the last outcome as a memory-one table does.
@@ -21,7 +21,7 @@ HABITS: dict[str, bytes | int] = {
 _LONGEST_FINISH = 2
 
 
-def with_habit(bench: Bench, habit: str, pasts: Mapping[int, bytes]) -> WhatIf:
+def with_habit(bench: WhatIfBench, habit: str, pasts: Mapping[int, bytes]) -> WhatIf:
     """Each match goes as its past says, and from there on by the habit."""
     rule, outcomes = HABITS[habit], {}
     for match, past in pasts.items():
@@ -41,7 +41,9 @@ def with_habit(bench: Bench, habit: str, pasts: Mapping[int, bytes]) -> WhatIf:
     return bench.what_if(outcomes)
 
 
-def by_best_habit(bench: Bench, tried: Mapping[str, WhatIf], least: float) -> dict[str, list[int]]:
+def by_best_habit(
+    bench: WhatIfBench, tried: Mapping[str, WhatIf], least: float
+) -> dict[str, list[int]]:
     """The matches against the opponents for whom each habit is best, by `least` of a case's score.
 
     A habit must gain in every match against a random opponent, so that luck seldom picks it.

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from openevolve_lite.ipd.book.scripts import C, D
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import Bench, first_defection
+from openevolve_lite.ipd.briefing.bench import WhatIfBench, first_defection
 
 _GROUPS_SHOWN = 2
 _LEAST_GAP = 0.001
 _BURSTS = (C, D, C * 3, D * 3)
 
 
-def openings(bench: Bench) -> str:
+def openings(bench: WhatIfBench) -> str:
     """The groups with the widest gaps. It reads the gaps that earlier what-ifs have found."""
     groups = defaultdict(list)
     for match, outcomes in enumerate(bench.outcomes):
@@ -35,7 +35,7 @@ def openings(bench: Bench) -> str:
     return "\n".join([heading, *lines]) if lines else ""
 
 
-def _group(bench: Bench, opening: bytes, matches: Sequence[int]) -> str:
+def _group(bench: WhatIfBench, opening: bytes, matches: Sequence[int]) -> str:
     turn, first = len(opening), matches[0]
     usual = {bench.moves(match, bench.outcomes[match])[turn : turn + 3] for match in matches}
     tried = {

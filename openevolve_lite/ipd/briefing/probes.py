@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from openevolve_lite.ipd.book.scripts import C, D, Script
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import Bench, WhatIf, first_defection
+from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench, first_defection
 from openevolve_lite.ipd.briefing.habits import ALWAYS_D, COPY, with_habit
 
 # After a probe we cooperate for so many turns, and sort the opponents by their moves in them.
@@ -25,7 +25,7 @@ class _FollowUp(NamedTuple):
     gain: float
 
 
-def own_probes(bench: Bench) -> str:
+def own_probes(bench: WhatIfBench) -> str:
     """What the parent's own first defections are worth, apart from those that close a match."""
     starts = {}
     for match, outcomes in enumerate(bench.outcomes):
@@ -44,7 +44,7 @@ def own_probes(bench: Bench) -> str:
     )
 
 
-def probes(bench: Bench, rng: random.Random) -> str:
+def probes(bench: WhatIfBench, rng: random.Random) -> str:
     """Empty if the matches are short, or few of them begin with a long peace."""
     length = bench.usual_length
     peace = [first_defection(each) for each in bench.outcomes]
@@ -76,7 +76,7 @@ def probes(bench: Bench, rng: random.Random) -> str:
     )
 
 
-def ending(bench: Bench) -> str:
+def ending(bench: WhatIfBench) -> str:
     """What other numbers of closing defections would be worth, if the end is known."""
     if (
         math.isinf(bench.rules.announced_length)
@@ -99,7 +99,7 @@ def ending(bench: Bench) -> str:
     return f"D against everyone on the last {'; '.join(parts)}."
 
 
-def _follow_ups(bench: Bench, matches: list[int], turn: int) -> list[_FollowUp]:
+def _follow_ups(bench: WhatIfBench, matches: list[int], turn: int) -> list[_FollowUp]:
     """For each answer to a probe, the one habit that is best for all who give it."""
     known = turn + 1 + _WATCHED_TURNS
     probe = Script(C * turn + D)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from openevolve_lite.folding import fold
-from openevolve_lite.ipd.briefing.bench import Bench, WhatIf
+from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench
 from openevolve_lite.ipd.engine.traces import LETTERS
 
 NOISE_LEGEND = (
@@ -24,7 +24,7 @@ def letters(outcomes: bytes) -> str:
     return fold("".join(LETTERS[each] for each in outcomes), _WIDTH)
 
 
-def trace(bench: Bench, match: int, outcomes: bytes, width: int = _WIDTH) -> str:
+def trace(bench: WhatIfBench, match: int, outcomes: bytes, width: int = _WIDTH) -> str:
     """The match with the flips of noise marked."""
     turns = zip(outcomes, bench.samples[match].luck.flips, strict=False)
     marked = (
@@ -38,12 +38,12 @@ def moves(played: bytes) -> str:
     return "".join("CD"[each] for each in played)
 
 
-def opponents(bench: Bench, matches: Sequence[int]) -> str:
+def opponents(bench: WhatIfBench, matches: Sequence[int]) -> str:
     count, random = bench.headcount(matches)
     return f"{count} opponent{'s' * (count != 1)}" + f" ({random} random)" * bool(random)
 
 
-def example(bench: Bench, match: int, result: WhatIf) -> str:
+def example(bench: WhatIfBench, match: int, result: WhatIf) -> str:
     """One opponent, as in `2.98>4.88 S (R)x199`: our score, the what-if's, and our trace."""
     both, opponent = bench.matches_of(match), bench.samples[match].opponent
     before = bench.mean(both)
@@ -69,7 +69,7 @@ def _rates(matches: Sequence[bytes]) -> str:
     )
 
 
-def balance(bench: Bench, result: WhatIf) -> str:
+def balance(bench: WhatIfBench, result: WhatIf) -> str:
     """As in `+0.012 (+0.030 on 9, -0.018 on 4)`, which counts opponents."""
     gains: dict[int, float] = defaultdict(float)
     for match, gain in result.gains.items():

@@ -14,7 +14,7 @@ from openevolve_lite.search.mutators.llm.bill import Bill
 from openevolve_lite.search.mutators.llm.material import Material, gather, with_advice
 from openevolve_lite.search.mutators.llm.prompts import Prompter
 from openevolve_lite.search.mutators.llm.replies import answer_of
-from openevolve_lite.search.mutators.llm.replies.variants import Variant, read_variants
+from openevolve_lite.search.mutators.llm.replies.variants import ReplyVariant, read_variants
 from openevolve_lite.search.mutators.llm.tryout import Tryout
 from openevolve_lite.search.mutators.mutator import Mutator
 from openevolve_lite.search.selection.pace import Pace
@@ -84,7 +84,7 @@ class Consulting(Mutator):
         return Question(plan.number, 0, prompter.system, prompter.mutation(material))
 
     async def _repaired(
-        self, first: Outcome, variant: Variant, tryout: Tryout, plan: Plan
+        self, first: Outcome, variant: ReplyVariant, tryout: Tryout, plan: Plan
     ) -> Outcome:
         """The failed child after one attempt to mend it."""
         error = failure = f"{first.error_kind}: {first.error}"

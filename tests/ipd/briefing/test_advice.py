@@ -6,7 +6,7 @@ import pytest
 
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd.book.scripts import C, D
-from openevolve_lite.ipd.briefing.bench import MOST_TURNS, Bench
+from openevolve_lite.ipd.briefing.bench import MOST_TURNS, WhatIfBench
 from openevolve_lite.ipd.briefing.hooks import advise, describe
 from openevolve_lite.ipd.briefing.steering import Steered
 from openevolve_lite.ipd.briefing.wording import trace
@@ -37,7 +37,7 @@ def advice(code=MIRROR, suffix=".py", **settings):
 
 
 def bench(**settings):
-    return Bench(library.find("Tit For Tat"), objective_of(Setup.of(config(**settings))), 1)
+    return WhatIfBench(library.find("Tit For Tat"), objective_of(Setup.of(config(**settings))), 1)
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from typing import Self
 
 from openevolve_lite.llm import Reply
 from openevolve_lite.llm.tokens import estimate_tokens
+from openevolve_lite.money import dollars
 from openevolve_lite.search.settings import SearchConfig
 
 # A reply's tokens, with some thinking. An assumption: models differ by a factor of ten.
@@ -79,10 +80,6 @@ class Bill:
         if self.cost is None or self.highest_cost is None:
             return f"{text} For the cost, give each model a price under llm.prices."
         return (
-            f"{text} They cost about {_dollars(self.cost)}, or {_dollars(self.highest_cost)} if "
+            f"{text} They cost about {dollars(self.cost)}, or {dollars(self.highest_cost)} if "
             "every reply reaches llm.max_tokens."
         )
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"

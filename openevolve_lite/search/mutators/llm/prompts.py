@@ -177,14 +177,15 @@ class Prompter:
             )
         result, axes = parent.evaluations[-1].result, self.config.database.feature_dimensions
         facts = result.artifacts | result.metrics
+        coordinates = {each: facts[each] for each in axes if each in facts}
         text = self._template.format(
             task=material.description,
             current_program=parent.code,
             language=self._language(material),
             metrics=part("metrics"),
             fitness_score=evidence.score(parent),
-            feature_coords=evidence.as_text({each: facts[each] for each in axes if each in facts}),
-            feature_dimensions=", ".join(axes) or "None",
+            feature_coords=material.mask.labelled(evidence.as_text(coordinates)),
+            feature_dimensions=material.mask.labelled(", ".join(axes)) or "None",
             artifacts=part("artifacts"),
             evolution_history=history,
             improvement_areas=self._aim(material)

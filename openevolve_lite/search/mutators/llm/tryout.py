@@ -12,7 +12,7 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.search.mutators.llm.ideas import Note
 from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.replies import apply_answer, edits
-from openevolve_lite.search.mutators.llm.replies.variants import IDEA_CHARACTERS, Variant
+from openevolve_lite.search.mutators.llm.replies.variants import IDEA_CHARACTERS, ReplyVariant
 from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.steps import Outcome
 
@@ -38,7 +38,7 @@ class Tryout:
         return dataclasses.replace(blank, code=whole)
 
     async def children(
-        self, blank: Outcome, variants: Sequence[Variant], first: Outcome | None = None
+        self, blank: Outcome, variants: Sequence[ReplyVariant], first: Outcome | None = None
     ) -> list[Outcome]:
         """One for each variant, scored. `first` stands for the first, if that has been repaired."""
         made = [first] if first else []
@@ -54,7 +54,7 @@ class Tryout:
         return child if child.error_kind or child.evaluations else await self.score(child)
 
     async def noted(
-        self, variants: Sequence[Variant], children: Sequence[Outcome]
+        self, variants: Sequence[ReplyVariant], children: Sequence[Outcome]
     ) -> list[Outcome]:
         """The children with notes. After them, the best with each further edit that gained."""
         children = list(children)

@@ -12,10 +12,6 @@ __all__ = ["answer_of", "apply_answer"]
 _DECLINES = re.compile(r"\bI( cannot| can.t| won.t| must decline|( am|.m) (unable|sorry))")
 
 
-def apply_reply(parent_code: str, reply: Reply, suffix: str = ".py") -> str:
-    return apply_answer(parent_code, answer_of(reply), suffix)
-
-
 def apply_answer(parent_code: str, answer: str, suffix: str = ".py", bare: bool = False) -> str:
     """The child's code, or a CandidateError whose message tells a model what to do instead.
 

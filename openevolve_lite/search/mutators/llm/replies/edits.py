@@ -13,21 +13,21 @@ from openevolve_lite.search.mutators.llm.replies.fences import PROSE_SUFFIXES
 from openevolve_lite.search.mutators.llm.replies.lines import squeezed, width_of
 
 MAX_EDITS = 50
-_SEARCH = re.compile(r"\s*(?:```\w*\s*)?<{4,9} ?SEARCH\W*", re.IGNORECASE)
+OPENING = re.compile(r"\s*(?:```\w*\s*)?<{4,9} ?SEARCH\W*", re.IGNORECASE)
 _DIVIDER = re.compile(r"\s*={5,9}\s*")
-_REPLACE = re.compile(r"\s*>{4,9}(?: ?REPLACE\W*|\s*)", re.IGNORECASE)
+CLOSING = re.compile(r"\s*>{4,9}(?: ?REPLACE\W*|\s*)", re.IGNORECASE)
 
 
-class Edit(NamedTuple):
+class SearchReplace(NamedTuple):
     search: list[str]
     replace: list[str]
 
 
-def read(answer: str) -> list[Edit]:
-    edits: list[Edit] = []
+def read(answer: str) -> list[SearchReplace]:
+    edits: list[SearchReplace] = []
     parts: list[list[str]] = []
     for line in lines.split(answer):
-        if _SEARCH.fullmatch(line):
+        if OPENING.fullmatch(line):
             if parts:
                 raise _malformed()
             parts = [[]]
@@ -35,10 +35,10 @@ def read(answer: str) -> list[Edit]:
             continue
         elif _DIVIDER.fullmatch(line):
             parts.append([])
-        elif _REPLACE.fullmatch(line):
+        elif CLOSING.fullmatch(line):
             if len(parts) < 2 or any(parts[2:]):
                 raise _malformed()
-            edit = Edit(_unfenced(parts[0]), _unfenced(parts[1]))
+            edit = SearchReplace(_unfenced(parts[0]), _unfenced(parts[1]))
             # Models often show an edit and then repeat it in a summary.
             if edit not in edits:
                 edits.append(edit)
@@ -52,7 +52,7 @@ def read(answer: str) -> list[Edit]:
     return edits
 
 
-def apply(parent: Source, edits: list[Edit], suffix: str) -> Source:
+def apply(parent: Source, edits: list[SearchReplace], suffix: str) -> Source:
     source = parent
     for edit in edits:
         old = lines.split(source.with_blocks(source.blocks))
@@ -68,7 +68,7 @@ def apply(parent: Source, edits: list[Edit], suffix: str) -> Source:
     return source
 
 
-def _edited(code: list[str], edit: Edit, editable: list[int], suffix: str) -> list[str]:
+def _edited(code: list[str], edit: SearchReplace, editable: list[int], suffix: str) -> list[str]:
     search = [line for line in edit.search if line.strip()]
     if not search:
         raise CandidateError("search_missing", "SEARCH is empty. Quote the lines to replace.")
@@ -131,7 +131,7 @@ def _edited_within_line(code: list[str], search: list[str], replace: list[str]) 
     return lines.split(before + "".join(replace).strip() + after)
 
 
-def _trimmed_like(edit: Edit) -> list[str]:
+def _trimmed_like(edit: SearchReplace) -> list[str]:
     """Blank lines around SEARCH are not matched, so their twins around REPLACE must go too."""
     replace = edit.replace
     for step in (1, -1):

@@ -7,16 +7,16 @@ Each begins with a line such as `IDEA: forgive sooner`, and changes the parent. 
 import re
 from typing import NamedTuple
 
-from openevolve_lite.search.mutators.llm.replies import lines
+from openevolve_lite.search.mutators.llm.replies import edits, lines
 
 MAX_VARIANTS = 6
 IDEA_CHARACTERS = 160
-_HEADING = re.compile(r"[\s#*_>\d.-]{0,8}(IDEA|ALSO)\b[\s\d*_]{0,8}:[\s*_]{0,8}(.*)")
+_HEADING = re.compile(r"[\s#*_>\d.-]{0,8}(IDEA|Idea|ALSO)\b[\s\d*_]{0,8}:[\s*_]{0,8}(.*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _CODE_BEGINS = re.compile(r"^\s*+<{4,9} ?SEARCH|```|~~~", re.IGNORECASE | re.MULTILINE)
 
 
-class Variant(NamedTuple):
+class ReplyVariant(NamedTuple):
     # What the model says that it tries.
     idea: str
     # Its part of the reply.
@@ -25,26 +25,31 @@ class Variant(NamedTuple):
     base: int | None = None
 
 
-def read_variants(answer: str) -> list[Variant]:
+def read_variants(answer: str) -> list[ReplyVariant]:
     """At least one: a reply without headings is a single variant."""
     parts: list[tuple[str, str, list[str]]] = [("", "", [])]
-    fenced = False
+    fenced = in_edit = False
     for line in lines.split(answer):
         fenced ^= bool(_FENCE.match(line))
-        if not fenced and (heading := _HEADING.match(line)):
+        in_edit = bool(edits.OPENING.fullmatch(line)) or (
+            in_edit and not edits.CLOSING.fullmatch(line)
+        )
+        if not (fenced or in_edit) and (heading := _HEADING.match(line)):
             parts.append((heading[1], heading[2], []))
         else:
             parts[-1][2].append(line)
-    variants: list[Variant] = []
+    variants: list[ReplyVariant] = []
     base = None
-    for word, idea, body in parts[1:]:
+    # What stands before the first heading is a draft, unless that heading builds on it.
+    is_built_on = bool(parts[1:]) and parts[1][0] == "ALSO"
+    for word, idea, body in parts if is_built_on else parts[1:]:
         if _CODE_BEGINS.search(text := lines.join(body)):
             builds_on = base if word == "ALSO" else None
             base = len(variants) if builds_on is None else base
-            variants.append(Variant(_said(f"{idea}\n{text}"), text, builds_on))
+            variants.append(ReplyVariant(_said(f"{idea}\n{text}"), text, builds_on))
     if variants:
         return variants[:MAX_VARIANTS]
-    return [Variant(_said(parts[1][1] if parts[1:] else answer), answer)]
+    return [ReplyVariant(_said(parts[1][1] if parts[1:] else answer), answer)]
 
 
 def _said(text: str) -> str:
