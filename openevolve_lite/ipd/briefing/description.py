@@ -12,6 +12,11 @@ people. Opponents can be told apart only by their moves. Decisions that rest on 
 has shown in this match, such as how it answers us and what has paid, carry over. Exact openings \
 and patterns copied from a trace do not, least of all from a random opponent's."""
 
+_CHEAP = """\
+Aim at far less, since every variant is scored many times: a move should take at most 30 \
+microseconds on average, or about 300 simple operations. Update what you know in place of \
+computing it anew, and do costly work only now and then."""
+
 
 def describe(setup: Setup, interface: str) -> str:
     game = setup.game
@@ -23,7 +28,7 @@ def describe(setup: Setup, interface: str) -> str:
             f"both defect, each gets {punishment}. Otherwise the defector gets {temptation} and "
             f"the cooperator {sucker}. {_match(game.rules)} {objective_of(setup).goal()}",
             _GENERAL,
-            f"{interface} All matches together may take {setup.evaluator.timeout:g} s.",
+            f"{interface} All matches together may take {setup.evaluator.timeout:g} s. {_CHEAP}",
             f"A trace shows a match. {traces.LEGEND} `...` stands for turns left out."
             + f" {NOISE_LEGEND}" * bool(game.noise),
         ]

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -25,7 +24,7 @@ from openevolve_lite.seeding import derive_rng
 
 # A repair of these would take long, or is no small mending.
 _BEYOND_REPAIR = frozenset({"timeout", "too_long"})
-# A child that trails its parent in each of so many trials plays no more of them.
+# The children of one reply are compared on so many trials, since most are not worth more.
 _FIRST_TRIALS = 2
 
 
@@ -54,11 +53,13 @@ class Consulting(Mutator):
         workshop, prompter, material = self.workshop, self._prompter, gather(self.workshop, plan)
         reply = workshop.store.reply(plan.number, 0)
         reply = reply or await self._consult(await self._question(plan, material))
+        shared = [each for each in plan.trials if each in material.parent.scores] or plan.trials
+        heat = replace(plan, trials=tuple(shared[-_FIRST_TRIALS:]))
         tryout = Tryout(
             material,
             workshop.parent(plan).code,
             prompter.allows_bare_reply(material.suffix),
-            functools.partial(self._score, plan, prompter.room(material)),
+            functools.partial(self._score, heat, prompter.room(material)),
         )
         try:
             variants = read_variants(answer_of(reply))
@@ -71,7 +72,7 @@ class Consulting(Mutator):
             if not first.error_kind:
                 # The variants that build on the first get another chance too.
                 children = await tryout.children(_credited_to(reply), variants, first)
-        return await tryout.noted(variants, children)
+        return await self._with_best_completed(await tryout.noted(variants, children), plan)
 
     async def _question(self, plan: Plan, material: Material) -> Question:
         prompter = self._prompter
@@ -117,18 +118,21 @@ class Consulting(Mutator):
         if room < (length := len(child.code or "")) <= self.workshop.config.max_code_length:
             reason = f"{length:,} characters; prompt.max_characters leaves room for {room:,}"
             return child.failed("too_long", reason)
-        # Most variants are worse than their parent, and a few trials are enough to show it.
-        workshop, trials = self.workshop, self.workshop.trials(plan)
-        first = await workshop.score(child, replace(plan, trials=plan.trials[-_FIRST_TRIALS:]))
-        parent = workshop.parent(plan).scores
-        if not trials[:-_FIRST_TRIALS] or all(
-            each.score < parent.get(each.trial, -math.inf) for each in first.evaluations
-        ):
-            return first
-        rest = await workshop.score_on(replace(first, evaluations=()), trials[:-_FIRST_TRIALS])
-        if rest.error_kind:
-            return rest
-        return replace(rest, evaluations=rest.evaluations + first.evaluations)
+        return await self.workshop.score(child, plan)
+
+    async def _with_best_completed(self, children: list[Outcome], plan: Plan) -> list[Outcome]:
+        """The best child plays the plan's other trials too. The planner may race further ones."""
+        if not (scored := [each for each in children if each.evaluations]):
+            return children
+        best = max(scored, key=lambda each: each.score or 0)
+        played = {each.trial for each in best.evaluations}
+        if not (rest := [each for each in self.workshop.trials(plan) if each.number not in played]):
+            return children
+        done = await self.workshop.score_on(best, rest)
+        if not done.error_kind:
+            every = sorted((*best.evaluations, *done.evaluations), key=lambda each: each.trial)
+            done = replace(done, evaluations=tuple(every))
+        return [done if each is best else each for each in children]
 
 
 def _credited_to(reply: Reply) -> Outcome:

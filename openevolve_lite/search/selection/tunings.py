@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 from openevolve_lite.search.mutators import tokens, tuner
 from openevolve_lite.search.selection.population import Population
+from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.selection.state import Island, Tuning
 from openevolve_lite.search.steps import Outcome, Plan, Step
 from openevolve_lite.seeding import derive_seed
 
-# A child with newly marked numbers is tuned if it trails its leader by at most this share.
-_TUNABLE_DEFICIT = 0.004
+# The fewest iterations of an island between two tunings, which are dear in evaluations.
+_PAUSE = 3
 # The tuner may follow the luck of one trial, but its best must then win a race like any child.
 _TUNING_TRIALS = 1
 
@@ -53,6 +54,8 @@ class Tunings:
             if len(tuning.scores) == tuner.TRIALS:
                 island.tuning = None
         elif plan.kind == "mutate" and self._interval:
+            if island.tuned_shape and island.iterations - island.tuned_at < _PAUSE:
+                return
             marked = (step for step in steps if self._has_new_marks(step.outcome, island))
             if best := max(marked, key=lambda step: step.outcome.score or 0, default=None):
                 self._begin(island, best.id, best.outcome.code or "", plan.trials)
@@ -63,8 +66,9 @@ class Tunings:
         return tuning if tuning and plan.kind == "tune" and tuning.begun == plan.tuning else None
 
     def _has_new_marks(self, child: Outcome, island: Island) -> bool:
+        """Whether it is at least as good as the island's leader, and marks other numbers."""
         leader = self._population.leader(island)
-        if child.score is None or leader.mean - child.score > _TUNABLE_DEFICIT * abs(leader.mean):
+        if child.score is None or Program(0, "", child.evaluations).lead_over(leader) < -TIE:
             return False
         known = set(leader.code.splitlines())
         added = [line for line in (child.code or "").splitlines() if line not in known]

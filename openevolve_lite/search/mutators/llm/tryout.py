@@ -3,7 +3,6 @@
 import asyncio
 import dataclasses
 import difflib
-import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
@@ -61,7 +60,7 @@ class Tryout:
         # For each child, the places of the siblings whose changes it holds. The last is its base.
         holds = [[] if each.base is None else [each.base] for each in variants]
         notes = [self._note(each.idea, children, at, holds[at]) for at, each in enumerate(variants)]
-        best = max(range(len(notes)), key=lambda at: self._lead(children[at]))
+        best = max(range(len(notes)), key=lambda at: (not notes[at].error, notes[at].score))
         for at in sorted(range(len(variants)), key=lambda at: -notes[at].gain):
             held, variant = [*holds[best], best], variants[at]
             if notes[at].gain <= TIE or at in held or not edits.read(variant.text):
@@ -80,11 +79,6 @@ class Tryout:
             dataclasses.replace(child, note=note.model_dump_json(exclude_none=True))
             for child, note in zip(children, notes, strict=True)
         ]
-
-    def _lead(self, child: Outcome) -> float:
-        if child.error_kind:
-            return -math.inf
-        return Program(0, "", child.evaluations).lead_over(self.material.parent)
 
     def _note(self, idea: str, children: Sequence[Outcome], at: int, holds: list[int]) -> Note:
         child, base = children[at], self.material.parent
