@@ -64,12 +64,13 @@ def _overview(bench: WhatIfBench) -> str:
         return text
     typical = math.sqrt(sum(spread**2 for spread, _ in spreads) / len(spreads))
     total = math.hypot(*(spread * share for spread, share in spreads))
-    return (
-        f"{text} Against {len(spreads)} opponent{'s' * (len(spreads) > 1)} luck moves a match by "
-        f"about {typical:.2g}, and so one seed's score by {total:.2g}."
-        + f" {wording.RANDOM_LEGEND}"
-        * any(each.opponent.stochastic for each in bench.samples)
+    text += (
+        f" Luck changed our match with {len(spreads)} opponent{'s' * (len(spreads) > 1)}, by "
+        f"about {typical:.2g} each, and so moves one seed's score by {total:.2g}."
     )
+    if count := bench.headcount(range(len(bench.samples)))[1]:
+        text += f" {count} can play at random. {wording.RANDOM_LEGEND}"
+    return text
 
 
 def _strangers(bench: WhatIfBench, rng: random.Random) -> str:
@@ -81,9 +82,13 @@ def _strangers(bench: WhatIfBench, rng: random.Random) -> str:
     drawn = sorted(losses, key=lambda each: rng.expovariate(copied.gains[each] ** 2))
     return "\n".join(
         [
-            f"On {bench.opponents} generated strangers, outside the score, we get "
-            f"{bench.mean(everyone):.3f}. Just copying their last move would give "
-            f"{wording.balance(bench, copied)}{', as here:' if drawn else '.'}",
-            *(f"  {wording.example(bench, each, copied)}" for each in drawn[:_STRANGERS_SHOWN]),
+            f"On {bench.opponents} generated strangers we get {bench.mean(everyone):.3f}. They "
+            "are not in the score, but the winner is judged on others like them too. Just "
+            f"copying their last move would give {wording.balance(bench, copied)}"
+            f"{'. It wins here:' if drawn else '.'}",
+            *(
+                f"  {wording.example(bench, each, copied, 'copying')}"
+                for each in drawn[:_STRANGERS_SHOWN]
+            ),
         ]
     )

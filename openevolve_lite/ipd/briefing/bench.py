@@ -159,8 +159,9 @@ def _quoted(code: str, number: int | None) -> str:
     lines = ["", *(line.partition("#")[0].strip() for line in code.split("\n"))]
     if not number or not 0 < number < len(lines):
         return ""
-    # `return D` says little without its condition.
-    text = " ".join(lines[number - lines[number - 1].endswith(":") : number + 1])
+    # `return D` says little without the line before it.
+    is_vague = lines[number - 1].endswith(":") or lines.count(lines[number]) > 1
+    text = " ".join(lines[number - is_vague : number + 1]).strip()
     text = text if len(text) <= _QUOTED else f"{text[: _QUOTED - 20]} ... {text[-15:]}"
     return f"line {number}: `{text}`"
 

@@ -17,7 +17,9 @@ _LEARNING_TURNS = 10
 # A habit must raise a case's score by this share of the mean score.
 _LEAST_GAIN = 0.02
 _KINDS_SHOWN = 5
-_EXAMPLES_SHOWN = 18
+_EXAMPLES_SHOWN = 14
+# Of each kind, so many come with the trace under the habit too.
+_EXAMPLES_IN_FULL = 2
 _RESPONSES_TRIED = 5
 _RESPONSES_SHOWN = 2
 _MATCHES_A_RESPONSE = 50
@@ -53,9 +55,8 @@ def conflicts(bench: WhatIfBench, rng: random.Random) -> str:
         "# Where points remain",
         f"Against {wording.opponents(bench, list(pasts))} someone defects early; our mean is "
         f"{bench.score_text(bench.mean(list(pasts)))}. What if, from {learning} turns after the "
-        "first D, we kept to one habit? Each opponent is listed under its best; knowing it would "
-        f"add {bench.gain_text(total)}. Examples give our score>the habit's, and our trace as it "
-        "is now.",
+        "first D, we kept to one habit? Each opponent is listed under its best; with hindsight "
+        f"that adds {bench.gain_text(total)}. Examples give our score>the habit's, and our trace.",
     ]
     for kind in kinds[:_KINDS_SHOWN]:
         lines += _described(bench, kind, max(1, round(_EXAMPLES_SHOWN * kind.gain / total)), rng)
@@ -105,11 +106,10 @@ def _described(bench: WhatIfBench, kind: _Kind, examples: int, rng: random.Rando
         f"- {kind.title}: {gain} on {wording.opponents(bench, kind.matches)}, and {elsewhere} on "
         f"the others. {_signs(bench, kind.matches)}{source}"
     ]
-    for match in shown:
+    for at, match in enumerate(shown):
         twins = len(alike[bench.outcomes[match]])
-        lines.append(
-            f"  {wording.example(bench, match, kind.result)}" + f" [{twins} alike]" * (twins > 1)
-        )
+        text = wording.example(bench, match, kind.result, "habit" * (at < _EXAMPLES_IN_FULL))
+        lines.append(f"  {text}" + f" [{twins} alike]" * (twins > 1))
     return lines
 
 
@@ -137,8 +137,7 @@ def _responses(bench: WhatIfBench, matches: list[int], rng: random.Random) -> li
     )
     best = sorted(found.gains, key=lambda each: -found.gains[each])[:_RESPONSES_SHOWN]
     return [
-        f"  {wording.example(bench, each, found)}; best response "
-        + wording.trace(bench, each, found.outcomes[each], 45)
+        f"  {wording.example(bench, each, found, 'best response, with hindsight')}"
         for each in best
         if found.gains[each] / bench.shares[each] > 3 * _LEAST_GAIN * abs(bench.scores.mean())
     ]

@@ -29,7 +29,8 @@ def openings(bench: WhatIfBench) -> str:
         and bench.headcount(groups[opening])[0] > 1
     ]
     heading = (
-        "# Shared openings\nA change after an opening reaches its whole group. What if we made "
+        "# Shared openings\nA change after an opening reaches its whole group, whose gap is "
+        "what the best habit for each member would add. What if we made "
         "other moves next, and our code then carried on?"
     )
     return "\n".join([heading, *lines]) if lines else ""

@@ -49,7 +49,11 @@ def probes(bench: WhatIfBench, rng: random.Random) -> str:
     length = bench.usual_length
     peace = [first_defection(each) for each in bench.outcomes]
     longest = max(peace)
-    peaceful = [match for match, turns in enumerate(peace) if turns >= min(longest, length // 2)]
+    peaceful = [
+        match
+        for match in range(len(peace))
+        if all(peace[each] >= min(longest, length - 10) for each in bench.matches_of(match))
+    ]
     if length < 20 or longest < 5 or len(peaceful) < 2:
         return ""
     # Another turn in each prompt, so that a run sees many. A late probe risks the least.

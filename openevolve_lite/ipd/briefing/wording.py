@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from openevolve_lite.folding import fold
-from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench
+from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench, first_defection
 from openevolve_lite.ipd.engine.traces import LETTERS
 
 NOISE_LEGEND = (
@@ -14,8 +14,9 @@ NOISE_LEGEND = (
 )
 RANDOM_LEGEND = "`random 90/50/10/0` is a random opponent, with its % of C after R/S/T/P."
 _WIDTH = 72
-# A random opponent's trace is mostly luck, so less of it is shown.
-_RANDOM_WIDTH = 50
+# A random opponent's trace is mostly luck, so only its first turns from the first D are shown.
+_RANDOM_TURNS = 16
+_BETTER_WIDTH = 55
 # Fewer turns than this give no rate.
 _FEWEST_TURNS = 4
 
@@ -43,18 +44,25 @@ def opponents(bench: WhatIfBench, matches: Sequence[int]) -> str:
     return f"{count} opponent{'s' * (count != 1)}" + f" ({random} random)" * bool(random)
 
 
-def example(bench: WhatIfBench, match: int, result: WhatIf) -> str:
-    """One opponent, as in `2.98>4.88 S (R)x199`: our score, the what-if's, and our trace."""
+def example(bench: WhatIfBench, match: int, result: WhatIf, better: str = "") -> str:
+    """One opponent, as in `2.98>4.88 S (R)x199`: our score, the what-if's, and our trace.
+
+    With `better`, the what-if's trace follows under that label, unless it rests on luck.
+    """
     both, opponent = bench.matches_of(match), bench.samples[match].opponent
     before = bench.mean(both)
     after = before + sum(result.gains[each] for each in both) / bench.shares[both].sum()
-    who, width = [opponent.name] * bench.with_names, _WIDTH
+    who, outcomes = [opponent.name] * bench.with_names, bench.outcomes[match]
     if opponent.stochastic and len({bench.outcomes[each] for each in both}) > 1:
         played = [side[each] for side in (bench.outcomes, result.outcomes) for each in both]
-        who, width = [*who, f"random {_rates(played)}"], _RANDOM_WIDTH
+        who.append(f"random {_rates(played)}")
+        shown = f"{trace(bench, match, outcomes[: first_defection(outcomes) + _RANDOM_TURNS])} ..."
+    else:
+        shown = trace(bench, match, outcomes)
+        if better:
+            shown += f"; {better} {trace(bench, match, result.outcomes[match], _BETTER_WIDTH)}"
     label = f"{', '.join(who)}: " * bool(who)
-    ours = trace(bench, match, bench.outcomes[match], width)
-    return f"{bench.score_text(before)}>{bench.score_text(after)} {label}{ours}"
+    return f"{bench.score_text(before)}>{bench.score_text(after)} {label}{shown}"
 
 
 def _rates(matches: Sequence[bytes]) -> str:

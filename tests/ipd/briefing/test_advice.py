@@ -48,14 +48,14 @@ def text():
 def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_not(text):
     # From turn 12 on Alternator's 14 Cs pay 5, not 3 or 5 by turns, and its 15 Ds pay 1, not 0.
     assert "- always D, and they often play D too: +0.075 on 1 opponent," in text
-    assert "2.45>2.83 Alternator: R (ST)x19 S" in text
+    assert "2.45>2.83 Alternator: R (ST)x19 S; habit R (ST)x5 (PT)x14 P" in text
     assert "2.50>2.85 Suspicious Tit For Tat: (ST)x20" in text
     assert "Defector" not in text
 
 
 def test_a_best_response_is_shown_where_no_habit_gains():
     found = advice(opponents=["Defector"], turns=5)
-    assert "0.800>1.000 Defector: SPPPP; best response PPPPP" in found
+    assert "0.800>1.000 Defector: SPPPP; best response, with hindsight PPPPP" in found
 
 
 def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):
@@ -86,14 +86,16 @@ def test_the_advice_repeats_and_can_leave_out_names(text):
 
 
 def test_strangers_are_scored_and_compared_with_copying(text):
-    assert re.search(r"On 100 generated strangers.* 2\.\d+\. Just copying .* \+0\.000\.", text)
-    assert re.search(r"as here:\n  0\.\d\d>", advice("PLAY COOPERATE\n", ".asm"))
+    assert re.search(
+        r"On 100 generated strangers.* 2\.\d+\. They .* Just copying .* \+0\.000\.", text
+    )
+    assert re.search(r"It wins here:\n  0\.\d\d>", advice("PLAY COOPERATE\n", ".asm"))
 
 
 def test_random_opponents_are_marked_with_their_spread(text):
     found = advice(opponents=["Random", "Cooperator", "GTFT", "Stochastic WSLS"])
     assert re.search(r"Random: 0.5, random \d+/\d+/\d+/\d+: ", found)
-    assert re.search(r"Against 2 opponents luck moves a match by about 0\.\d*[1-9]", found)
+    assert re.search(r"Luck changed our match with 2 opponents, by about 0\.\d*[1-9]", found)
     assert "random" not in text
 
 

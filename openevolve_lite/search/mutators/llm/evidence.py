@@ -133,7 +133,8 @@ def _edit(number: int, edit: EarlierEdit, material: Material, traced: bool) -> E
 def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
     """Other programs, but no ancestor, and no twin: one that the tuner made of another here.
 
-    Beside advice room is short, and all that differ only in their numbers count as twins.
+    Beside advice room is short, and all that differ only in their numbers count as twins. A
+    reply's child is then left to the memory of ideas.
     """
 
     def shape(program: Program) -> str:
@@ -141,6 +142,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
 
     parent, number = material.parent, 0
     seen = {shape(parent), *(shape(edit.child) for edit in material.edits if not edit.error)}
+    left_out = material.ancestors | {each.step for each in material.ideas if material.advice}
     for kind, title, programs in (
         ("inspiration_program", "A specialist to combine with ours", material.mates[-2:]),
         ("top_program", "A top program", material.top),
@@ -148,7 +150,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
     ):
         for program in programs:
             may_be_twin = material.advice or material.tuned & {program.id, parent.id}
-            if program.id in material.ancestors or (may_be_twin and shape(program) in seen):
+            if program.id in left_out or (may_be_twin and shape(program) in seen):
                 continue
             seen.add(shape(program))
             number += 1

@@ -50,8 +50,9 @@ _ALSO = (
 )
 _TUNED = (
     "Mark up to six numbers that you had to guess, each with a comment on its line such as "
-    "`tune 0.1..0.9`. They are tuned for you."
+    "`tune 0.1..0.9`. They are tuned for you. Old marks count towards the six."
 )
+_NAMELESS = "Names of known strategies are blanked out later, so say what the code does instead."
 _NEW_TACTICS = (
     "The score has not risen for a long time, so small adjustments are used up. Name three tactics "
     "that no program here uses, and build the most promising one."
@@ -165,12 +166,14 @@ class Prompter:
         )
         parent, task = material.parent, _titled("Task", material.description)
         if self._template is None:
+            count = len(parent.evaluations)
+            evaluation = f"the last of its {count} evaluations" if count > 1 else "its evaluation"
             return _joined(
                 task,
                 _titled("How to reply", self._how_to_reply),
                 f"# Current program, score {evidence.score(parent)}\n"
                 + fenced(parent.code, material.suffix),
-                _titled("How it did in its latest evaluation", part("metrics")),
+                _titled(f"How it did in {evaluation}", part("metrics")),
                 part("artifacts"),
                 history,
                 f"# Your step\n{self._aim(material)} {self._bounds(material, limit)}",
@@ -211,6 +214,7 @@ class Prompter:
             return f"Say in a sentence what you try. Then give {self._form}".rstrip()
         remarks = [
             _ALSO * self.config.diff_based_evolution,
+            _NAMELESS * (not self.config.prompt.opponent_names),
             _TUNED * self.config.search.tuning,
             f"A line of code must earn {self.line_price:g} to be kept." * bool(self.line_price),
         ]
