@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from openevolve_lite.ipd.game import COOPERATE, DEFECT
-from openevolve_lite.ipd.rules.statistics import Flag
-from openevolve_lite.ipd.rules.vocabulary import RATES, STATISTICS
+from openevolve_lite.ipd.game import COOPERATE
 
 
 class Condition(NamedTuple):
@@ -14,41 +12,12 @@ class Condition(NamedTuple):
     at_least: bool
     bound: float
 
-    @property
-    def clause(self) -> str:
-        statistic = STATISTICS[self.statistic]
-        if isinstance(statistic, Flag):
-            return statistic.clause.format("defected" if self.at_least else "cooperated")
-        bound = f"{self.bound:.0%}" if self.statistic in RATES else f"{self.bound}"
-        clause = statistic.clause.format(f"at {'least' if self.at_least else 'most'} {bound}")
-        for plural, singular in _SINGULARS.items():
-            clause = clause.replace(plural, singular)
-        return clause
-
-
-_SINGULARS = {
-    " 1 turns have": " 1 turn has",
-    " 1 turns are": " 1 turn is",
-    " 1 turns running": " 1 turn",
-    " 1 times": " once",
-    " 1 defections": " 1 defection",
-    "at most 0 of": "none of",
-    "at most 0% of": "none of",
-    "at most 0 ": "0 ",
-}
-
 
 class Rule(NamedTuple):
     """Make this move if all the conditions hold."""
 
     conditions: tuple[Condition, ...]
     move: int
-
-    @property
-    def sentence(self) -> str:
-        verb = "Defect" if self.move == DEFECT else "Cooperate"
-        *others, last = [condition.clause for condition in self.conditions]
-        return f"{verb} if {', '.join(others)}{', and ' * bool(others)}{last}."
 
 
 class RuleList(NamedTuple):

@@ -75,7 +75,7 @@ _ALL: tuple[Statistic, ...] = (
     Recent("our_d_in_10", "we defected in {} of the last 10 turns", "ours", 10),
     Formula(
         "their_lead",
-        "their defections less ours come to {}",
+        "they have defected {} times more than we have",
         "{their_defections} - {our_defections}",
         ("their_defections", "our_defections"),
         np.subtract,
@@ -113,6 +113,11 @@ _ALL: tuple[Statistic, ...] = (
 STATISTICS = {statistic.name: statistic for statistic in _ALL}
 # Their bounds are fractions, and all others are whole numbers.
 RATES = frozenset({"hostility", "betrayal_rate", "retaliation_rate", "reciprocity"})
+# The statistics that can be negative, each with the clause for that side of zero.
+OPPOSITES = {
+    "their_lead": "we have defected {} times more than they have",
+    "reciprocity": "our defecting lowers their chance of defecting by {}",
+}
 # Three ways to look at a match, one of which an island favours. The first island favours none.
 STYLES = (
     frozenset[str](),

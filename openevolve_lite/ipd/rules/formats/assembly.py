@@ -14,6 +14,7 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.players.prison import assemble
 from openevolve_lite.ipd.players.prison.machine import REGISTERS
 from openevolve_lite.ipd.rules.formats.notation import MOVES, Notation, comment, conditions_in
+from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, Condition, Rule, RuleList
 from openevolve_lite.ipd.rules.statistics import Counter, Flag, Streak
 from openevolve_lite.ipd.rules.vocabulary import STATISTICS, with_inputs
@@ -89,7 +90,7 @@ class _Writer:
             yield f"LOADI {self.address}, #{_ADDRESSES['provoked']}"
             yield from (f"LOAD {self.value}, LASTSELF", self._store)
         for number, rule in enumerate(rules.rules, 1):
-            yield from ("", *comment(rule.sentence, ";"))
+            yield from ("", *comment(sentence(rule), ";"))
             yield f"{_RULE}{MOVES[rule.move]} if {Notation().test(rule)}"
             for condition in rule.conditions:
                 yield from self._unless(condition, f"not_rule_{number}")

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
 from openevolve_lite.ipd.rules.statistics import Flag
 from openevolve_lite.ipd.rules.vocabulary import RATES, STATISTICS, with_inputs
@@ -46,7 +47,7 @@ class Notation:
         """Each rule under its sentence. `ending` follows the move that it returns."""
         lines = []
         for rule in rules.rules:
-            lines += comment(rule.sentence)
+            lines += comment(sentence(rule))
             lines += [f"if {self.test(rule)}:", f"    return {MOVES[rule.move]}{ending}"]
         if rules.alone:
             lines += ["# Otherwise, repeat their last move.", f"return theirs[-1]{ending}"]
