@@ -19,9 +19,9 @@ from openevolve_lite.seeding import derive_rng
 # What a line of code must earn, as a share of the objective's stride.
 LINE_PRICE = 0.0004
 # A step's work is that of so many whole evaluations, within these bounds in turns replayed.
-_EVALUATIONS, _LEAST_WORK, _MOST_WORK = 0.6, 5_000, 100_000
+_EVALUATIONS, _LEAST_WORK, _MOST_WORK = 0.5, 5_000, 100_000
 # For so many iterations of each island, rules that stand alone try to outdo an initial program.
-_REWRITES = 2
+_REWRITES = 4
 _MAX_SHEETS = 5
 
 
@@ -42,10 +42,11 @@ def child_of(brief: Brief, seed: int, suffix: str, setup: Setup) -> Mutation | N
         early = brief.iteration <= _REWRITES * brief.islands and not brief.polishing
         if early and layout.replaceable and not layout.rules.alone:
             rewrite = Climb(bench, TIT_FOR_TAT, {sheet: {} for sheet in known}, rng)
-            rewrite.run(6 * work, mates)
+            rewrite.run(3 * work, mates)
             if _score(rewrite) >= _score(climb) and (code := bench.code(rewrite.rules)):
                 return Mutation(code, "rewrite", bench.tally.drafts)
-        climb.run(work, mates)
+        # A draft that has other code behind it needs the sandbox, so few fit into the usual work.
+        climb.run(work if layout.rules.alone or brief.polishing else 2 * work, mates)
     except CandidateError:
         return None
     code = bench.code(climb.rules) if climb.edits else None

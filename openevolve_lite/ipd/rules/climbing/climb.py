@@ -1,7 +1,8 @@
 """One step's hill-climb: try drafts until the work is spent, and go on from each that wins."""
 
+import functools
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from openevolve_lite.errors import CandidateError
@@ -20,7 +21,11 @@ from openevolve_lite.size import size_of
 # What proposing and screening a draft costs, in turns replayed.
 _SCREENING = 150
 # The chance that a draft is borrowed from a mate, while any are left.
-_BORROWING = 0.5
+_BORROWING = 0.25
+# A climb that keeps winning may take this many times its usual work.
+_EXTENSION = 4
+# How many drafts' matches a process remembers.
+_FAMILIAR = 1500
 
 
 @dataclass
@@ -57,7 +62,7 @@ class Bench:
     def draft(self, rules: RuleList) -> Draft:
         """Raises CandidateError if the rules need the code behind them, and do not fit with it."""
         if rules.alone:
-            return Draft(rules, DraftPlayer(rules))
+            return Draft(rules, *_familiar(rules))
         if not (code := self.layout.code(rules)):
             raise CandidateError("too_long", "the program has no room for these rules")
         entry = Entry("draft", self.layout.kind, code.encode())
@@ -91,9 +96,14 @@ class Climb:
             yield self._showings[at]
 
     def run(self, work: int, mates: Sequence[RuleList] = ()) -> None:
+        """Climb until `work` has been spent without a win.
+
+        One win often opens others, and a child costs its evaluations however much it gains.
+        """
         bench, rng = self._bench, self._rng
-        end = bench.tally.work + work
+        end = limit = bench.tally.work + _EXTENSION * work
         while bench.tally.work < end:
+            end = min(limit, bench.tally.work + work)
             editor = Editor(next(self.showings()), bench.layout.vocabulary, bench.favoured, rng)
             borrowed = [edit for mate in mates for edit in borrowings(self.rules, mate)]
             rng.shuffle(borrowed)
@@ -104,6 +114,8 @@ class Climb:
                 bench.tally.work += _SCREENING
                 while edit:
                     edit = editor.mended(edit, self._try(edit))
+            if editor.showing.rules is not self.rules:
+                end = limit
         remember(self._showings)
 
     def _try(self, edit: Edit) -> Mapping[int, float]:
@@ -131,6 +143,12 @@ class Climb:
             self._draft, self._showings = draft, race.showings
             self.edits.append(edit.name)
         return {}
+
+
+@functools.lru_cache(maxsize=_FAMILIAR)
+def _familiar(rules: RuleList) -> tuple[DraftPlayer, dict[Hashable, bytes]]:
+    """Successive steps from one parent try many of the same drafts, so their matches are kept."""
+    return DraftPlayer(rules), {}
 
 
 def _rough_size(rules: RuleList) -> int:

@@ -52,7 +52,7 @@ class Editor:
                 self._shift_bound: 3,
                 self._swap_condition: 1,
                 self._drop_condition: 1,
-                self._drop_rule: 0.4,
+                self._drop_rule: 0.6,
                 self._move_rule: 0.5,
             }
         if self._rules.alone:
@@ -91,8 +91,12 @@ class Editor:
 
     @cached_property
     def _attention(self) -> list[float]:
-        """Cumulative weights of the matches. Many that went alike offer few more ideas than one."""
-        return list(itertools.accumulate((self.showing.situations.twins**-0.5).tolist()))
+        """Cumulative weights of the matches, by their room for gain.
+
+        Many that went alike offer few more ideas than one.
+        """
+        room = self.showing.sheet.room(self.showing.worth)
+        return list(itertools.accumulate((room * self.showing.situations.twins**-0.5).tolist()))
 
     @property
     def _rules(self) -> RuleList:

@@ -27,7 +27,7 @@ def showing_of(draft: Draft, sheet: Sheet, traces: Mapping[str, str]) -> Showing
         touched = set(Showing.of(sheet, *nearest).touched(rules))
         matches = {each: nearest[1][each] for each in everything if each not in touched} | matches
     # A fresh draft, so that a later race does not find these matches played and paid for.
-    unpaid = Draft(rules, draft.player)
+    unpaid = Draft(rules, draft.player, draft.remembered)
     matches |= sheet.replay(unpaid, [each for each in everything if each not in matches])
     showing = Showing.of(sheet, rules, [matches[each] for each in everything])
     remember([showing])

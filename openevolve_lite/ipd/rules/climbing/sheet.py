@@ -23,16 +23,21 @@ from openevolve_lite.ipd.rules.rule_list import RuleList
 # Work is counted in turns, not in seconds, so that a run repeats on any machine. Starting a process
 # costs about as much as this many turns.
 _PROCESS = 4000
+# Even the best case is given this share of the room that the worst has.
+_LEAST_ROOM = 0.05
 _OTHER_VIEW = bytes.maketrans(bytes(range(4)), bytes(MIRRORED))
 
 
 @dataclass
 class Draft:
-    """Rules on trial."""
+    """Rules that are being tried."""
 
     rules: RuleList
     player: Player
-    # Its outcomes so far, by `Slot.key`.
+    # By `Slot.key`, the outcomes that this process has from earlier tries of these rules. They
+    # save time but count as work, so that what a process remembers cannot change a run.
+    remembered: dict[Hashable, bytes] = field(default_factory=dict)
+    # The outcomes of this try so far.
     played: dict[Hashable, bytes] = field(default_factory=dict)
     work: int = 0
 
@@ -99,6 +104,12 @@ class Sheet:
         marks = self._objective.mark(self._schedule, parts, own)
         return Worth(float(marks.score), np.concatenate(marks.cases) * self._weights)
 
+    def room(self, worth: Worth) -> Scores:
+        """By match, what the score would gain if its case went as well as the best one."""
+        room = (worth.shares / self._weights).max() * self._weights - worth.shares
+        room = np.maximum(room, _LEAST_ROOM * (room.max() or 1))
+        return np.append(room[np.array(self._cases) - 1], [room.max()] * len(self.own))
+
     def recorded(self, texts: Mapping[str, str]) -> dict[int, bytes]:
         """By match, the outcomes in a stored result's traces."""
         names = [
@@ -127,7 +138,9 @@ class Sheet:
             else:
                 opponent, luck, _ = slot.pairing
                 rules = self._lineups[slot.lineup].rules
-                draft.played[slot.key] = play_match(draft.player, opponent, rules, luck)
+                if slot.key not in draft.remembered:
+                    draft.remembered[slot.key] = play_match(draft.player, opponent, rules, luck)
+                draft.played[slot.key] = draft.remembered[slot.key]
                 draft.work += luck.turns
         for lineup in sorted({slot.lineup for slot in waiting}):
             places = {slot.opponent for slot in waiting if slot.lineup == lineup}

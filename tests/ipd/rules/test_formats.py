@@ -1,0 +1,167 @@
+"""Where rules are printed, how they read, and that they are read back."""
+
+import ast
+import random
+
+import pytest
+from rule_programs import PROGRAMS, covering_lists, layout
+
+from openevolve_lite.blocks import keeps_frozen
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.formats.sentences import sentence
+from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
+
+LAST_WORD = Rule((Condition("turn", True, 29),), 1)
+IN_FRONT, ALONE = RuleList((LAST_WORD,)), RuleList((LAST_WORD,), 0)
+PLAYER = """\
+import axelrod as axl
+
+C, D = axl.Action.C, axl.Action.D
+
+
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        return C
+"""
+
+
+@pytest.mark.parametrize("kind", PROGRAMS)
+@pytest.mark.parametrize("alone", [True, False])
+def test_printed_rules_are_read_back_and_frozen_text_stays(kind, alone):
+    original, suffix = PROGRAMS[kind]
+    for rules in covering_lists(random.Random(1), layout(kind).vocabulary, 1)[:8]:
+        if kind == "assembly" and rules.rules[0].conditions[0].bound < 0:
+            continue
+        rules = rules if alone else RuleList(rules.rules)
+        code = layout(kind).code(rules)
+        again = layout_of(code, suffix)
+        assert again.rules == rules and again.code(rules) == code
+        assert keeps_frozen(code, original)
+        assert alone or again.code(RuleList()) == original
+
+
+def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
+    rule = Rule((Condition("turn", True, 10), Condition("hostility", True, 0.6)), 1)
+    assert (
+        layout("class")
+        .code(RuleList((rule,), 0))
+        .endswith('''
+    def __init__(self):
+        super().__init__()
+        self.their_defections = 0
+
+    def strategy(self, opponent):
+        """The first rule that fits decides."""
+        ours, theirs = self.history, opponent.history
+        if not ours:
+            return C
+        turn = len(ours)
+        they_defected = theirs[-1] == D
+        self.their_defections += they_defected
+        hostility = self.their_defections / turn
+
+        # Defect if at least 10 turns have been played, and at least 60% of their moves were
+        # defections.
+        if turn >= 10 and hostility >= 0.6:
+            return D
+        # Otherwise, repeat their last move.
+        return theirs[-1]
+
+    # EVOLVE-BLOCK-END
+''')
+    )
+
+
+@pytest.mark.parametrize(
+    ("conditions", "clause"),
+    [
+        ([("turns_left", False, 1)], "at most 1 turn is left"),
+        ([("provoked", False, 0)], "we cooperated the turn before last"),
+        ([("betrayals", False, 0)], "they have never defected unprovoked"),
+        ([("betrayals", True, 1)], "they have defected unprovoked at least once"),
+        ([("betrayals", True, 11)], "they have defected unprovoked at least 11 times"),
+        ([("pardons", False, 0)], "they have let no defections of ours pass"),
+        ([("peace", False, 0)], "we have not both just cooperated"),
+        ([("deadlock", True, 1)], "both just defected"),
+        ([("their_d_in_5", False, 0)], "they defected in none of the last 5 turns"),
+        ([("retaliation_rate", True, 1.0)], "they have punished all of our defections"),
+        ([("their_lead", False, -2)], "we have defected at least 2 times more than they have"),
+        ([("their_lead", False, 0)], "they have defected no more often than we have"),
+        ([("reciprocity", False, -0.0)], "our defecting does not raise their chance of defecting"),
+        (
+            [("reciprocity", True, -0.1)],
+            "our defecting lowers their chance of defecting by at most 10%",
+        ),
+        ([("turn", True, 2), ("turn", False, 9)], "2 to 9 turns have been played"),
+        ([("turn", True, 1), ("turn", False, 1)], "exactly 1 turn has been played"),
+    ],
+)
+def test_sentences(conditions, clause):
+    rule = Rule(tuple(Condition(*each) for each in conditions), 0)
+    assert sentence(rule) == f"Cooperate if {clause}."
+
+
+@pytest.mark.parametrize("rules", [IN_FRONT, ALONE])
+@pytest.mark.parametrize(
+    "other",
+    [
+        "class Decoy(axl.Player):\n    def strategy(self, opponent):\n        return D\n",
+        "class Helper:\n    def strategy(self, opponent):\n        return D\n",
+        "def strategy(ours, theirs):\n    return True\n",
+    ],
+)
+def test_rules_go_into_the_class_that_plays(other, rules):
+    code = layout_of(f"{PLAYER}\n\n{other}", ".py").code(rules)
+    assert code.endswith(other) and "turn >= 29" in ast.unparse(ast.parse(code).body[2])
+
+
+def test_a_marker_quoted_in_a_docstring_opens_no_block():
+    head = '"""Edit below "EVOLVE-BLOCK-START" only."""\n' + PLAYER.removesuffix(
+        "        return C\n"
+    )
+    frozen = f"{head}        unused = 1\n        # EVOLVE-BLOCK-START\n"
+    found = layout_of(f"{frozen}        return C\n        # EVOLVE-BLOCK-END\n", ".py")
+    assert found.code(IN_FRONT).startswith(frozen)
+    assert (found.code(ALONE) or frozen).startswith(frozen)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        PLAYER.replace("    ", "\t"),
+        PLAYER.replace("    ", "  "),
+        PLAYER.rstrip(),
+        PLAYER.replace("Evolvo", "Größe"),
+        PLAYER.replace("C, D = axl.Action.C, axl.Action.D", "C = axl.Action.C"),
+        PLAYER.partition("class")[0] + "class Evolvo(axl.Grudger):\n    name = 'Heir'\n",
+    ],
+    ids=["tabs", "two spaces", "no last newline", "other name", "no D", "inherited strategy"],
+)
+def test_any_layout_of_a_player_takes_rules(code):
+    for rules in (IN_FRONT, ALONE):
+        assert layout_of(layout_of(code, ".py").code(rules), ".py").rules == rules
+
+
+@pytest.mark.parametrize(
+    ("code", "suffix"),
+    [
+        ("# EVOLVE-BLOCK-START\nLIMIT = 3\n# EVOLVE-BLOCK-END\n" + PLAYER, ".py"),
+        ("def strategy(:\n", ".py"),
+        ("LIMIT = 3\n", ".py"),
+        ("NOP\n; EVOLVE-BLOCK-START\nPLAY DEFECT\n; EVOLVE-BLOCK-END\n", ".asm"),
+        ("int main() {}\n", ".c"),
+    ],
+)
+def test_some_programs_have_no_place_for_rules(code, suffix):
+    assert layout_of(code, suffix) is None
+
+
+def test_rules_that_were_edited_into_something_else_count_as_plain_code():
+    code = layout("class").code(ALONE).replace("turn >= 29", "turn > 29")
+    assert layout_of(code, ".py").rules == RuleList()
+
+
+def test_assembly_refuses_rules_that_overflow_the_machine():
+    [many] = covering_lists(random.Random(1), layout("assembly").vocabulary, 99)
+    too_high = RuleList((Rule((Condition("betrayals", True, 127),), 1),), 0)
+    assert layout("assembly").code(many) is layout("assembly").code(too_high) is None

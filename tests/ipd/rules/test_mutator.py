@@ -1,0 +1,123 @@
+"""One step of the built-in mutator, and the finishing of a winner, through the hooks."""
+
+import tarfile
+
+import pytest
+from projects import SMALL_GAME
+from rule_programs import PROGRAMS, ROOT, layout
+
+from openevolve_lite.blocks import keeps_frozen
+from openevolve_lite.evaluation import Brief, Specimen
+from openevolve_lite.ipd import task
+from openevolve_lite.ipd.rules import mutator
+from openevolve_lite.ipd.rules.climbing import climb
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.hooks import line_price
+from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, Condition, Rule, RuleList
+
+pytestmark = pytest.mark.slow
+CONFIG = {"game": SMALL_GAME}
+LATE = 500
+
+
+@pytest.fixture
+def specimen(tmp_path):
+    def scored(code, suffix=".py", config=CONFIG, rivals=None):
+        path = tmp_path / f"program{suffix}"
+        path.write_text(code, encoding="utf-8")
+        return Specimen(code, {1: task.evaluate(str(path), 1, config, rivals=rivals)})
+
+    return scored
+
+
+def score(specimen):
+    return specimen.results[1].metrics["combined_score"]
+
+
+def brief(parent, iteration=LATE, line_price=0.0004, **more):
+    return Brief(parent, iteration=iteration, line_price=line_price, **more)
+
+
+def children(brief, suffix=".py", config=CONFIG):
+    """Those that differ from the parent. One step is short, and often finds nothing."""
+    made = (task.mutate(brief, seed, suffix, config) for seed in range(40))
+    return (each for each in made if each.code != brief.parent.code)
+
+
+@pytest.mark.parametrize("kind", PROGRAMS)
+def test_a_child_beats_its_parent_in_the_parents_format(kind, specimen):
+    parent, suffix = specimen(*PROGRAMS[kind]), PROGRAMS[kind][1]
+    child = next(children(brief(parent, iteration=1), suffix))
+    assert child.drafts > 1 and keeps_frozen(child.code, parent.code)
+    assert score(specimen(child.code, suffix)) > score(parent)
+
+
+@pytest.mark.parametrize("objective", ["general", "robust", "invade", "resist"])
+def test_it_climbs_the_configured_objective(objective, specimen):
+    config = {"game": SMALL_GAME | {"objective": objective}}
+    parent = specimen(layout("class").code(TIT_FOR_TAT), config=config)
+    child = next(children(brief(parent, line_price=line_price(config)), config=config))
+    assert score(specimen(child.code, config=config)) > score(parent)
+
+
+def test_a_step_does_not_depend_on_what_the_process_remembers(specimen):
+    config = {"game": SMALL_GAME | {"objective": "general"}}
+    first = specimen(layout("class").code(TIT_FOR_TAT), config=config)
+    second = specimen(next(children(brief(first), config=config)).code, config=config)
+    warm = [task.mutate(brief(second), seed, config=config) for seed in (2, 3, 2)]
+    mutator._sheet.cache_clear()
+    climb._familiar.cache_clear()
+    assert task.mutate(brief(second), 2, config=config) == warm[0] == warm[2] != warm[1]
+
+
+def test_a_high_price_buys_no_rule_and_sheds_those_that_do_not_earn_it(specimen):
+    crumb = Rule((Condition("turns_left", False, 1),), 1)
+    parent = specimen(layout("class").code(RuleList((crumb,), 0)))
+    child = next(children(brief(parent, line_price=1)))
+    assert not layout_of(child.code, ".py").rules.rules
+
+
+def test_a_mates_rule_is_borrowed(specimen):
+    odd = Rule((Condition("turn", True, 27), Condition("hostility", False, 0.987)), 1)
+    parent, mate = (specimen(layout("class").code(RuleList(each, 0))) for each in ((), (odd,)))
+    assert score(mate) > score(parent)
+    assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
+
+
+def test_polishing_keeps_a_models_code_behind_the_rules(specimen):
+    parent = specimen(PROGRAMS["class"][0])
+    child = next(children(brief(parent, 1, polishing=True)))
+    assert layout_of(child.code, ".py").code(RuleList()) == parent.code
+
+
+def test_the_winner_of_a_released_run_is_improved(specimen):
+    with tarfile.open(ROOT / "tests/released/finished.tar.xz") as archive:
+        code = archive.extractfile("finished/best_program.py").read().decode()
+    config = {"game": {"opponents": ["Tit For 2 Tats", "Bully", "Cycler CCD"], "turns": 40}}
+    parent = specimen(code, config=config)
+    child = next(children(brief(parent), config=config))
+    assert score(specimen(child.code, config=config)) > score(parent)
+    assert layout_of(child.code, ".py").code(RuleList()) == code
+
+
+def test_finishing_drops_a_rule_that_never_decides():
+    useful, idle = (Rule((Condition("turn", True, turn),), 1) for turn in (20, 25))
+    finished = task.simplify(layout("class").code(RuleList((useful, idle), 0)), [1], config=CONFIG)
+    assert finished == layout("class").code(RuleList((useful,), 0))
+
+
+def test_finishing_cuts_idle_code_but_none_that_is_frozen():
+    code = '''\
+"""Only what follows "EVOLVE-BLOCK-START" may change."""
+import axelrod as axl
+
+
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        frozen_and_idle = 1
+        # EVOLVE-BLOCK-START
+        idle = 2
+        return axl.Action.D
+        # EVOLVE-BLOCK-END
+'''
+    assert task.simplify(code, [1], config=CONFIG) == code.replace("        idle = 2\n", "")
