@@ -3,11 +3,13 @@
 Command modules import what plays a game inside the command, so that `--help` stays quick.
 """
 
-import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from openevolve_lite.cli import (
     agents,
@@ -27,7 +29,30 @@ from openevolve_lite.cli import (
 )
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 
+
+@contextmanager
+def _saying_interrupted() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        terminal.note("Interrupted.")
+        raise typer.Exit(130) from None
+
+
+class _Commands(TyperGroup):
+    """Answers Ctrl-C with one line, where Typer would end without a word."""
+
+    def make_context(self, *arguments: Any, **named: Any) -> Any:
+        with _saying_interrupted():
+            return super().make_context(*arguments, **named)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _saying_interrupted():
+            return super().invoke(ctx)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Discover Iterated Prisoner's Dilemma strategies by evolving their code.",
     no_args_is_help=True,
     add_completion=False,
@@ -35,20 +60,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _interruptible(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer would end on Ctrl-C without a word."""
-
-    @functools.wraps(command)
-    def run(**options: object) -> None:
-        try:
-            command(**options)
-        except KeyboardInterrupt:
-            terminal.note("Interrupted.")
-            raise typer.Exit(130) from None
-
-    return run
 
 
 @app.callback()
@@ -74,7 +85,7 @@ for module in (
     profile,
 ):
     for command in module.COMMANDS:
-        app.command()(_interruptible(command))
+        app.command()(command)
 app.add_typer(serve.organise, name="organise")
 
 
