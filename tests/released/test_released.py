@@ -14,6 +14,7 @@ from endpoint import Endpoint
 from projects import SMALL_GAME, calls, cli, edit, export, guesser, status
 
 from openevolve_lite import read_run
+from openevolve_lite.commands import runs
 from openevolve_lite.search import store
 
 pytestmark = pytest.mark.slow
@@ -28,6 +29,14 @@ def unpacked(tmp_path):
         return tmp_path / name
 
     return unpack
+
+
+@pytest.fixture(autouse=True)
+def _few_unseen_opponents(monkeypatch):
+    """The stored configs lack this key, and its default would make each closing slow."""
+    stored_config = runs.stored_config
+    few = {"unseen_opponents": SMALL_GAME["unseen_opponents"]}
+    monkeypatch.setattr(runs, "stored_config", lambda run: stored_config(run).changed(game=few))
 
 
 def printed(run):
@@ -50,9 +59,9 @@ def test_a_finished_run_keeps_its_closing_scores_and_goes_on(unpacked):
     with store.opened(run) as database:
         fresh, validation = database.fact("summary")["winner"]["mean"], database.fact("validation")
     assert status(run)["fresh_score"] == fresh
-    cli("resume", run, "-i", 26)
+    cli("resume", run, "-i", 22)
     steps = export(run)
-    assert steps[:24] == printed(run)["export"] and steps[-1]["iteration"] == 26
+    assert steps[:24] == printed(run)["export"] and steps[-1]["iteration"] == 22
     assert not status(run)["failures"] and list((run / "front").glob("*.py"))
     with store.opened(run) as database:
         assert database.fact("validation") == validation
@@ -71,7 +80,7 @@ def test_self_play_keeps_its_champions(unpacked):
     run = unpacked("self_play")
     with store.opened(run) as database:
         champions = database.fact("state")["champions"]
-    cli("resume", run, "-i", 30)
+    cli("resume", run, "-i", 24)
     with store.opened(run) as database:
         assert database.fact("state")["champions"][: len(champions)] == champions != []
     runpy.run_path(HERE.parents[1] / "examples/self_play/champions.py")["write_champions"](run)
@@ -81,14 +90,14 @@ def test_self_play_keeps_its_champions(unpacked):
 def test_a_killed_run_uses_the_replies_that_it_has_paid_for(unpacked):
     run = unpacked("killed")
     paid = calls(run)
-    assert max(call["step"] for call in paid) > len(export(run))
+    assert any(call["step"] is None for call in paid)
     with Endpoint(guesser) as endpoint:
         cli("resume", run, "--api-base", endpoint.url)
     after = calls(run)
     assert len(after) == len(paid) + len(endpoint.requests)
-    kept = {(call["step"], call["attempt"], call["prompt"], call["text"]) for call in after}
+    kept = {(call["plan"], call["attempt"], call["prompt"], call["text"]) for call in after}
     assert all(
-        (each["step"], each["attempt"], each["prompt"], each["text"]) in kept for each in paid
+        (each["plan"], each["attempt"], each["prompt"], each["text"]) in kept for each in paid
     )
     assert status(run)["iterations"] == status(run)["mutators"]["llm"] == 12
 

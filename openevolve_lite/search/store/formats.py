@@ -33,10 +33,17 @@ _INDEXES = (
     "CREATE INDEX calls_by_step ON calls (step)",
     "CREATE INDEX spending ON calls (plan, prompt_tokens, completion_tokens, cost)",
 )
-# The columns that format 1 lacks, with their values there. It made one step of each plan.
-_ADDED = {
+# The columns that format 1 lacks or fills otherwise, with their values. Each plan was one step.
+_CHANGED = {
     "steps": {"lines": "NULL", "drafts": "0", "variant_of": "NULL", "note": "''"},
-    "calls": {"plan": "step", "cached_tokens": "0", "cache_write_tokens": "0", "repairs": "NULL"},
+    "calls": {
+        "plan": "step",
+        # A reply had its step's number even before that step was committed.
+        "step": "CASE WHEN step <= (SELECT max(id) FROM main.steps) THEN step END",
+        "cached_tokens": "0",
+        "cache_write_tokens": "0",
+        "repairs": "NULL",
+    },
 }
 
 
@@ -48,24 +55,28 @@ def create(database: sqlite3.Connection) -> None:
 
 def disguise(database: sqlite3.Connection) -> None:
     """Let a file of format 1 read as the present format. The views live in this connection only."""
-    for table, added in _ADDED.items():
-        columns = ", ".join(f"{value} AS {name}" for name, value in added.items())
-        database.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {columns} FROM main.{table}")
+    for table in _CHANGED:
+        columns = ", ".join(f"{value} AS {name}" for name, value in _converted(database, table))
+        database.execute(f"CREATE TEMP VIEW {table} AS SELECT {columns} FROM main.{table}")
 
 
 def migrate(database: sqlite3.Connection) -> None:
     """Rewrite a file of format 1, in one transaction."""
     with database:
         database.execute("BEGIN IMMEDIATE")
-        for table, added in _ADDED.items():
-            kept = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            names, values = ", ".join([*kept, *added]), ", ".join([*kept, *added.values()])
+        for table in _CHANGED:
+            names, values = map(", ".join, zip(*_converted(database, table), strict=True))
             database.execute(f"ALTER TABLE {table} RENAME TO earlier")
             database.execute(f"CREATE TABLE {table} ({_TABLES[table]})")
             database.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM earlier")
             database.execute("DROP TABLE earlier")
-        database.execute("UPDATE calls SET step = NULL WHERE step NOT IN (SELECT id FROM steps)")
         _finish(database)
+
+
+def _converted(database: sqlite3.Connection, table: str) -> list[tuple[str, str]]:
+    """Each present column's name, with the SQL that gives its value in a table of format 1."""
+    kept = {row[1]: row[1] for row in database.execute(f"PRAGMA main.table_info({table})")}
+    return list((kept | _CHANGED[table]).items())
 
 
 def _finish(database: sqlite3.Connection) -> None:
