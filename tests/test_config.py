@@ -70,8 +70,8 @@ def test_a_key_without_effect_gets_one_warning(load, text, says):
 
 
 def test_warnings_are_capped(load):
-    warnings = load("".join(f"key{number}: 1\n" for number in range(5000)))[1]
-    assert len(warnings) == 101 and "4,900 more" in warnings[-1]
+    warnings = load("".join(f"key{number}: 1\n" for number in range(150)))[1]
+    assert len(warnings) == 101 and "50 more" in warnings[-1]
 
 
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -15,6 +15,8 @@ from openevolve_lite.blocks import Source
 from openevolve_lite.search.compat import foreign_checkpoint
 from openevolve_lite.search.settings import DatabaseSettings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def checkpoint(tmp_path, monkeypatch):

@@ -14,6 +14,8 @@ from lifetimes import eventually, gone
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.search.evaluating import grants, trusted
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tested on Linux only")
 
 

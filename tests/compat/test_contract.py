@@ -12,6 +12,8 @@ from openevolve_lite.search.evaluating import jobs, results
 from openevolve_lite.search.steps import Outcome
 from openevolve_lite.search.trials import Trial
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("result", "score"),

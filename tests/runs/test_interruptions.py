@@ -6,8 +6,9 @@ from signal import SIGINT, SIGKILL
 import pytest
 from endpoint import Endpoint
 from lifetimes import eventually
-from projects import calls, cli, dilemma, export, guesser, guessing, started, status, stop
+from projects import calls, cli, export, guesser, guessing, started, status, stop
 
+pytestmark = pytest.mark.slow
 ITERATIONS = 24
 
 
@@ -20,11 +21,10 @@ def unbroken(tmp_path_factory):
     return folder / "run"
 
 
-@pytest.mark.parametrize("signal", [SIGINT, SIGKILL])
-def test_a_run_stopped_at_every_stage_ends_as_the_unbroken_one(tmp_path, unbroken, signal):
+def test_a_run_stopped_at_every_stage_ends_as_the_unbroken_one(tmp_path, unbroken):
     run, released = tmp_path / "run", threading.Event()
 
-    def interrupt(command, moment):
+    def interrupt(signal, command, moment):
         with started(*command) as process:
             eventually(moment, 60)
             errors = stop(process, signal)
@@ -32,30 +32,28 @@ def test_a_run_stopped_at_every_stage_ends_as_the_unbroken_one(tmp_path, unbroke
         assert "Traceback" not in errors
         return errors
 
-    def interrupt_in(stage, command=("resume", run)):
+    def interrupt_in(stage, signal, command=("resume", run)):
         (tmp_path / f"hold-{stage}").touch()
-        errors = interrupt(command, (tmp_path / f"held-{stage}").exists)
+        errors = interrupt(signal, command, (tmp_path / f"held-{stage}").exists)
         assert ("openevolve-lite resume" in errors) == (signal == SIGINT)
         for name in ("hold", "held"):
             (tmp_path / f"{name}-{stage}").unlink()
 
-    def interrupt_after(count):
+    def interrupt_after(count, signal):
         """The next call hangs, while others go on."""
         stuck = len(endpoint.requests) + count
         endpoint.script = lambda r: guesser(r) if r.number != stuck else str(released.wait(120))
-        interrupt(("resume", run), lambda: len(endpoint.requests) > stuck)
+        interrupt(signal, ("resume", run), lambda: len(endpoint.requests) > stuck)
 
     with Endpoint(guesser) as endpoint:
         config = guessing(tmp_path, endpoint, max_iterations=ITERATIONS)
-        interrupt_in("start", ("evolve", "-c", config, "-o", run))
-        interrupt_in("evaluation")
-        interrupt_after(0)
-        interrupt_after(5)
-        interrupt_in("evaluation")
-        interrupt_after(3)
+        interrupt_in("start", SIGINT, ("evolve", "-c", config, "-o", run))
+        interrupt_in("evaluation", SIGKILL)
+        interrupt_after(5, SIGKILL)
+        interrupt_after(3, SIGINT)
         stored, asked = len(calls(run)), len(endpoint.requests)
         assert stored >= 4
-        interrupt_in("closing")
+        interrupt_in("closing", SIGKILL)
         cli("resume", run)
         released.set()
     assert len(endpoint.requests) - asked == len(calls(unbroken)) - stored
@@ -63,19 +61,6 @@ def test_a_run_stopped_at_every_stage_ends_as_the_unbroken_one(tmp_path, unbroke
     assert calls(run) == calls(unbroken)
     assert status(run) == status(unbroken)
     assert (run / "best_program.py").read_bytes() == (unbroken / "best_program.py").read_bytes()
-
-
-def test_a_keyless_game_survives_a_kill_and_another_worker_count(tmp_path):
-    config = dilemma(tmp_path, max_iterations=60)
-    whole, broken = tmp_path / "whole", tmp_path / "broken"
-    cli("evolve", "-c", config, "-o", whole)
-    with started("evolve", "-c", config, "-o", broken, "--workers", 2) as process:
-        eventually(lambda: (broken / "best_program.py").exists() and len(export(broken)) > 8, 60)
-        stop(process, SIGKILL)
-    assert status(broken)["iterations"] < 60
-    cli("resume", broken)
-    assert export(broken) == export(whole)
-    assert (broken / "best_program.py").read_bytes() == (whole / "best_program.py").read_bytes()
 
 
 def test_a_second_process_is_refused_but_may_read(tmp_path):

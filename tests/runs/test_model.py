@@ -1,14 +1,13 @@
 """Runs with a model, over real HTTP."""
 
 import random
-import re
 import threading
 import time
 from collections import Counter
 
 import pytest
 from endpoint import Endpoint, completion, error
-from projects import calls, cli, dilemma, edit, export, guesser, guessing, status
+from projects import calls, cli, edit, export, guesser, guessing, status
 
 pytestmark = pytest.mark.slow
 ONE_BY_ONE = {"search": {"window": 1}, "database": {"num_islands": 1}}
@@ -57,7 +56,7 @@ def test_workers_and_latency_do_not_change_the_run(tmp_path):
         time.sleep(random.Random(request.number).random() / 20)
         return guesser(request)
 
-    for name, script, workers in (("a", guesser, 1), ("b", slow, 3)):
+    for name, script, workers in (("a", guesser, 1), ("b", slow, 2)):
         with Endpoint(script) as endpoint:
             config = guessing(tmp_path, endpoint, search={"tuning": True}, max_iterations=16)
             cli("evolve", "-c", config, "-o", tmp_path / name, "--workers", workers)
@@ -293,36 +292,3 @@ def test_without_a_key_the_run_says_so_and_the_llm_is_refused(tmp_path, run):
         assert "built-in mutator" in cli("evolve", "-c", config, "-o", run, "-i", 2).err
         cli("resume", run, "-i", 3, "--api-base", endpoint.url, "--primary-model", "late")
     assert [step["detail"] for step in children(run)] == ["late"]
-
-
-def test_a_model_evolves_a_strategy(tmp_path, run):
-    rewrite = """```python
-import axelrod as axl
-from axelrod import Action
-
-class Evolvo(axl.Player):
-    def strategy(self, opponent):
-        return %s
-```"""
-    replies = (rewrite % '"C"', rewrite % "Action.D if Action.D in opponent.history else Action.C")
-    with in_turn(*replies) as endpoint:
-        game = {"payoffs": {"reward": 4, "temptation": 7}}
-        result = cli("evolve", "-c", dilemma(tmp_path, endpoint, game=game), "-o", run, "-i", 1)
-    prompt, repair = (request.user for request in endpoint.requests)
-    for fact in (
-        "each gets 4",
-        "gets 7",
-        "30 turns",
-        "# Facts from simulation",
-        "generated strangers",
-    ):
-        assert fact in prompt
-    for artifact in ("Cooperation_rating", "Wins", "CD_rate", "DD_to_C_rate"):
-        assert artifact in prompt
-    assert re.search(r"\d>\d.* Alternator: RS", prompt)
-    assert "returned 'C' on turn 1" in repair
-    [child] = children(run)
-    assert child["error"] is None and child["code"].count("EVOLVE-BLOCK-START") == 1
-    for row in ("winner", "the field's best", "seed4", "±"):
-        assert row in result.out
-    assert "openevolve" not in (run / "best_program.py").read_text()

@@ -13,6 +13,8 @@ from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.workers import cluster as cluster_pool
 from openevolve_lite.workers import open_pool
 
+pytestmark = pytest.mark.slow
+
 # ruff: noqa: F811 - the imported fixture is named again as an argument
 
 

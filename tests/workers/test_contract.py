@@ -12,6 +12,8 @@ from dask_cluster import running_cluster
 from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.workers import open_pool
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["local", "cluster"])
 def scheduler(request, tmp_path_factory):

@@ -11,6 +11,8 @@ from lifetimes import eventually, gone, running_script
 from openevolve_lite.errors import UsageError
 from openevolve_lite.workers import open_pool
 
+pytestmark = pytest.mark.slow
+
 OWNER = """
 import os, pathlib, signal, lifetimes, worker_tasks
 from openevolve_lite.workers import open_pool
