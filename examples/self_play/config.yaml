@@ -5,14 +5,14 @@ mutator: builtin
 initial_programs: [always_cooperate.py]
 
 search:
-  hall_of_fame: 6  # the rivals are the seed and the last 6 champions
+  hall_of_fame: 6  # the rivals are the initial program and the last 6 champions
 
 database:
   num_islands: 1
 
 evaluator:
   seeds: 2
-  seed_interval: 12  # a round opens, and the best program becomes a champion, this often
+  seed_interval: 12  # a trial opens, and the best program becomes a champion, this often
   fresh_seeds: 5
 
 game:

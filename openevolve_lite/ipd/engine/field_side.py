@@ -4,6 +4,7 @@ An opponent is run only where the candidate leaves every line that the reply tre
 """
 
 import functools
+import inspect
 import operator
 from collections import defaultdict
 from collections.abc import Callable
@@ -62,8 +63,13 @@ class FieldSide:
                     moves[match] = self._start(match)
                 self._regroup()
         except CandidateError as error:
-            raise WorkError(f"An opponent in the field failed: {error}") from error
+            raise WorkError(f"The opponent {self._failed()} failed: {error}") from error
         return moves
+
+    def _failed(self) -> str:
+        """The name of the opponent whose play has ended before its match."""
+        states = {inspect.getgeneratorstate(play): match for match, play in self._plays.items()}
+        return self._fixture.pairings[states[inspect.GEN_CLOSED]].opponent.name
 
     def _start(self, match: int) -> int:
         opponent, luck, _ = self._fixture.pairings[match]

@@ -98,7 +98,7 @@ def _one_by_one(candidate: Player, fixture: Fixture, plain: bool) -> Moves:
             reason = f"its LimitedHistory is too short for {opponent.name}, as it is in axelrod"
             raise CandidateError("exception", reason) from error
         if theirs:
-            raise WorkError(f"An opponent in the field failed: {theirs}") from theirs
+            raise WorkError(f"The opponent {opponent.name} failed: {theirs}") from theirs
         if ours:
             raise ours
         matches.append(outcomes)

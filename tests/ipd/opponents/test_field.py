@@ -137,11 +137,11 @@ def test_too_many_files_and_too_few_opponents_are_refused(folder, evaluate, monk
     assert "leaves no opponent" in evaluate(opponents=SIX, excluded_opponents=SIX).err
 
 
-def test_an_opponent_that_fails_is_not_the_candidates_failure(tmp_path, evaluate):
+def test_an_opponent_that_fails_is_named_and_is_not_the_candidates_failure(tmp_path, evaluate):
     write(tmp_path, "brittle.py", "def strategy(mine, theirs):\n    return all(theirs) or 1 / 0")
-    ran = evaluate(opponents=["brittle.py", "Grudger"])
+    ran = evaluate(opponents=["Defector", "brittle.py", "Grudger"])
     assert (ran.status, ran.out) == (1, "")
-    assert all(word in ran.err for word in ("opponent", "ZeroDivisionError"))
+    assert all(word in ran.err for word in ("opponent brittle", "ZeroDivisionError"))
 
 
 @pytest.mark.slow

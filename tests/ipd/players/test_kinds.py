@@ -91,8 +91,13 @@ def warm_pool(tmp_path_factory):
             yield
 
 
+@pytest.mark.slow
 def test_evaluate_and_validate(spec, tmp_path, capsys, warm_pool):
-    config = write(tmp_path, "c.yaml", "game: {turns: 10, opponents: [Defector, Alternator]}")
+    config = write(
+        tmp_path,
+        "c.yaml",
+        "game: {turns: 10, opponents: [Defector, Alternator], unseen_opponents: 2}",
+    )
     score = run(capsys, "evaluate", spec, "-c", config, "--json").json["score"]
     assert score == pytest.approx((0.9 + 2.3) / 2)
     flags = ["-c", config, "--json", "--repetitions", 1, "--no-robustness"]

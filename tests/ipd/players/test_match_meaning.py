@@ -75,3 +75,16 @@ def test_nothing_is_remembered_from_one_match_to_the_next(place, tmp_path):
 )
 def test_changing_the_opponent_touches_only_a_copy(change, tmp_path):
     assert traces(tmp_path, f"{change}\nreturn D")["Grudger"] == "T" + "P" * 11
+
+
+@pytest.mark.parametrize("start", [0, 5])
+def test_a_counter_on_a_class_is_exact_and_is_not_taken_for_chance(start, tmp_path):
+    body = f"""
+if len(self.history) < {start}:
+    return C
+Tally.n = Tally.n + (opponent.history[-1] == D) if len(self.history) > {start} else 0
+return D if Tally.n % 2 or len(self.history) == 7 else C"""
+    path = player_file(tmp_path, body, "class Tally:\n    n = 0")
+    result = evaluate(path, **GAME)
+    assert figures(result) == pytest.approx(reference_figures(path, **GAME))
+    assert not result.artifacts["Stochastic"]

@@ -78,12 +78,19 @@ class PythonPlayer:
     def side(self, rules: Rules, seeds: Sequence[int]) -> Iterator[Side]:
         with one_core() as pin, ExitStack() as stack:
 
-            def start(own_seeds: list[int] | None, pasts: list[str]) -> tuple[Child, bytes]:
+            def start(
+                own_seeds: list[int] | None, pasts: list[str], own_modules: bool
+            ) -> tuple[Child, bytes]:
                 stack.close()
                 child = stack.enter_context(self._spawn("core", "serve_lockstep", self.seconds))
                 pin(child.pid)
-                request = {"code": self.code, "terms": rules.terms, "pasts": pasts}
-                return child, child.ask(json.dumps(request | {"seeds": own_seeds}).encode())
+                request: dict[str, object] = {
+                    "code": self.code,
+                    "terms": rules.terms,
+                    "pasts": pasts,
+                }
+                request |= {"seeds": own_seeds, "own_modules": own_modules}
+                return child, child.ask(json.dumps(request).encode())
 
             side = GuestSide(seeds, start)
             yield side

@@ -15,14 +15,14 @@ from openevolve_lite.ipd.players.player import Moves, NoLockstep
 from openevolve_lite.ipd.players.python.guest import wire
 from openevolve_lite.sandbox import Child
 
-# Starts a guest with these seeds and pasts, and gives it with its first answer.
-Start = Callable[[list[int] | None, list[str]], tuple[Child, bytes]]
+# Starts a guest with these seeds, pasts and `own_modules`, and gives it with its first answer.
+Start = Callable[[list[int] | None, list[str], bool], tuple[Child, bytes]]
 
 
 class GuestSide:
     def __init__(self, seeds: Sequence[int], start: Start) -> None:
         self._seeds, self._start = seeds, start
-        self.has_own_seeds = False
+        self.has_own_seeds = self._own_modules = False
         self._turns: list[Moves] = []
         # The matches of each instance, the instance of each match, and one match of each instance.
         self._members = [list(range(len(seeds)))]
@@ -64,6 +64,9 @@ class GuestSide:
         except CandidateError as error:
             if error.kind == "timeout":
                 raise
+            if error.kind == wire.NEEDS_OWN_MODULES and not self._own_modules:
+                self._own_modules = True
+                return self._ask(None)
             if error.kind != wire.NEEDS_OWN_SEEDS or self.has_own_seeds:
                 # Also for a fault. Alone, a match has all the memory, and its error is explained.
                 raise NoLockstep from error
@@ -77,5 +80,6 @@ class GuestSide:
 
     def _started(self) -> bytes:
         pasts = ["".join([str(turn[first]) for turn in self._turns]) for first, *_ in self._members]
-        self._child, answer = self._start(list(self._seeds) if self.has_own_seeds else None, pasts)
+        seeds = list(self._seeds) if self.has_own_seeds else None
+        self._child, answer = self._start(seeds, pasts, self._own_modules)
         return answer

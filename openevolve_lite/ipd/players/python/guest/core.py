@@ -42,7 +42,9 @@ def serve_lockstep(channel: Channel) -> None:
     tree = program.parse(request["code"])
     if not containment.is_within_bounds(tree):
         _restart(wire.NEEDS_OWN_PROCESS)
-    instances = Instances(tree, request["terms"], request["seeds"], _restart)
+    instances = Instances(
+        tree, request["terms"], request["seeds"], request["own_modules"], _restart
+    )
     instances.begin([bytes(map(int, past)) for past in request["pasts"]])
     while True:
         channel.send(bytes(instances.moves))

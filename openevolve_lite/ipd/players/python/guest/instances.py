@@ -22,10 +22,11 @@ class Instances:
         tree: ast.Module,
         terms: Sequence[float],
         seeds: Sequence[int] | None,
+        own_modules: bool,
         restart: Callable[[str], NoReturn],
     ) -> None:
         self._terms, self._seeds, self._restart = terms, seeds, restart
-        can_share = seeds is None and not containment.rebinds_shared_names(tree)
+        can_share = seeds is None and not (own_modules or containment.rebinds_shared_names(tree))
         self._loader = Loader(containment.guarded(tree))
         self._shared: Loaded | None = None
         if can_share and containment.is_constant((loaded := self._load(0)).names):
@@ -83,6 +84,5 @@ class Instances:
             self._restart(wire.NEEDS_OWN_SEEDS)
 
     def _on_change(self) -> None:
-        # With its own seed, each match also gets its own module.
         if self._shared:
-            self._restart(wire.NEEDS_OWN_SEEDS)
+            self._restart(wire.NEEDS_OWN_MODULES)

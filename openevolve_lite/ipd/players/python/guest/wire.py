@@ -7,9 +7,10 @@ The guest answers every message with one byte: its move, plus the flags below. I
 `watch`, JSON follows: the line that returned the move, and the limit of the player's history.
 
 For lockstep it has the `seeds` of the instances, or null if one instance may serve all matches that
-have gone alike, and their `pasts` (the outcomes so far, as digits). Each later message is one turn:
-the number of new instances, the instance that each one branches from, and then an outcome for every
-instance. The guest answers with a move for every instance.
+have gone alike; their `pasts` (the outcomes so far, as digits); and `own_modules`, if they may not
+share the program's module. Each later message is one turn: the number of new instances, the
+instance that each one branches from, and then an outcome for every instance. The guest answers with
+a move for every instance.
 """
 
 from array import array
@@ -20,6 +21,7 @@ DREW_CHANCE, LOOKED_OUTSIDE = 2, 4
 
 # Failures that ask the host to start the guest again in another way.
 NEEDS_LIBRARY = "needs_library"
+NEEDS_OWN_MODULES = "needs_own_modules"
 NEEDS_OWN_SEEDS = "needs_own_seeds"
 NEEDS_OWN_PROCESS = "needs_own_process"
 # With the failure that it has as a function of two lists.
