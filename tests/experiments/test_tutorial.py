@@ -15,6 +15,7 @@ PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
 # Appended to each config, whose last section is `game`. A short run's time goes to its closing.
 QUICK = f"""\
   turns: {SMALL_GAME["turns"]}
+  unseen_opponents: {SMALL_GAME["unseen_opponents"]}
 initial_programs: [patient.py]
 evaluator: {{seeds: 1, fresh_seeds: 2, parallel_evaluations: 1}}
 search: {{simplify: false, tuning: false}}

@@ -6,6 +6,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 from synthetic_runs import TIT_FOR_TAT, played, writing
 
+from openevolve_lite.commands.experiments.compare import compare, save
 from openevolve_lite.report.gather import write_arena_report, write_run_report
 from openevolve_lite.report.render import shelf
 
@@ -150,6 +151,18 @@ def test_a_match_reads_turn_by_turn_with_the_rule_behind_each_move(browser, tmp_
     assert box.get_property("scrollTop") == 500
     browser.execute_script("document.querySelectorAll('#cases th button')[1].click()")
     assert box.get_property("scrollTop") == 0
+
+
+def test_a_comparison_fits_a_phone_and_its_figures_can_be_saved(browser, run, tmp_path):
+    save(compare([run]), tmp_path / "page.html")
+    set_width(browser, 360)
+    folder = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    browser.execute_cdp_cmd("Browser.setDownloadBehavior", folder)
+    browser.get((tmp_path / "page.html").as_uri())
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+    assert all(each.get_property("naturalWidth") for each in find(browser, ".plates img"))
+    find(browser, '[download="iterations.pdf"]')[0].send_keys(Keys.ENTER)
+    WebDriverWait(browser, 30, 0.05).until(lambda _: (tmp_path / "iterations.pdf").exists())
 
 
 def test_a_table_that_is_cut_off_says_so(browser, pages):

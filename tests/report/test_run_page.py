@@ -76,6 +76,16 @@ def test_a_gain_is_taken_within_shared_trials_and_a_rescore_is_no_ancestor(tmp_p
     assert "its gain is unknown" in words(found)
 
 
+def test_steps_of_several_operators_share_one_account_and_a_borrower_names_its_mates(tmp_path):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 1})
+        run.step("builtin", "add rule, drop rule", parent=1, scores={0: 2}, mates="[1]")
+        run.finish(run.step("builtin", "add rule, borrow", parent=2, scores={0: 3}, mates="[1]"))
+    found = gather_run(tmp_path)
+    assert [(it.maker.detail, it.steps) for it in found.accounts] == [("several operators", 2)]
+    assert [list(each.mates) for each in found.winner.lineage.ancestors] == [[], [], [1]]
+
+
 def test_an_island_s_line_ends_at_its_present_leader(tmp_path):
     with writing(tmp_path) as run:
         run.step("seed", "seed1", scores={0: 1})
@@ -160,6 +170,11 @@ def test_unseen_scores_stand_beside_the_initial_programs_and_the_library_s(tmp_p
     found = two_steps(tmp_path, result=GAME, summary=summary(exams={"unseen": unseen}))
     assert "Stranger library's best 2.7700 seed1 initial 2.6000 Winner 2.5100" in words(found)
     assert verdicts(found)["It is behind the library's best against unseen opponents"] == "caution"
+
+
+def test_held_out_opponents_are_named(tmp_path):
+    closed = summary(exams={"held_out": summary()}, standing={"held_out": ["Adaptive", "Prober"]})
+    assert "Adaptive Prober" in words(two_steps(tmp_path, result=GAME, summary=closed))
 
 
 def test_a_gain_per_opponent_is_on_shared_seeds_and_random_ones_are_marked(tmp_path):

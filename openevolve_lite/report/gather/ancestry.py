@@ -17,6 +17,8 @@ from openevolve_lite.search.steps import INITIAL, RESCORE
 from openevolve_lite.search.store import CallRow, Charge, Store
 
 MAX_ANCESTORS = 1000
+# Every built-in step is offered mates, but only these operators take anything from them.
+_TAKING = {"borrow", "cross"}
 
 
 def author(call: Charge) -> Maker:
@@ -84,8 +86,7 @@ class Ancestry:
 
     def _ancestor(self, step: int) -> Ancestor:
         row, maker = self.steps[step], self.maker(step)
-        # Every built-in step is offered mates, but only a cross takes anything from them.
-        mates = row.mates if maker.replies or maker.detail == "cross" else []
+        mates = row.mates if maker.replies or _TAKING.intersection(maker.operators) else []
         return Ancestor(
             step=step,
             iteration=row.iteration,
@@ -106,7 +107,11 @@ class Ancestry:
         made: dict[Maker, list[int]] = defaultdict(list)
         for row in self.steps.values():
             if row.mutator not in (INITIAL, RESCORE):
-                made[self.maker(row.id)].append(row.id)
+                maker = self.maker(row.id)
+                # A row for each combination would make hundreds.
+                if len(maker.operators) > 1:
+                    maker = Maker(maker.mutator, "several operators")
+                made[maker].append(row.id)
         # Not only those of `made`: a reply is stored, and paid for, before its step is.
         replied: dict[Maker, list[Charge]] = defaultdict(list)
         for calls in self.calls.values():

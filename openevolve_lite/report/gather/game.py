@@ -47,6 +47,7 @@ def gather_game(
         ranks=_ranks(found) if found else None,
         populations=Populations.model_validate(populations) if populations else None,
         players=len(found.standings) if found else standing.get("players", 0),
+        held_out=standing.get("held_out", []),
     )
 
 

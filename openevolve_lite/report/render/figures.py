@@ -149,7 +149,8 @@ def _counting(axes: Axes, lines: list[Line2D], groups: list[RunGroup]) -> Axes:
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.grid(axis="y", color="#e4e4e4")
-    axes.legend(lines, [_name(group) for group in groups])
+    # Outside, where its marks cannot be taken for runs.
+    axes.figure.legend(lines, list(map(_name, groups)), loc="outside upper right", ncols=2)
     return axes
 
 

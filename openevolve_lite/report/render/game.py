@@ -84,3 +84,5 @@ class Dilemma:
     populations: Populations | None
     # How many strategies a rank is among: the field and the winner.
     players: int
+    # The names of the field's opponents that the search never met.
+    held_out: list[str]

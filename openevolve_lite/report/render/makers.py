@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Maker:
-    # seed, llm, external (a reply given to `tell`), builtin or tuner.
+    # seed (an initial program), llm, external (a reply given to `tell`), builtin or tuner.
     mutator: str
     # The initial program's name, the model's, the author's, or the operator.
     detail: str = ""
@@ -15,6 +15,11 @@ class Maker:
     def replies(self) -> bool:
         """Whether it works by answering prompts."""
         return self.mutator in ("llm", "external")
+
+    @property
+    def operators(self) -> list[str]:
+        """Those of the built-in mutator, which may use several in one step."""
+        return self.detail.split(", ") if self.mutator == "builtin" else []
 
     @property
     def family(self) -> str:
