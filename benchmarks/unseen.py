@@ -8,12 +8,11 @@ import argparse
 import csv
 import sys
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from scipy.stats import spearmanr
+from strangers import SETUP, against, mean_score
 
-from openevolve_lite.config import config_from
 from openevolve_lite.ipd.engine.luck import pair_seeds
 from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import MIRRORED
@@ -22,19 +21,16 @@ from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import load_player
-from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import unseen
 from openevolve_lite.ipd.validation.field_scores import field_scores
 
-SETUP = Setup.of({"evaluator": {"timeout": 900}})
 # A search's winners are strong on the default field, so these are the ones to tell apart.
 STRONG = 50
 
 
 def on_folder(folder, players, seed):
     """Each player's mean payoff against the folder's entries."""
-    outside, _ = config_from({"game": {"opponents": [str(folder)]}}, "the options", Path.cwd())
-    entries = field_of(SETUP.model_copy(update={"game": outside.game})).players
+    entries = field_of(against(folder)).players
     rules, scores = SETUP.game.rules, []
     for at, entry in enumerate(entries):
         # The entry takes the candidate's seat, where its matches may share a process.
@@ -43,11 +39,6 @@ def on_folder(folder, players, seed):
         scores.append(fitness.per_turn(counts, rules.payoffs))
         print(f"{at + 1}/{len(entries)}", end="\r", file=sys.stderr, flush=True)
     return np.mean(scores, 0)
-
-
-def unseen_score(player):
-    judge = unseen.objective(SETUP)
-    return fmean(scoring.bare_score(player, judge, seed) for seed in unseen.SEEDS)
 
 
 def main():
@@ -71,7 +62,7 @@ def main():
     scores = np.column_stack(
         [
             on_folder(options.folder, players, options.seed),
-            [unseen_score(each) for each in players],
+            [mean_score(each, unseen.objective(SETUP), unseen.SEEDS) for each in players],
             [*on_field, *payoffs[places]],
         ]
     )
