@@ -11,7 +11,15 @@ def damaged(path: Path, cause: object) -> WorkError:
 
 
 def require_whole(connection: sqlite3.Connection, path: Path) -> None:
-    """Reads the whole file. A file that is no database at all raises SQLite's own error."""
+    if cause := damage(connection, path.stat().st_size):
+        raise damaged(path, cause)
+
+
+def damage(connection: sqlite3.Connection, size: int) -> str | None:
+    """What is wrong with a database file of this size, if anything. It reads the whole file.
+
+    A file that is no database at all raises SQLite's own error.
+    """
     try:
         [[verdict]] = connection.execute("PRAGMA quick_check(1)")
     except sqlite3.DatabaseError as error:
@@ -19,8 +27,7 @@ def require_whole(connection: sqlite3.Connection, path: Path) -> None:
             raise
         verdict = str(error)
     if verdict != "ok":
-        raise damaged(path, "it fails SQLite's own check")
+        return "it fails SQLite's own check"
     # SQLite fills a page that was cut short with zeros, and may find nothing wrong with it.
     [[page]] = connection.execute("PRAGMA page_size")
-    if path.stat().st_size % page:
-        raise damaged(path, "it ends in the middle of a page")
+    return "it ends in the middle of a page" if size % page else None

@@ -49,7 +49,11 @@ def match(
     assert tally.mean_a is not None and tally.mean_b is not None
     return MatchResult(
         *held.names,
-        *(int(tally.wins_a), int(tally.wins_b), int(tally.draws), tally.mean_a, tally.mean_b),
+        wins_a=int(tally.wins_a),
+        wins_b=int(tally.wins_b),
+        draws=int(tally.draws),
+        mean_a=tally.mean_a,
+        mean_b=tally.mean_b,
         seed=held.seed,
         noise=held.conditions.rules.noise,
         games=[

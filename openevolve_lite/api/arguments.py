@@ -31,8 +31,9 @@ def _is_path(value: object) -> bool:
     return isinstance(text, str) and bool(text) and "\0" not in text
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) < math.inf
+def _is_number(value: Any) -> bool:
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_real and abs(value) < math.inf
 
 
 def _is_whole(value: Any) -> bool:

@@ -148,7 +148,8 @@ def _show_own_kind(found: "Findings") -> None:
     if games := found.against_itself:
         terminal.say("\nPayoff per turn against a copy of itself:\n")
         rows = [
-            [f"{game.noise * 100:g}%", *(f"{each.score:.4f}" for each in (game, *game.others))]
+            [f"{game.noise * 100:g}%", f"{game.score:.4f}"]
+            + [f"{each.score:.4f}" for each in game.others]
             for game in games
         ]
         names = [found.name, *(each.name for each in games[0].others)]

@@ -124,7 +124,8 @@ def _readings(
     """By case, what lay behind the moves of its first match. Those that time allows."""
     if not isinstance(player, Explaining):
         return {}
-    deadline, readings = time.monotonic() + patience, {}
+    deadline = time.monotonic() + patience
+    readings: dict[str, Reading] = {}
     for rules, matches in _by_rules(traced, game):
         cases = list(zip(matches, _lucks(rules, traced.seed, len(matches)), strict=False))
         for start in range(0, len(cases), _MATCHES_AT_ONCE):

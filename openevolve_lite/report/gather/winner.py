@@ -47,7 +47,7 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
         lines=size_of(code, suffix).lines,
         final=final is not None,
         search_score=_search_score(best, final),
-        fresh_score=final and final.winner and _fresh(final.winner, "winner", final),
+        fresh_score=_fresh(final.winner, "winner", final) if final and final.winner else None,
         rivals=_rivals(ancestry, comparable, final is not None),
         strangers=strangers,
         recheck=_recheck(final) if final else None,
@@ -131,7 +131,7 @@ def _validated_unseen(found: UnseenScores) -> Scoreboard:
 
 def _recheck(final: Summary) -> Recheck | None:
     replay = final.replay
-    return replay and Recheck(replay.usual, replay.plain, replay.agrees, replay.error)
+    return Recheck(replay.usual, replay.plain, replay.agrees, replay.error) if replay else None
 
 
 def _front(store: Store, final: Summary | None) -> list[FrontPoint]:

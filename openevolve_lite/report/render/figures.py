@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -21,7 +22,7 @@ from openevolve_lite.report.render.comparison import MEASURES, RunGroup, Study
 # Inches: a column of a journal's page, or a little more.
 WIDTH, HEIGHT = 4.6, 3.1
 CURVE_POINTS = 300
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,

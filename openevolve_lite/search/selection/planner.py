@@ -195,7 +195,9 @@ class Planner:
 
     def _plan_tuning(self, place: int) -> Plan | None:
         tuning = self._tunings.next_sample(self.state.islands[place], self.state.planned + 1)
-        return tuning and self._plan(
+        if not tuning:
+            return None
+        return self._plan(
             "tune",
             place,
             tuning.trials,

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.integrity import damage
 from openevolve_lite.search.store import formats
 from openevolve_lite.search.store.writing import Store
 
@@ -135,8 +136,5 @@ def _mode(folder: Path, write: bool) -> str:
 def _check_whole(uri: str, size: int, changed: int) -> None:
     """Reads the whole file, so it is done once for each size and time of change."""
     with closing(sqlite3.connect(uri, timeout=60, uri=True)) as database:
-        [[page]] = database.execute("PRAGMA page_size")
-        if size % page:
-            raise sqlite3.DatabaseError("it ends in the middle of a page")
-        if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise sqlite3.DatabaseError("it fails SQLite's own check")
+        if cause := damage(database, size):
+            raise sqlite3.DatabaseError(cause)

@@ -52,7 +52,7 @@ class Situations:
     @property
     def twins(self) -> Series:
         """By match, how many went exactly like it, itself included."""
-        return np.bincount(self._rows)[self._rows]
+        return np.bincount(self._rows).take(self._rows)
 
     def holds(self, condition: Condition) -> Mask:
         series = self[condition.statistic]

@@ -173,7 +173,9 @@ def _layout(lines: list[str], rules: RuleList, start: int | None = None) -> Asse
     text = " ".join(statements.values()).upper()
     free = [name for name in REGISTERS if name not in text and "SCRATCH" not in text]
     layout = AssemblyLayout(
-        *(tuple(part) for part in (lines[:start], lines[start:end], lines[end:])),
+        tuple(lines[:start]),
+        tuple(lines[start:end]),
+        tuple(lines[end:]),
         rules,
         (free[0], free[1]) if len(free) > 1 else None,
         editable.issuperset(range(start + 1, end + 1)),
