@@ -1,4 +1,11 @@
+import contextlib
+import functools
+import os
+
 import pytest
+
+from openevolve_lite import workers
+from openevolve_lite.workers.local import LocalPool
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -7,4 +14,25 @@ def _own_cache_and_no_keys(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         for key in ("GEMINI_API_KEY", "OPENAI_API_KEY"):
             patch.delenv(key, raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _warm_pools(_own_cache_and_no_keys):
+    """Commands share their pools, since each new worker spends seconds on importing axelrod.
+
+    A test that changes the environment gets a new pool.
+    """
+
+    def environment():
+        return {name: it for name, it in os.environ.items() if not name.startswith("PYTEST_")}
+
+    def lend(size, env=()):
+        is_usual = not env and environment() == usual
+        return contextlib.nullcontext(kept(size)) if is_usual else LocalPool(size, env)
+
+    with contextlib.ExitStack() as pools, pytest.MonkeyPatch.context() as patch:
+        usual = environment()
+        kept = functools.cache(lambda size: pools.enter_context(LocalPool(size)))
+        patch.setattr(workers, "LocalPool", lend)
         yield

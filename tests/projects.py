@@ -10,14 +10,11 @@ import sys
 from dataclasses import dataclass
 
 import psutil
-import pytest
 import yaml
 from lifetimes import eventually, gone
 
 from openevolve_lite.cli import main
 from openevolve_lite.search import store
-from openevolve_lite.search.running import start
-from openevolve_lite.workers import open_pool
 
 # Guess four numbers. It is no game, so its workers start quickly. While a file `hold-X` lies
 # beside the evaluator, stage X says so with `held-X` and waits.
@@ -93,19 +90,6 @@ def cli(*arguments, expect=0):
             result = Result(ending.code or 0, out.getvalue(), err.getvalue())
     assert result.code == expect, result.err
     return result
-
-
-@pytest.fixture(scope="module")
-def warm_worker():
-    """Runs with one worker share it, which saves each of them its start."""
-
-    def shared(size, scheduler, env):
-        is_usual = (size, scheduler, env) == (1, None, ())
-        return contextlib.nullcontext(pool) if is_usual else open_pool(size, scheduler, env)
-
-    with open_pool(1) as pool, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(start, "open_pool", shared)
-        yield
 
 
 def guessing(folder, endpoint=None, seeds=("1, 1, 1, 1", "20, 10, 2, 30"), **settings):

@@ -52,11 +52,15 @@ def checkout(tmp_path, monkeypatch):
         "search": {"simplify": False, "tuning": False},
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    example = tmp_path / "examples/self_play/config.yaml"
+    settings = yaml.safe_load(example.read_text())
+    settings["game"] |= {"turns": 20, "repetitions": 4, "unseen_opponents": 8}
+    example.write_text(yaml.safe_dump(settings))
     (tmp_path / "reply.txt").write_text("```\ndef strategy(self, opponent):\n    return D\n```")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name
 )

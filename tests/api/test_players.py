@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from projects import SMALL_GAME, status
-from shared_worker import shared_worker  # noqa: F401
 
 import openevolve_lite as oe
 from openevolve_lite.ipd.axelrod_adapter import quick_import

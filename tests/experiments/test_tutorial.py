@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from projects import SMALL_GAME, cli
-from shared_worker import shared_worker  # noqa: F401
 
 from openevolve_lite.report.gather import winner
 

@@ -1,7 +1,6 @@
 import os
 
 import pytest
-from projects import warm_worker  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -41,7 +41,6 @@ def test_only_a_new_run_allows_for_growth_and_budgets_limit_the_calls():
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("warm_worker")
 def test_a_dry_run_leaves_nothing_and_says_what_the_real_run_says(tmp_path, monkeypatch):
     def script(request):
         usage = {"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 60}}

@@ -8,7 +8,7 @@ from projects import SMALL_GAME, cli, dilemma, edit, export, guessing
 
 from openevolve_lite.search import store
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_worker")]
+pytestmark = pytest.mark.slow
 
 TWO_LINES = """\
 def guess():

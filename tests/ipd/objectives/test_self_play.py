@@ -6,13 +6,13 @@ import pytest
 import yaml
 from arena_support import COOPERATOR, DEFECTOR, EXAMPLES, MIRROR, write
 from endpoint import Endpoint
-from projects import cli, dilemma, edit, export, warm_worker  # noqa: F401
+from projects import cli, dilemma, edit, export
 from reference import SEEDS
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_worker")]
+pytestmark = pytest.mark.slow
 
 EXAMPLE = EXAMPLES / "self_play"
 

@@ -11,7 +11,7 @@ from reference import SEEDS
 
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
-from openevolve_lite.ipd.engine import field_side
+from openevolve_lite.ipd.engine import field_side, referee
 from openevolve_lite.ipd.engine.reply_tree import ReplyTree
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives.registry import OBJECTIVES, objective_of
@@ -97,7 +97,9 @@ def test_no_hook_that_steers_a_search_meets_the_unseen(objective, monkeypatch):
     )
     # What other tests have played would be remembered, and not played again.
     monkeypatch.setattr(field_side, "_tree", functools.cache(ReplyTree))
-    config = {"game": {"objective": objective, "opponents": ["Grudger", "Alternator"], "turns": 7}}
+    referee._matches_of.cache_clear()
+    game = {"objective": objective, "opponents": ["Grudger", "Alternator"], "turns": 7}
+    config = {"game": game}
     path = SEEDS / "seed1.py"
     brief = Brief(Specimen(path.read_text(), {0: task.evaluate(str(path), 0, config)}))
     task.advise(brief, 0, config)

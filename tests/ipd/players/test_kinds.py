@@ -3,13 +3,12 @@
 import itertools
 import json
 import pickle
-from contextlib import closing, nullcontext
+from contextlib import closing
 
 import numpy as np
 import pytest
 from arena_support import MIRROR, run, write
 
-from openevolve_lite import workers
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
@@ -81,18 +80,8 @@ def test_in_lockstep(source, tmp_path):
         assert side.next_moves(np.array([2, 1, ENDED], np.uint8)).tolist()[:2] == [0, 1]
 
 
-@pytest.fixture(scope="module")
-def warm_pool(tmp_path_factory):
-    """One worker for all sources, since each new one would import axelrod."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        with workers.open_pool(1) as pool:
-            patch.setattr(workers, "open_pool", lambda *_: nullcontext(pool))
-            yield
-
-
 @pytest.mark.slow
-def test_evaluate_and_validate(spec, tmp_path, capsys, warm_pool):
+def test_evaluate_and_validate(spec, tmp_path, capsys):
     config = write(
         tmp_path,
         "c.yaml",

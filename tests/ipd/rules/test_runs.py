@@ -4,13 +4,13 @@ import sys
 import types
 
 import pytest
-from projects import SMALL_GAME, cli, dilemma, export, status, warm_worker  # noqa: F401
+from projects import SMALL_GAME, cli, dilemma, export, status
 from rule_programs import ROOT
 
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.players import library
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_worker")]
+pytestmark = pytest.mark.slow
 # It draws, reads the length, and sets an attribute that `__init__` does not know.
 UNTIDY = """\
 import axelrod as axl
@@ -36,7 +36,7 @@ def evolved(folder, program=None, **settings):
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory, warm_worker):  # noqa: F811
+def run(tmp_path_factory):
     return evolved(tmp_path_factory.mktemp("keyless"), max_iterations=16)
 
 
