@@ -14,6 +14,7 @@ import psutil
 import yaml
 
 from openevolve_lite.config import STARTER
+from openevolve_lite.ipd.players import library
 
 # Without the closing stage: the benchmarks score the winners themselves.
 SEARCH_ONLY = {"evaluator": {"fresh_seeds": 0}, "search": {"simplify": False}}
@@ -72,7 +73,12 @@ def shipped_config(*changes):
     return config
 
 
-def evolve(run: Path, config, *flags):
+def small_game():
+    """Every third opponent, in matches of 50 turns: for measurements that need many steps."""
+    return {"opponents": [each.name for each in library.short_run_time()[::3]], "turns": 50}
+
+
+def evolve(run: Path, config, *flags, python=sys.executable):
     """A run that was measured before is not made again."""
     record = run.with_suffix(".json")
     if not record.exists():
@@ -88,21 +94,7 @@ def evolve(run: Path, config, *flags):
 
         command = ["evolve", "-c", run.with_suffix(".yaml"), "-o", run, *flags]
         with run.with_suffix(".log").open("w") as log:
-            measured = watch(
-                [sys.executable, "-m", "openevolve_lite", *command], iterations, stderr=log
-            )
+            command = [python, "-m", "openevolve_lite", *command]
+            measured = watch(command, iterations, stderr=log, cwd=run.parent)
         record.write_text(json.dumps(asdict(measured)))
     return Measurement(**json.loads(record.read_text()))
-
-
-def leader_at(run, iteration):
-    """The code and the search's own score of the best island leader after so many iterations."""
-    [(code, score)] = query(
-        run,
-        """SELECT program.code, latest.leader_score FROM
-           (SELECT max(id), leader, leader_score FROM steps WHERE iteration <= ? GROUP BY island)
-           AS latest JOIN steps AS program ON program.id = latest.leader
-           ORDER BY latest.leader_score DESC LIMIT 1""",
-        iteration,
-    )
-    return code, score

@@ -1,83 +1,86 @@
 """What the keyless search reaches on seeds and opponents that it never met.
 
-Each table is one `experiment`, so a table that was cut short goes on where it stopped. For an
-ablation of your own, call `study` with the changes to the shipped config.
+    python benchmarks/search_quality.py FOLDER PART ... [--entries ENTRIES]
+
+Each part is one `experiment` in FOLDER, so one that was cut short goes on where it stopped. For a
+study of your own, add its changes to the shipped config to PARTS.
 """
 
+import argparse
 import json
 import subprocess
 import sys
+from pathlib import Path
 from statistics import median
 
 import yaml
-from measured_runs import shipped_config
+from measured_runs import shipped_config, small_game
+from strangers import Scores, scores_of
 
-BUDGETS = (250, 500, 1000, 2000)
+ROOT = Path(__file__).parents[1]
+# The search was developed on other run seeds.
+FIRST_SEED = 201
 ABLATIONS = {
     "everything": {},
-    "one-island": {"database": {"num_islands": 1}},
-    "no-migration": {"database": {"migration_interval": 0}},
-    "no-archive": {"database": {"archive_size": 0}},
-    "one-seed": {"evaluator": {"seeds": 1, "seed_interval": 0}},
+    "one-island": {"num_islands": 1},
+    "no-migration": {"migration_interval": 0},
+    # Parents come from the archive, or are specialists, only where the elite is passed over.
+    "no-archive": {"archive_size": 0, "exploitation_ratio": 1, "elite_selection_ratio": 0},
 }
-COLUMNS = {"fresh_score": ".3f", "unseen_score": ".3f", "held_out_score": ".3f", "lines": ".0f"}
+# By part and then by config, the changes to the shipped one.
+PARTS = {
+    **{
+        name: {name: {"game": {"objective": name}}}
+        for name in ("field", "general", "invade", "resist")
+    },
+    "noise": {"noise": {"game": {"noise": 0.05}}},
+    "formats": {
+        Path(path).stem: {"initial_programs": [str(ROOT / "examples" / path)]}
+        for path in ("autoevolve/patient.py", "prison/mirror.asm")
+    },
+    "ablations": {
+        name: {"game": small_game(), "database": changes} for name, changes in ABLATIONS.items()
+    },
+}
+COLUMNS = {"fresh_score": ".3f", "unseen_score": ".3f", "lines": ".0f", "characters": ",.0f"}
 
 
-def study(folder, variants, *flags, runs=5, iterations=1000):
+def study(folder, variants, flags):
     """Run each named change to the shipped config, and give `experiment`'s JSON."""
     folder.mkdir(parents=True, exist_ok=True)
     configs = [folder / f"{name}.yaml" for name in variants]
     for path, changes in zip(configs, variants.values(), strict=True):
         path.write_text(yaml.safe_dump(shipped_config({"mutator": "builtin"}, changes)))
-    command = ["experiment", *configs, "--runs", runs, "-i", iterations, "-o", folder, *flags]
-    command = [sys.executable, "-m", "openevolve_lite", *map(str, command), "--json"]
+    command = ["experiment", *configs, "-o", folder, "--seed", FIRST_SEED, *flags, "--json"]
+    command = [sys.executable, "-m", "openevolve_lite", *map(str, command)]
     return json.loads(subprocess.check_output(command))
 
 
-def table(first, rows):
-    """Print medians over runs. `rows` holds each line's runs, by its name."""
-    everyone = [run for runs in rows.values() for run in runs]
-    columns = [name for name in COLUMNS if all(run[name] is not None for run in everyone)]
-    headings = [first, *columns, "Each run's fresh score", "Widest gap, search - fresh"]
-    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for name, runs in rows.items():
-        medians = [format(median(run[each] for run in runs), COLUMNS[each]) for each in columns]
-        each_run = " ".join(f"{run['fresh_score']:.3f}" for run in runs)
-        gap = max((run["search_score"] - run["fresh_score"] for run in runs), key=abs)
-        print(f"| {name} | {' | '.join(medians)} | {each_run} | {gap:+.3f} |", flush=True)
+def show(group, runs, entries):
+    medians = (f"{name} {median(run[name] for run in runs):{it}}" for name, it in COLUMNS.items())
+    gap = max((run["search_score"] - run["fresh_score"] for run in runs), key=abs)
+    print(f"{group['name']}, medians: {', '.join(medians)}")
+    print("  Each run's fresh score:", *(f"{run['fresh_score']:.4f}" for run in runs))
+    print(f"  Their mean: {group['score']:.4f}, with a standard error of {group['error'] or 0:.4f}")
+    print(f"  The widest gap, search less fresh: {gap:+.3f}")
+    if entries:
+        winners = (next(Path(run["run"]).glob("best_program.*")) for run in runs)
+        print(f"  {Scores.HEADINGS}:", Scores.cells([scores_of(it, entries) for it in winners]))
 
 
-def by_group(found):
-    names = [group["name"] for group in found["groups"]]
-    return {name: [run for run in found["runs"] if run["group"] == name] for name in names}
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where the runs are kept")
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    parser.add_argument("--entries", type=Path, help="other people's strategies, as a check")
+    parser.add_argument("--runs", default=5)
+    options, flags = parser.parse_known_args()  # Such as -i and --workers, for `experiment`.
+    for part in options.parts:
+        found = study(options.folder / part, PARTS[part], ["--runs", options.runs, *flags])
+        for group in found["groups"]:
+            runs = [run for run in found["runs"] if run["group"] == group["name"]]
+            show(group, runs, options.entries)
 
 
-def growing(folder, changes, budgets, runs):
-    """The same runs, taken to each budget in turn. A run cannot go back, so each result is kept."""
-    rows = {}
-    for budget in budgets:
-        record = folder / f"after-{budget}.json"
-        if not record.exists():
-            found = study(folder, {"search": changes}, runs=runs, iterations=budget)
-            record.write_text(json.dumps(found["runs"]))
-        rows[f"{budget:,}"] = json.loads(record.read_text())
-    return rows
-
-
-def budgets(folder):
-    table("Iterations", growing(folder / "budgets", {}, BUDGETS, 5))
-
-
-def noisy(folder):
-    changes = {"game": {"noise": 0.05}, "evaluator": {"seeds": 8}}
-    table("Iterations with 5% noise", growing(folder / "noisy", changes, BUDGETS[2:], 1))
-
-
-def ablations(folder):
-    table("After 1,000 iterations", by_group(study(folder / "ablations", ABLATIONS, runs=3)))
-
-
-def holdout(folder):
-    """Winners that never met a quarter of the field, with each quarter held out in turn."""
-    found = study(folder / "holdout", {"four-folds": {}}, "--folds", 4, runs=1)
-    table("After 1,000 iterations", by_group(found))
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,7 @@
-"""OpenEvolve and we, on the same seed program and the same scripted endpoint."""
+"""OpenEvolve and we, on the same seed program and the same scripted endpoint.
+
+python benchmarks/versus_openevolve.py PYTHON
+"""
 
 import os
 import random
@@ -91,3 +94,7 @@ def compare(python):
             iterations,
             lambda run: query(run, "SELECT sum(attempts) FROM steps WHERE error IS NULL")[0][0],
         )
+
+
+if __name__ == "__main__":
+    compare(Path(sys.argv[1]).absolute())
