@@ -65,6 +65,18 @@ def test_only_a_stochastic_opponent_depends_on_the_seed():
         assert player.stochastic or moves(player, 1) == moves(player, 2), player.name
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_matches_that_advance_together_do_not_affect_each_other(seed):
+    players, rules = generated.drawn(seed).players, Rules(turns=len(PROBE) + 1)
+    pairs = [(each, other) for each in players for other in (PROBE, PROBE[::-1])]
+    plays = [each.play(rules, 0, 1) for each, _ in pairs]
+    together = [[next(play)] for play in plays]
+    for turn in range(len(PROBE)):
+        for play, made, (_, other) in zip(plays, together, pairs, strict=True):
+            made.append(play.send(2 * made[-1] + other[turn]))
+    assert list(map(bytes, together)) == [moves(each, other=other) for each, other in pairs]
+
+
 @pytest.mark.parametrize(
     "rules",
     [

@@ -41,6 +41,7 @@ def variant(rng: random.Random) -> Design:
 
 
 def _transformer(rng: random.Random) -> Any:
+    """None that retaliates: axelrod keeps their state in one object for all players."""
     cooperate, defect = library.load().Action.C, library.load().Action.D
     name, argument = rng.choice(
         [
@@ -48,7 +49,7 @@ def _transformer(rng: random.Random) -> Any:
             ("Forgiver", rng.choice([0.05, 0.1, 0.3])),
             ("Initial", [rng.choice([cooperate, defect]) for _ in range(rng.randint(1, 4))]),
             ("Grudge", rng.choice([2, 5, 10])),
-            ("Retaliation", rng.choice([1, 2, 3])),
+            ("Final", [defect] * rng.choice([1, 2, 3])),
         ]
     )
     transformers = importlib.import_module("axelrod.strategy_transformers")
