@@ -1,8 +1,8 @@
 """Quicker equivalents of the library's table-driven families and of its costly players.
 
 A fast form reads its parameters from the library's object and must make the same moves and the
-same random draws. tests/ipd/test_fast_forms.py holds each one to that. Every other strategy plays
-as the library's own object.
+same random draws. The tests hold each one to that. Every other strategy plays as the
+library's own object.
 """
 
 import functools
