@@ -1,4 +1,4 @@
-# As champion.yaml, with noise. Tuning is off because each trial would play a slow program.
+# The run that gave champion_noisy.py, through `ask` and `tell`. See docs/how-to/agents.md.
 database:
   num_islands: 1
   exploitation_ratio: 1
@@ -8,5 +8,10 @@ prompt:
   num_diverse_programs: 0
 search:
   tuning: false
+  polish_interval: 0
+  line_price: 0
+  simplify: false
+evaluator:
+  parallel_evaluations: 1
 game:
   noise: 0.05
