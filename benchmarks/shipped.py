@@ -9,9 +9,11 @@ import json
 import os
 import tempfile
 
-from openevolve_lite.ipd.objectives.registry import OBJECTIVES
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import cache, field_scores, yardsticks
+
+# Any other objective computes its results on first use, and keeps them in the user's cache.
+OBJECTIVES = ("field", "robust", "general", "invade", "resist")
 
 
 def recipes():

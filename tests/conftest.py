@@ -36,3 +36,11 @@ def _warm_pools(_own_cache_and_no_keys):
         kept = functools.cache(lambda size: pools.enter_context(LocalPool(size)))
         patch.setattr(workers, "LocalPool", lend)
         yield
+
+
+@pytest.fixture(scope="module")
+def new_pools():
+    """For tests of a pool's own life, or of what its workers inherit."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "LocalPool", LocalPool)
+        yield

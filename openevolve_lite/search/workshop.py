@@ -75,7 +75,7 @@ class Workshop:
             return Specimen(program.code, {self.seed_of(e.trial): e.result for e in shown})
 
         return Brief(
-            # In a model's run only one is shown: a child fitted to all would win by that alone.
+            # A model sees only the latest trial, or a child fitted to all would win by that alone.
             specimen(self.parent(plan), every_trial=not self.state.wary),
             tuple(specimen(self.program(each, plan)) for each in plan.mates),
             self.records(plan),

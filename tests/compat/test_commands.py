@@ -132,7 +132,7 @@ def test_evaluator_args_come_from_the_flag(tmp_path):
     assert status(project.run)["best_score"] == 3
 
 
-def test_evaluate_uses_the_configs_evaluator(tmp_path, capfd):
+def test_evaluate_uses_the_configs_evaluator(tmp_path, capfd, new_pools):
     project = Project(tmp_path, "print('a debugging line')" + PASSES_ON)
     assert ": 1.0000" in cli("evaluate", project.program, "-c", project.config, "-l", "debug").out
     assert "a debugging line" in capfd.readouterr().err

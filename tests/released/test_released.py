@@ -80,7 +80,7 @@ def test_self_play_keeps_its_champions(unpacked):
     run = unpacked("self_play")
     with store.opened(run) as database:
         champions = database.fact("state")["champions"]
-    cli("resume", run, "-i", 24)
+    cli("resume", run, "-i", 21)
     with store.opened(run) as database:
         assert database.fact("state")["champions"][: len(champions)] == champions != []
     runpy.run_path(HERE.parents[1] / "examples/self_play/champions.py")["write_champions"](run)

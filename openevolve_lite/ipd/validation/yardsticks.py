@@ -40,7 +40,10 @@ def librarys_best_on_unseen(setup: Setup) -> dict[str, list[float]]:
 
 
 def finalists_recipe(setup: Setup) -> cache.Recipe:
-    """For the places of the field's best few by the config's objective."""
+    """For the places of the field's best few by the config's objective.
+
+    Only those that are strong on payoff or in a population race for it, to save time.
+    """
     field = field_of(setup)
     objective = dataclasses.replace(objective_of(setup), others=field)
 

@@ -31,7 +31,7 @@ def hook(evaluator: Evaluator, name: str, *arguments: object, **named: object) -
 def score(
     evaluator: Evaluator, outcome: Outcome, trials: Sequence[Trial], metrics: Collection[str] = ()
 ) -> Outcome:
-    """The outcome with its program's size and scores. A score must rest on `metrics`."""
+    """The outcome with its program's size and scores. It fails if `metrics` are missing."""
     code, evaluations = outcome.code or "", []
     outcome = dataclasses.replace(outcome, lines=size_of(code, evaluator.suffix).lines)
     for trial in trials:

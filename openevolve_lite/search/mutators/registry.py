@@ -29,6 +29,6 @@ def chosen(config: SearchConfig) -> type[Mutator]:
     wanted = [each for each in CHOICES if config.mutator in (AUTO, each.name)]
     for each in wanted:
         if not each.obstacle(config):
-            each.remark(config)
+            each.remark(config)  # Raises if it refuses the config.
             return each
     raise UsageError(f"The mutator {config.mutator} cannot be used. {wanted[0].obstacle(config)}")

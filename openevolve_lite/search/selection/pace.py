@@ -18,10 +18,10 @@ class Pace:
     costly: bool = False
     # An island's iterations between two tunings of its leader's numbers. Zero for never.
     tuning_interval: int = 0
-    # The cases on which the parent trails a record that a plan names, and those with a trace.
+    # How many of the parent's weak cases a mutator is shown, and how many of those with a trace.
     gaps: int = 24
     traces: int = 24
-    # Prospects to gather for one cross, since each better child costs a race.
+    # How many partly better programs are collected before they are offered as the leader's mates.
     mates: int = 2
 
     def window(self, iteration: int) -> int:

@@ -24,7 +24,8 @@ from openevolve_lite.seeding import derive_rng
 
 # How often a parent that is not the leader gets the leader as its mate.
 _LEADER_AS_MATE = 0.3
-# A model's first children are all made from the best program, since a short run has no others.
+# With migration on, a model's first children are all made from the best program, since a short
+# run has no others.
 _UNITED_ITERATIONS = 20
 # With a `mutate` hook: how often the leader is the parent before any other choice is considered,
 # and the share of its score by which a migrant must be ahead to be let in.

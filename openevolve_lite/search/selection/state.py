@@ -19,7 +19,7 @@ class Tuning(BaseModel):
 class Island(BaseModel):
     # The leader, then the others by their estimates.
     members: list[int] = []
-    # A member's score on the leader's scale, as it was judged when it joined.
+    # Each member's estimated score. It moves with the leader's mean, so that the two compare.
     estimates: dict[int, float] = {}
     # Ahead of the leader so far, with trials still to play.
     challengers: list[int] = []
@@ -56,7 +56,8 @@ class State(BaseModel):
     to_polish: list[int] = []
     # What a line of code must add to the score for the longer of two programs to lead.
     line_price: float = 0
-    # Whether a lead must also hold without the trial that gave the most of it.
+    # Whether a lead must also hold without the trial that gave the most of it. That is so in a
+    # model's run, since the model sees one trial's matches and can fit them.
     wary: bool = False
     newest_trial: int = 0
     # The trials that were opened ahead of `seed_interval`, and the iteration of the latest.

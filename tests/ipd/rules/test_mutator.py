@@ -9,6 +9,7 @@ from rule_programs import PROGRAMS, ROOT, layout
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
+from openevolve_lite.ipd.objectives.registry import OBJECTIVES
 from openevolve_lite.ipd.rules import mutator
 from openevolve_lite.ipd.rules.climbing import climb
 from openevolve_lite.ipd.rules.formats import layout_of
@@ -52,7 +53,7 @@ def test_a_child_beats_its_parent_in_the_parents_format(kind, specimen):
     assert score(specimen(child.code, suffix)) > score(parent)
 
 
-@pytest.mark.parametrize("objective", ["general", "robust", "invade", "resist"])
+@pytest.mark.parametrize("objective", OBJECTIVES)
 def test_it_climbs_the_configured_objective(objective, specimen):
     config = {"game": SMALL_GAME | {"objective": objective}}
     parent = specimen(layout("class").code(TIT_FOR_TAT), config=config)

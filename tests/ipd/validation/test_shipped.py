@@ -22,7 +22,7 @@ def game(**settings):
     return Setup.of({"game": settings})
 
 
-def test_every_objective_finds_its_results_for_the_default_game():
+def test_each_shipped_objective_finds_its_results_for_the_default_game():
     recipes = runpy.run_path(str(SEEDS.parent / "benchmarks/shipped.py"))["recipes"]()
     assert [getattr(each.shipped(), "shape", None) for each in recipes] == [
         each.shape for each in recipes

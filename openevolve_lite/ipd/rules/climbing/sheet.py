@@ -105,7 +105,7 @@ class Sheet:
         return Worth(float(marks.score), np.concatenate(marks.cases) * self._weights)
 
     def room(self, worth: Worth) -> Scores:
-        """By match, what the score would gain if its case went as well as the best one."""
+        """By match, how far its case is behind the best one. It only guides where drafts aim."""
         room = (worth.shares / self._weights).max() * self._weights - worth.shares
         room = np.maximum(room, _LEAST_ROOM * (room.max() or 1))
         return np.append(room[np.array(self._cases) - 1], [room.max()] * len(self.own))
