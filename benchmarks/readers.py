@@ -5,6 +5,7 @@
 
 `step` tells the run FOLDER/reply.txt, if there is one, and writes the next FOLDER/prompt.txt. Have
 a new reader answer each. `table` scores the leader that each run had after so many replies.
+It counts tokens with the package `tokenizers`, in a version below 1.
 """
 
 import argparse
@@ -83,7 +84,7 @@ def main():
     all_runs = commands.add_parser("table")
     all_runs.add_argument("folders", type=Path, nargs="+")
     all_runs.add_argument("--entries", type=Path, required=True, help="other people's strategies")
-    all_runs.add_argument("--after", type=int, nargs="+", default=[1, 3, 5, 10])
+    all_runs.add_argument("--after", type=int, nargs="+", default=[1, 5, 10])
     all_runs.set_defaults(do=table)
     options = parser.parse_args()
     options.do(options)
