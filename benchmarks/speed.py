@@ -52,12 +52,12 @@ def evaluations(_):
 
 
 def default(options):
-    """With an earlier release, both run at once, so that they meet the same load."""
+    """With an earlier release, both run at once on a worker each, so they meet the same load."""
     pythons = {"now": sys.executable} | ({"earlier": options.earlier} if options.earlier else {})
     config = shipped_config({"mutator": "builtin"})
     with ThreadPoolExecutor() as threads:
         runs = {
-            name: threads.submit(evolve, options.folder / name, config, "--workers=2", python=each)
+            name: threads.submit(evolve, options.folder / name, config, "--workers=1", python=each)
             for name, each in pythons.items()
         }
     for name, run in runs.items():

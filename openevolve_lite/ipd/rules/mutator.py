@@ -37,6 +37,8 @@ def child_of(brief: Brief, seed: int, suffix: str, setup: Setup) -> Mutation | N
     work = min(max(_LEAST_WORK, int(_EVALUATIONS * next(iter(known)).work)), _MOST_WORK)
     layouts = (layout_of(mate.code, suffix) for mate in brief.mates)
     mates = [each.rules for each in layouts if each]
+    # In front of other code, rules that stand alone would only hide it, and be far slower.
+    alike = [each for each in mates if layout.rules.alone or not each.alone]
     try:
         climb = Climb(bench, layout.rules, known, rng)
         early = brief.iteration <= _REWRITES * brief.islands and not brief.polishing
@@ -46,7 +48,7 @@ def child_of(brief: Brief, seed: int, suffix: str, setup: Setup) -> Mutation | N
             if _score(rewrite) >= _score(climb) and (code := bench.code(rewrite.rules)):
                 return Mutation(code, "rewrite", bench.tally.drafts)
         # A draft that has other code behind it needs the sandbox, so few fit into the usual work.
-        climb.run(work if layout.rules.alone or brief.polishing else 2 * work, mates)
+        climb.run(work if layout.rules.alone or brief.polishing else 2 * work, alike)
     except CandidateError:
         return None
     code = bench.code(climb.rules) if climb.edits else None

@@ -85,6 +85,18 @@ def test_a_mates_rule_is_borrowed(specimen):
     assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
 
 
+def test_rules_that_stand_alone_are_not_borrowed_in_front_of_other_code(specimen):
+    odd = Rule((Condition("turn", True, 27), Condition("hostility", False, 0.987)), 1)
+    parent = specimen((ROOT / "seeds/seed1.py").read_text())
+
+    def is_borrowed(rules):
+        told = brief(parent, mates=(specimen(layout("class").code(rules)),))
+        return any("0.987" in task.mutate(told, seed, ".py", CONFIG).code for seed in range(12))
+
+    assert is_borrowed(RuleList((odd,)))
+    assert not is_borrowed(RuleList((odd,), 0))
+
+
 def test_polishing_keeps_a_models_code_behind_the_rules(specimen):
     parent = specimen(PROGRAMS["class"][0])
     child = next(children(brief(parent, 1, polishing=True)))
