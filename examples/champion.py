@@ -185,3 +185,236 @@ class Evolvo(axl.Player):
         cooperate, defect = worth(self.trace[-2:])
         return C if cooperate >= defect else D
     # EVOLVE-BLOCK-END
+
+
+# The opening book. A line has a letter for each turn: R both cooperate, S only we cooperate,
+# T only we defect, P both defect.
+import axelrod  # noqa: E402
+
+Core = Evolvo
+
+
+class Evolvo(Core):
+    """Follows the book while the match fits one of its lines. The core plays the rest."""
+
+    name = Core.name + " with book 8e2a2f"
+    classifier = {
+        "memory_depth": float("inf"),
+        "stochastic": False,
+        "makes_use_of": {"length"},
+        "long_run_time": False,
+        "inspects_source": False,
+        "manipulates_source": False,
+        "manipulates_state": False,
+    }
+
+    OPENING_BOOK = (
+        # For Alternator Hunter; Cooperator; Cycle Hunter; Defector Hunter; Eventual Cycle Hunter;
+        # First by Nydegger; ALLCorALLD; Willing.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTR" + "T" * 104,
+        # For Grumpy: Nice, 10, -10.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTR" + "T" * 11 + "P"
+        + "S" * 23 + "RRRRRRRTTRTR" + "RTTT" * 12 + "RTRTRTTTT",
+        # For Soft Go By Majority.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTS" + "RT" * 10 + "RR"
+        + "RT" * 40 + "TT",
+        # For Revised Downing.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "STR" + "RT" * 52 + "TRT",
+        # For VeryBad.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "STSRRTTRRRT" + "R" * 16
+        + "TTRRTTTTTTTTT" + "R" * 12 + "T" + "RTTTR" * 2 + "RTT" + "TTR" * 13 + "TTTTT",
+        # For Second by Champion; Worse and Worse.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "TTPTT",
+        # For Doubler.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTRTTTPSRRRRRRRTTR" + "RRRRRT" * 2 + "T" + "R" * 10
+        + "TTRTTR" + "RRT" * 10 + "T" + "RTR" * 7 + "RRRTRR" + "TTRRT" * 2 + "RRT" * 7 + "TT",
+        # For Soft Go By Majority: 40.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTRTP" + "SSSPSSSS" * 2 + "TR" * 44 + "R" + "RT" * 13
+        + "TT",
+        # For Memory Decay: 0.1, 0.03, -2, 1, Tit For Tat, 15.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTSRRR" + "TRRRRT" * 2 + "TTTRRRR" + "RRRRTT" * 4
+        + "RTTRRR" * 3 + "T" + "RTTRRR" * 4 + "RRTTRRRRTTRRRRTTRRRRTT" * 2 + "TT",
+        # For Second by White.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTPSRRRRRRRRRT" + "RTRRRRR" * 3 + "RTT"
+        + "RTTRRRRRRRRRRRRR" * 6 + "RTTRTRTTT",
+        # For Random Hunter.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTPPPPPP" + "T" * 136,
+        # For Evolved ANN 5.
+        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTT" + "P" * 142,
+        # For Soft Go By Majority: 20.
+        "R" * 37 + "TRTRTTTTTTTTRRTPSSSSSSSRRTTR" + "RT" * 67 + "T",
+        # For Level Punisher.
+        "R" * 37 + "TRTRTTTTTTTTS" + "R" * 18 + "TTTT" + "R" * 15 + "TTT" + "R" * 10 + "TTTTS"
+        + "RRRRRRRRRRRRRRRRRRTTTTR" * 3 + "R" * 18 + "TTTTTTTP",
+        # For Second by Rowsam.
+        "R" * 37 + "TRTRTTTTTTPRS" + "R" * 30 + "TTTRTRTRTT" + "R" * 43
+        + "TTTTRTTRRRRRRRRRTRRTTTTTT" + "TTTPTP" * 7,
+        # For Second by Mikkelson.
+        "R" * 37 + "TRTRTTTTTTPSSSSSSSSRRRR" + "RRT" * 8 + "TRR" * 4 + "TRTR" + "RRT" * 19
+        + "RTRRR" + "RRT" * 12 + "TT",
+        # For Second by Yamachi.
+        "R" * 37 + "TRTRTTTTTPRSTRSRRRTRRTRRTRTRTTTRRRRRTRRRTTTTRTRTRRRT" + "TRTRR" * 2
+        + "RRRTRTRTRR" + "RRRTRT" * 2 + "TRT" * 24 + "TTTTTTT",
+        # For Soft Go By Majority: 10.
+        "R" * 37 + "TRTRTTTTPSSSSR" + "RT" * 74 + "T",
+        # For Forgiving Tit For Tat.
+        "R" * 37 + "TRTRTTTPS" + "R" * 42 + "T" + "R" * 70 + "T" + "TTRR" * 4 + "TRRT" + "R" * 18
+        + "TT",
+        # For Forgiver.
+        "R" * 37 + "TRTRTTTP" + "S" * 15 + "R" * 28 + "T" + "RRTRRRRRRRR" * 9 + "RRTRRRRRRTTT",
+        # For Evolved ANN.
+        "R" * 37 + "TRTRTTP" + "TRRRRRRRRRRRRRT" * 2 + "T" + "R" * 11 + "TRTT" + "R" * 16 + "T"
+        + "TTRRRRRRRRRRRRR" * 4 + "TTRTT" + "R" * 12 + "TTT" + "R" * 10 + "TTT",
+        # For Second by Eatherley; Second by WmAdams.
+        "R" * 37 + "TRTRTTPT" + "R" * 13 + "TP" + "R" * 139 + "T",
+        # For Tit For 2 Tats.
+        "R" * 37 + "TRTRTTPPS" + "RRTRT" * 2 + "RT" * 71 + "TP",
+        # For DoubleCrosser: (D, D).
+        "R" * 37 + "TRTRTTPPS" + "RRTRT" * 2 + "RT" * 62 + "S" + "P" * 19,
+        # For ShortMem.
+        "R" * 37 + "TRTRTTPPSRRTS" + "RRRTTRRRTR" * 14 + "RRRTT" * 2,
+        # For Hard Tit For 2 Tats; Slow Tit For Two Tats 2.
+        "R" * 37 + "TRTRTTPPSS" + "RT" * 76 + "T",
+        # For N Tit(s) For M Tat(s): 3, 2.
+        "R" * 37 + "TRTRTTPPSSSR" + "RT" * 75 + "T",
+        # For Second by Grofman.
+        "R" * 37 + "TRTRTTPPSSSSSSP" + "RRTRRRTRRRTRRTR" * 2 + "RRTRRTR" * 16 + "RRRTTT",
+        # For Once Bitten.
+        "R" * 37 + "TRTRTTPPSSSSSSPSS" + "TR" * 72 + "TT",
+        # For BackStabber: (D, D).
+        "R" * 37 + "TRTRTTPPSSSSSSPSS" + "P" * 146,
+        # For GTFT: 0.33; Second by Appold; Second by Black; Worse and Worse.
+        "R" * 37 + "TRTRTPRRTR",
+        # For Soft Go By Majority: 5.
+        "R" * 37 + "TRTRTPSS" + "RRTTR" * 30 + "RRTTT",
+        # For Tricky Level Punisher.
+        "R" * 37 + "TRTRTPSSS" + "P" * 54 + "T" * 100,
+        # For Forgetful Fool Me Once: 0.05; Second by Cave; Second by Eatherley; Second by
+        # Tranquilizer; ZD-GEN-2: 0.125, 0.5, 3.
+        "R" * 37 + "TRTST" + "R" * 14 + "TR",
+        # For Evolved FSM 16 Noise 05.
+        "R" * 37 + "TRTSPPPPTRTTSRRTRTRRRTRR" + "RT" * 69 + "T",
+        # For Fool Me Once.
+        "R" * 37 + "TRTS" + "P" * 159,
+        # For UsuallyCooperates.
+        "R" * 37 + "TRP" + "T" * 160,
+        # For TF3.
+        "R" * 37 + "TRPP" + "R" * 157 + "TT",
+        # For Adaptive Pavlov 2006; Adaptive Pavlov 2011; Adaptive Tit For Tat: 0.5; CAPRI; Contrite
+        # Tit For Tat; First by Shubik; Gradual; Omega TFT: 3, 8; Original Gradual; Punisher;
+        # Resurrection; Second by Borufsen; Second by GraaskampKatzen; Second by Tideman and
+        # Chieruzzi; Second by Weiner; Spiteful Tit For Tat; Tit For Tat; AdaptorBrief; Dynamic Two
+        # Tits For Tat; Firm But Fair; First by Grofman; GTFT: 0.33; Second by Cave; Second by
+        # Getzler; Second by Kluepfel; Soft Joss: 0.9; ZD-GTFT-2: 0.25, 0.5; ZD-GEN-2: 0.125, 0.5,
+        # 3; Meta Majority Memory One: 37 players.
+        "R" * 37 + "TS" + "R" * 160 + "T",
+        # For Alexei: (D,); EugineNier: (D,); Michaelos: (D,).
+        "R" * 37 + "TS" + "R" * 160 + "P",
+        # For First by Stein and Rapoport: 0.05: (D, D); First by Tideman and Chieruzzi: (D, D).
+        "R" * 37 + "TS" + "R" * 159 + "SP",
+        # For First by Graaskamp: 0.05.
+        "R" * 37 + "TS" + "R" * 11 + "STPSRRRTTTRRRRR",
+        # For Evolved FSM 16.
+        "R" * 37 + "TSRRS" + "TTP" * 52 + "TT",
+        # For Evolved FSM 6.
+        "R" * 37 + "TSR" + "STT" * 52 + "STRT",
+        # For GrudgerAlternator.
+        "R" * 37 + "TSRS" + "TP" * 79 + "T",
+        # For EvolvedLookerUp2_2_2.
+        "R" * 37 + "TSRSPTPTS" + "T" * 154,
+        # For Thumper; Two Tits For Tat; First by Grofman; Second by Leyvraz.
+        "R" * 37 + "TSSTSS" + "R" * 156 + "T",
+        # For Appeaser; Delayed AON1; Win-Stay Lose-Shift.
+        "R" * 37 + "TSS" + "PRTPT" * 2 + "PT" * 75,
+        # For Winner12.
+        "R" * 37 + "TSSPRTPPSP" + "R" * 152 + "T",
+        # For Evolved FSM 4.
+        "R" * 37 + "TSSPRPP" + "TPT" * 52,
+        # For General Soft Grudger: n=1,d=4,c=2; Soft Grudger.
+        "R" * 37 + "TSSPS" + "R" * 157 + "T",
+        # For Hard Tit For Tat.
+        "R" * 37 + "TSSPSSS" + "R" * 153 + "TPP",
+        # For Math Constant Hunter.
+        "R" * 37 + "TSSPSSSSPRRTT" + "TTTTTR" * 2 + "R" + "T" * 137,
+        # For Meta Hunter: 6 players.
+        "R" * 37 + "TSSPSSSSPRRTTTTTTTRTTTTTSTPPPPP" + "T" * 33 + "P" * 10 + "SRTPPSTSRTS"
+        + "R" * 31 + "TSRTSTSRT" + "P" * 38,
+        # For Forgetful Grudger.
+        "R" * 37 + "T" + "SSPSS" * 2 + "R" * 151 + "T",
+        # For Limited Retaliate: 0.1, 20; Retaliate: 0.1.
+        "R" * 37 + "T" + "SSPSS" * 2 + "SS" + "R" * 147 + "TPP",
+        # For Limited Retaliate 2: 0.08, 15; Retaliate 2: 0.08.
+        "R" * 37 + "T" + "SSPSS" * 2 + "SSSSS" + "R" * 146 + "T",
+        # For Inverse Punisher.
+        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 10 + "R" * 141 + "T",
+        # For Limited Retaliate 3: 0.05, 20.
+        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 10 + "RSS" + "R" * 138 + "T",
+        # For Retaliate 3: 0.05.
+        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 12 + "R" * 139 + "T",
+        # For AON2; Evolved HMM 5; PSO Gambler 1_1_1.
+        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 13 + "PP" + "R" * 136 + "T",
+        # For EvolvedLookerUp1_1_1; First by Davis: 10; Grudger; MEM2; SpitefulCC; Michaelos: (D,);
+        # NMWE Memory One: 37 players.
+        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 13 + "PPS" + "P" * 136,
+        # For Evolved ANN 5 Noise 05.
+        "R" * 34 + "STRRRRRRSTT" + "R" * 12 + "S" + "TTTRRRR" * 4 + "TTR" + "RRRRTTT" * 15
+        + "RRRTTT",
+        # For Cycler CCCCCD.
+        "RRRRRSRTR" + "TTPTTT" * 31 + "TTPTT",
+        # For DoubleResurrection.
+        "RRRRRSRTS" + "RTSRRR" * 31 + "RTSTP",
+        # For Second by Colbert.
+        "RRRRRSRTSS" + "TTPP" * 47 + "TT",
+        # For Meta Hunter Aggressive: 7 players.
+        "RRRRSPTTTTTPPSSSSTPSSPSPPPP" + "T" * 23 + "PPPPPPP" + "PTTT" * 3 + "TTPTTTP" + "T" * 14
+        + "PPPTTPTTTTT" + "P" * 99,
+        # For Cycler CCCD.
+        "RRRS" + "TTTP" * 49,
+        # For Cycler CCCDCD.
+        "RRRS" + "TPTTTP" * 32 + "TPTT",
+        # For TF1.
+        "RRSTRSPSPPRT" + "R" * 187 + "T",
+        # For Prober 4.
+        "RRSTSPPTTSTSTTPTSPTPTTRT" + "R" * 175 + "T",
+        # For Sneaky Tit For Tat.
+        "RRSPTTSTRTSTR" + "TST" * 62 + "T",
+        # For TF2.
+        "RSTSPSSRRPP" + "R" * 188 + "T",
+        # For Opposite Grudger; Prober 2; Willing.
+        "STRTR" + "T" * 195,
+        # For Prober; Ripoff; Second by Gladstein; Second by Tester.
+        "STRTS" + "R" * 194 + "T",
+        # For ThueMorse.
+        "STRPRPPT" + "TPPTPTTP" * 2 + "PTTPTP" + "PTTPPT" * 2 + "TP" + "TPPTPTTPTPPT" * 2 + "PTTP"
+        + "PTTPTPPT" * 2 + "TPPTPTTPPTTPTPPTTPPTPTTP" * 2 + "PTTPTPPT" * 2 + "TPPTPT"
+        + "TPPTTP" * 2 + "PT" + "PTTPTPPTPTTP" * 2 + "TPPT",
+        # For Win-Shift Lose-Stay: D.
+        "STRPS" + "T" * 195,
+        # For Hard Go By Majority.
+        "STSTSRRRR" + "RT" * 31 + "TRTTTTR" + "RT" * 60 + "TT",
+        # For Pun1.
+        "STSTSRRRR" + "RT" * 31 + "TS" + "RT" * 63 + "T",
+        # For First by Downing.
+        "SPTTSTRRR" + "RTT" * 4 + "TTR" * 7 + "TRTTTTT" + "TTR" * 49 + "TTTT",
+        # For Fortress3.
+        "SPPTPP" + "R" * 193 + "T",
+    )
+
+    def __init__(self):
+        super().__init__()
+        self.fitting_lines = self.OPENING_BOOK
+
+    def strategy(self, opponent):
+        # The core is asked on every turn, so that its state is up to date when it takes over.
+        move = super().strategy(opponent)
+        if not self.fitting_lines or self.match_attributes["length"] != 200:
+            return move
+        turn, defect = len(self.history), axelrod.Action.D
+        if turn:
+            last = "RSTP"[2 * (self.history[-1] == defect) + (opponent.history[-1] == defect)]
+            self.fitting_lines = [
+                line for line in self.fitting_lines if len(line) > turn and line[turn - 1] == last
+            ]
+        if not self.fitting_lines:
+            return move
+        return defect if self.fitting_lines[0][turn] in "TP" else axelrod.Action.C

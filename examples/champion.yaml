@@ -1,4 +1,4 @@
-# For a few dozen steps of `ask` and `tell`, each building on the best so far. See docs/how-to/agents.md.
+# For `ask` and `tell`, with each reply building on the best so far. See docs/how-to/agents.md.
 database:
   num_islands: 1
   exploitation_ratio: 1
