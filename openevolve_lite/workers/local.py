@@ -126,7 +126,9 @@ class _Seat(threading.Thread):
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=self._environment,
-                    start_new_session=True,  # Out of reach of the terminal's Ctrl-C.
+                    # Out of reach of the terminal's Ctrl-C. In a session of its own, Linux would
+                    # give it a full share of the CPU however nice it is.
+                    process_group=0,
                 )
             except OSError as error:
                 raise WorkError(f"Cannot start a worker: {error.strerror}.") from error

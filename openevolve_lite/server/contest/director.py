@@ -31,7 +31,7 @@ _POLL_SECONDS = 0.1
 # While pairs are played, the board is stored this often, or so that it takes a tenth of the time.
 _BOARD_SECONDS = 2
 _RETRY_SECONDS = 30
-_NICENESS = 5
+_NICENESS = 10
 
 
 def direct(
