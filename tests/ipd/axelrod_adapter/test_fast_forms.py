@@ -10,6 +10,7 @@ from openevolve_lite.ipd.axelrod_adapter.stream import Stream
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players import library
 
+pytestmark = pytest.mark.slow
 axl = library.load()
 ACTIONS = (axl.Action.C, axl.Action.D)
 

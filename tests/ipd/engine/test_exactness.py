@@ -6,6 +6,7 @@ from reference import MIXED, SEEDS, evaluate, figures, player_file, reference_fi
 from openevolve_lite.ipd.engine import field_side, referee
 from openevolve_lite.ipd.engine.reply_tree import ReplyTree
 
+pytestmark = pytest.mark.slow
 # It probes, exploits and uses the length, so that every outcome and every artifact comes up.
 RESTLESS = """
 turn = len(self.history)

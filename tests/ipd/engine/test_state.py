@@ -14,6 +14,7 @@ from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import load_player
 from openevolve_lite.sandbox import SandboxSettings
 
+pytestmark = pytest.mark.slow
 OPPONENTS = ["Tit For Tat", "Grudger", "Defector", "Alternator", "Random", "Prober"]
 GAME = {"opponents": OPPONENTS, "turns": 24}
 

@@ -10,6 +10,7 @@ from reference import MIXED, SEEDS, evaluate, figures, player_file, reference_fi
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
 
+pytestmark = pytest.mark.slow
 GAME = {"opponents": MIXED, "turns": 20}
 TIT_FOR_TAT = "return opponent.history[-1] if opponent.history else C"
 
