@@ -41,7 +41,10 @@ def variant(rng: random.Random) -> Design:
 
 
 def _transformer(rng: random.Random) -> Any:
-    """None that retaliates: axelrod keeps their state in one object for all players."""
+    """One of axelrod's transformers, with a drawn argument.
+
+    The retaliating ones are left out, since all players would share their one counter.
+    """
     cooperate, defect = library.load().Action.C, library.load().Action.D
     name, argument = rng.choice(
         [

@@ -84,12 +84,13 @@ class PythonPlayer:
                 stack.close()
                 child = stack.enter_context(self._spawn("core", "serve_lockstep", self.seconds))
                 pin(child.pid)
-                request: dict[str, object] = {
+                request = {
                     "code": self.code,
                     "terms": rules.terms,
                     "pasts": pasts,
+                    "seeds": own_seeds,
+                    "own_modules": own_modules,
                 }
-                request |= {"seeds": own_seeds, "own_modules": own_modules}
                 return child, child.ask(json.dumps(request).encode())
 
             side = GuestSide(seeds, start)
