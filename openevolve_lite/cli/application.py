@@ -92,6 +92,7 @@ app.add_typer(serve.organise, name="organise")
 def run(arguments: list[str] | None) -> None:
     """Carry out a command line, and exit with its status."""
     terminal.use_utf8()
+    terminal.show_warnings()
     try:
         app(arguments, prog_name="openevolve-lite")
     except UsageError as error:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import re
 import sys
 import time
@@ -21,6 +22,16 @@ def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def show_warnings() -> None:
+    """The package logs what its caller should know, such as a file that it has set aside."""
+    logging.getLogger("openevolve_lite").handlers = [_Warnings()]
 
 
 def inert(text: str) -> str:
