@@ -3,10 +3,15 @@
 import os
 import shutil
 
+import pytest
 from selenium import webdriver
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
 DRIVER = shutil.which("chromedriver")
+MARKS = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver"),
+]
 
 # Most of these keep Chromium from trying to reach its maker's hosts.
 FLAGS = (

@@ -10,21 +10,10 @@ from openevolve_lite.commands.experiments.compare import compare, save
 from openevolve_lite.report.gather import write_arena_report, write_run_report
 from openevolve_lite.report.render import shelf
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium and chromedriver"
-    ),
-]
+pytestmark = browsers.MARKS
 
 MARKUP = "\"'></pre></title></script><img src=x onerror=window.hit=1><!--{{7*7}}"
 PROMPT = f"\nfirst\n{MARKUP}\n\ngröße 🙂\nfirst\n{'long' * 200}\n"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with browsers.open_browser() as driver:
-        yield driver
 
 
 @pytest.fixture(scope="module")

@@ -81,6 +81,11 @@ def _environment() -> Environment:
     return environment
 
 
+def live_script() -> Markup:
+    """What keeps a served page current. live.js says how a page takes part."""
+    return _asset("idiomorph/idiomorph.min.js") + Markup("\n") + _asset("live.js")
+
+
 def _asset(name: str) -> Markup:
     return Markup((resources.files(__package__) / "templates" / name).read_text("utf-8"))
 
