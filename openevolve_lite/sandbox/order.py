@@ -18,7 +18,6 @@ class Order(NamedTuple):
     subprocesses: bool = False
     cwd: str | None = None
     browse: tuple[str, ...] = ()
-    verbose: bool = False
 
     @property
     def kept(self) -> bool:

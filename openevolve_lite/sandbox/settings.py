@@ -13,7 +13,8 @@ class SandboxSettings(Section):
     """The config's `sandbox:` section. The four grants act only through an `Access`."""
 
     enabled: bool = True
-    strict: bool = False
+    # It has no effect, but configs that were copied from a release have it.
+    strict: bool = Field(default=False, exclude=True)
     memory_mb: int = Field(default=512, ge=1, le=1 << 30)
     output_kb: int = Field(default=64, ge=1)
     read: tuple[str, ...] = ()
@@ -34,5 +35,14 @@ class Access:
     cwd: str | Path | None = None
     # Folders in which it may see the names, as an import must, but open no file.
     browse: Sequence[str | Path] = ()
-    # It may print without limit. Only the end is kept.
-    verbose: bool = False
+    # Whether the end of what it prints is kept, as `Child.output`. Otherwise all is dropped.
+    keeps_output: bool = False
+
+    @property
+    def needs_files(self) -> bool:
+        """Subprocesses need their programs, and the network needs the resolver's files."""
+        return bool(self.read or self.write or self.browse or self.network or self.subprocesses)
+
+
+# For a child that can do with what its zygote has imported, so that seccomp alone can hold it.
+NO_FILES = Access()

@@ -18,7 +18,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="enforced on Lin
 OWN_ERROR = "from openevolve_lite.errors import CandidateError; raise CandidateError"
 EXITED = "exit: It exited with status {} before it had answered."
 GARBLED = "protocol: It wrote something that is no message to its channel."
-FLOODED = "output: It printed more than 64 KB."
+KEEPS_OUTPUT = Access(keeps_output=True)
 
 
 def test_messages_of_any_size_arrive_whole(zygote):
@@ -45,8 +45,6 @@ def test_messages_queue_in_order(zygote):
         ("import ctypes; ctypes.string_at(0)", "crash: It was ended by SIGSEGV."),
         ("sys.exit(256 + 5)", EXITED.format(5)),
         ("raise KeyError(object())", "crash: KeyError: <object object at 0x...>"),
-        ("while True: print('spam')", FLOODED),
-        ("print('x' * 65_536)", FLOODED),
         ("import os; os.write(4, b'garbage')", GARBLED),
         (r"import os; os.write(4, b'\xf6\0\0\0\0')", GARBLED),
         (r"import os; os.write(4, b'\xf7\xff\xff\xff\xff')", "protocol: It sent a message of"),
@@ -80,6 +78,7 @@ def test_the_memory_limit_is_beyond_the_warm_process(run):
     "code",
     [
         "while True: pass",
+        "while True: print('spam')",
         "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN); sum(range(10**15))",
         "import time; time.sleep(1000)",
         "import os, time; os.close(4); time.sleep(1000)",
@@ -127,13 +126,18 @@ def test_waiting_for_a_core_is_free(monkeypatch, waited, running, queued, spent)
 
 def test_output_survives_a_crash(zygote):
     code = "import os; print('é'); print('b', file=sys.stderr); os._exit(1)"
-    with zygote.spawn("run", SETTINGS, 30) as child, pytest.raises(CandidateError):
+    with zygote.spawn("run", SETTINGS, 30, KEEPS_OUTPUT) as child, pytest.raises(CandidateError):
         child.ask(code.encode())
     assert child.output == "é\nb\n"
 
 
-def test_output_below_a_raised_limit_does_not_stall(run):
-    assert run("print('x' * 500_000); result = 1", output_kb=1024) == 1
+@pytest.mark.parametrize(("access", "kept"), [(Access(), ""), (KEEPS_OUTPUT, "x" * 1020 + "end\n")])
+def test_extra_output_is_dropped(zygote, access, kept):
+    with zygote.spawn("run", SandboxSettings(output_kb=1), 30, access) as child:
+        for _ in range(500):
+            assert child.ask(b"print('x' * 2000 + 'end'); result = 1") == b"1"
+        assert child.ask(b"print('x' * 500_000 + 'end')") == b"1"
+    assert child.output == kept
 
 
 def test_a_long_report_is_cut(run):

@@ -10,15 +10,17 @@ from pathlib import Path
 import pytest
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.sandbox import Access, SandboxSettings, Zygote, check
+from openevolve_lite.sandbox import Access, SandboxSettings, Zygote, refusal
 
 pytestmark = pytest.mark.skipif(
-    sys.platform != "linux" or bool(check(SandboxSettings())), reason="needs the whole sandbox"
+    sys.platform != "linux" or bool(refusal(SandboxSettings(), Access(subprocesses=True))),
+    reason="needs the whole sandbox",
 )
 IMPORTS = "import ctypes, fcntl, os, resource, shutil, socket, subprocess, threading, time\n"
 CHANGES = [
     "open(path, 'a')",
     "os.open(path, os.O_RDONLY | os.O_TRUNC)",
+    "os.open(path, os.O_ACCMODE | os.O_TRUNC)",
     "os.truncate(path, 0)",
     "os.unlink(path)",
     "os.rename(path, path + '.moved')",

@@ -7,10 +7,12 @@ import psutil
 import pytest
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.sandbox import Access, SandboxSettings, check
+from openevolve_lite.sandbox import Access, SandboxSettings, refusal
 
 SETTINGS = SandboxSettings()
-whole_sandbox = pytest.mark.skipif(bool(check(SETTINGS)), reason="needs the whole sandbox")
+pytestmark = pytest.mark.skipif(
+    bool(refusal(SETTINGS, Access(subprocesses=True))), reason="needs the whole sandbox"
+)
 
 
 def said(process):
@@ -40,7 +42,6 @@ def test_a_shell_script_can_be_granted_subprocesses(zygote, tmp_path):
     assert said(zygote.launch(["bash", script], SETTINGS, access)) == b"ABC\nhere\n"
 
 
-@whole_sandbox
 @pytest.mark.parametrize(
     ("code", "error"),
     [

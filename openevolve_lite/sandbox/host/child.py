@@ -20,20 +20,22 @@ from openevolve_lite.sandbox.channel import (
     READY,
     frame,
 )
-from openevolve_lite.sandbox.host import failures
+from openevolve_lite.sandbox.host import descriptors, failures
 from openevolve_lite.sandbox.host.budget import Budget
 from openevolve_lite.sandbox.host.control import Control, socket_pair
 from openevolve_lite.sandbox.order import Order
 
-# A quick reply costs one blocking read. Only after this long do we also watch the child's output.
-_QUICK = struct.pack("ll", 0, 20_000)
 # No single wait is longer, so a longer gap means that the host was suspended, and is not charged.
 _LONGEST_WAIT = 0.1
+_READ_TIMEOUT = struct.pack("ll", 0, round(_LONGEST_WAIT * 1e6))
 _START_SECONDS = 60.0
 
 
 class Child:
-    """A running child. Leaving the context ends it, and all that it started."""
+    """A running child. Leaving the context ends it, and all that it started.
+
+    The last `output_kb` of what it prints are kept, unless it is given `streams` of its own.
+    """
 
     def __init__(
         self,
@@ -45,13 +47,12 @@ class Child:
     ) -> None:
         self._control = control
         self._output_limit = output_kb << 10
-        self._output_size = 0
-        self._verbose = order.verbose
+        self._output: int | None = None
         self._tail = b""
         self._unread = bytearray()
         self._failure: CandidateError | None = None
-        self._running = self._closed = False
-        self._resources = ExitStack()
+        self._running = False
+        self._resources = descriptors.held([*order.write, *order.browse, *order.read])
         with self._resources:  # Releases them if the start fails.
             self._fork(order, streams)
             self._budget = Budget(_START_SECONDS, self._pid)
@@ -61,13 +62,8 @@ class Child:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
-        # Output is not watched on the quick path. Checking here makes the verdict the same
-        # whether or not the child happened to be slow.
-        unjudged = self._failure is None and (kind is None or kind is CandidateError)
-        if unjudged and self._floods:
-            raise self._flooded()
 
     @property
     def pid(self) -> int:
@@ -123,7 +119,7 @@ class Child:
     def close(self) -> None:
         self._end()
         self._drain()
-        self._closed = True
+        self._output = None
         self._resources.close()
 
     def _fork(self, order: Order, streams: tuple[int, int, int] | None) -> None:
@@ -133,19 +129,19 @@ class Child:
             requests, self._requests = os.pipe()
             theirs.callback(os.close, requests)
             self._resources.callback(os.close, self._requests)
-            self._output, output = os.pipe()
-            theirs.callback(os.close, output)
-            self._resources.callback(os.close, self._output)
             self._replies, replies = socket_pair()
             theirs.enter_context(replies)
             self._resources.enter_context(self._replies)
-            self._output_open = True
             os.set_blocking(self._requests, False)
-            os.set_blocking(self._output, False)
-            self._replies.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _QUICK)
+            self._replies.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _READ_TIMEOUT)
             if streams is None:
-                nothing = os.open(os.devnull, os.O_RDONLY)
+                nothing = output = os.open(os.devnull, os.O_RDWR)
                 theirs.callback(os.close, nothing)
+                if self._output_limit:
+                    self._output, output = os.pipe()
+                    theirs.callback(os.close, output)
+                    self._resources.callback(os.close, self._output)
+                    os.set_blocking(self._output, False)
                 streams = (nothing, output, output)
             stop_signal = signal.SIGTERM if order.kept else signal.SIGKILL
             self._pid = self._control.fork([*streams, requests, replies.fileno()], stop_signal)
@@ -185,12 +181,13 @@ class Child:
         return tag, body
 
     def _read(self) -> None:
+        if self._output is not None:  # A full pipe would stall the child before it has answered.
+            self._wait(self._replies.fileno(), select.POLLIN)
         start = monotonic()
         try:
             chunk = self._replies.recv(CHUNK)
         except BlockingIOError:
             self._charge(start)
-            self._wait(self._replies.fileno(), select.POLLIN)
             return
         if not chunk:
             raise self._fail(failures.ended(self._await_exit()))
@@ -212,15 +209,13 @@ class Child:
         poll = select.poll()
         if wanted:
             poll.register(*wanted)
-        if self._output_open:
+        if self._output is not None:
             poll.register(self._output, select.POLLIN)
         start = monotonic()
         ready = poll.poll(1000 * seconds)
         self._drain()
-        if self._floods:
-            raise self._fail(self._flooded())
         self._charge(start)
-        return any(descriptor != self._output for descriptor, _ in ready)
+        return wanted is not None and wanted[0] in dict(ready)
 
     def _charge(self, start: float) -> None:
         if self._budget.charge(min(monotonic() - start, _LONGEST_WAIT)):
@@ -228,26 +223,19 @@ class Child:
             raise self._fail(CandidateError("timeout", message))
 
     def _drain(self) -> None:
-        if self._closed or not self._output_open:
+        if self._output is None:
             return
         with suppress(BlockingIOError):
             chunk = os.read(self._output, CHUNK)  # All that a pipe can hold.
-            self._output_open = bool(chunk)
-            self._output_size += len(chunk)
             self._tail = (self._tail + chunk)[-self._output_limit :]
-
-    @property
-    def _floods(self) -> bool:
-        return self._output_size > self._output_limit and not self._verbose
-
-    def _flooded(self) -> CandidateError:
-        return CandidateError("output", f"It printed more than {self._output_limit >> 10} KB.")
+            if not chunk:
+                self._output = None
 
     def _fail(self, failure: CandidateError) -> CandidateError:
         self._end()
         self._drain()
-        self._failure = self._flooded() if self._floods else failure
-        return self._failure
+        self._failure = failure
+        return failure
 
     def _end(self) -> None:
         if self._running:

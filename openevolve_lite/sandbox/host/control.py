@@ -45,7 +45,9 @@ class Control:
                 stderr=errors,
                 cwd="/",
                 env=_ENVIRONMENT | inherited,
-                start_new_session=True,  # Out of reach of the terminal's Ctrl-C.
+                # Out of reach of the terminal's Ctrl-C. In a session of its own, Linux would give
+                # it a full share of the CPU however nice it is.
+                process_group=0,
             )
             theirs.close()
             self.close = weakref.finalize(self, _hang_up, self._socket, self._process, os.getpid())

@@ -36,7 +36,7 @@ class Process:
             listener = threading.Thread(target=self._listen, args=(errors,), daemon=True)
             listener.start()
             ours.callback(listener.join, 1)
-            child = Child(control, order, _START_SECONDS, output_kb, (stdin, stdout, stderr))
+            child = Child(control, order, _START_SECONDS, 0, (stdin, stdout, stderr))
             ours.callback(child.close)
             child.await_program()
             self.pid = child.pid

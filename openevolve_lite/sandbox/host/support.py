@@ -1,65 +1,72 @@
-"""Which parts of the sandbox this operating system cannot enforce."""
+"""The one rule for when untrusted code may run: only if this machine can hold it to its `Access`.
 
+Every child is started through `require`, on the machine where it would run. So a cluster's worker
+follows the same rule as the machine that sent it the work.
+"""
+
+import socket
 import sys
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.sandbox.settings import SandboxSettings
+from openevolve_lite.sandbox.settings import NO_FILES, Access, SandboxSettings
 from openevolve_lite.sandbox.system import landlock, seccomp
 
+_WINDOWS = (
+    "Candidates cannot run on Windows itself. Install WSL 2 (`wsl --install`) "
+    "and run this command there."
+)
 
-def check(settings: SandboxSettings, subprocesses: bool = False) -> list[str]:
-    """One sentence for each gap in the sandbox.
 
-    With `strict`, a gap is an error. One that only code with `subprocesses` has is an error only
-    for such code.
-    """
+def refusal(settings: SandboxSettings, access: Access = NO_FILES) -> str | None:
+    """Why untrusted code with this access may not run here, or None if it may."""
     if sys.platform == "win32":
-        raise UsageError(
-            "Candidates cannot run on Windows itself. Install WSL 2 (`wsl --install`) "
-            "and run this command there."
-        )
-    gaps = _gaps(sys.platform) if settings.enabled else [_DISABLED]
-    if settings.strict and (refused := [gap for gap in gaps if subprocesses or gap != _SIGNALS]):
-        raise UsageError(" ".join([*refused, "To run all the same, set sandbox.strict to false."]))
-    return gaps
+        return _WINDOWS
+    if not settings.enabled or not (cause := _lacking(access)):
+        return None
+    return (
+        f"Untrusted code cannot run on {socket.gethostname()}: {cause}. Use another machine or "
+        "container. Only if you trust the code with all that you can do there, set "
+        "sandbox.enabled to false."
+    )
 
 
-_DISABLED = (
-    "The sandbox is off (sandbox.enabled): candidates can read and write your files, "
-    "use the network and start processes."
-)
-_SIGNALS = (
-    "Without the Landlock of Linux 6.12, code that may start subprocesses "
-    "can signal your other processes."
-)
+def require(settings: SandboxSettings, access: Access = NO_FILES) -> None:
+    """Raise the refusal, if there is one."""
+    if reason := refusal(settings, access):
+        raise UsageError(reason)
 
 
-def _gaps(system: str) -> list[str]:
-    if system == "linux":
-        return _linux_gaps()
-    if system == "darwin":
+def imports_late() -> bool:
+    """Whether a child can import what its zygote has not. Without Landlock it can open no file."""
+    return sys.platform != "linux" or landlock.version() > 0
+
+
+def check(settings: SandboxSettings) -> list[str]:
+    """What a command should tell its user about the sandbox as it starts."""
+    if sys.platform == "win32":
+        raise UsageError(_WINDOWS)
+    if not settings.enabled:
         return [
-            "macOS does not enforce the memory limit.",
-            "On macOS, a process that leaves its process group can outlive its evaluation.",
+            "The sandbox is off (sandbox.enabled): candidates can read and write your files, "
+            "use the network and start processes."
         ]
-    return [f"On {system}, candidates can use your files, the network and new processes."]
+    return ["macOS does not enforce sandbox.memory_mb."] if sys.platform == "darwin" else []
 
 
-def _linux_gaps() -> list[str]:
-    gaps = []
-    version = landlock.version()
-    if not version:
-        gaps.append(
-            "Landlock is not available (it needs Linux 5.13, and a container must allow it): "
-            "candidates can read and write your files, and read other processes' environments."
-        )
-    elif version < landlock.TRUNCATION:
-        gaps.append("Before Linux 6.2, candidates can empty files that they may read.")
-    if version < landlock.SIGNALS:
-        gaps.append(_SIGNALS)
+def _lacking(access: Access) -> str | None:
+    system = str(sys.platform)
+    if system == "darwin":
+        return None
+    if system != "linux":
+        return f"there is no sandbox for {system}"
     if not seccomp.available():
-        gaps.append(
-            "Seccomp filters are not available (they need x86_64 or aarch64): candidates can "
-            "open sockets, start and signal processes, and change files' modes and times."
+        return (
+            "nothing would keep it from the network and from other processes, since seccomp "
+            "filters cannot be installed (they need x86_64 or aarch64, and a container's consent)"
         )
-    return gaps
+    if access.needs_files and not landlock.version():
+        return (
+            "it needs some files, and nothing would keep it from the others, since Landlock is "
+            "missing (it needs Linux 5.13, and a container's consent)"
+        )
+    return None

@@ -1,9 +1,11 @@
-"""Changes modes and times of files for confined processes, but only beneath their write grants.
+"""Judges, in the keeper, the system calls that neither Landlock nor a filter can hold to a grant.
 
-Landlock does not guard these calls, and linkers, `touch` and `shutil.copy` need them. So seccomp
-hands each to the keeper, which opens the file, checks where it really is, and acts on that handle.
+Linkers, `touch` and `shutil.copy` change modes and times of files, which Landlock does not guard.
+The broker opens the file, checks that it really is beneath a write grant, and acts on that handle.
+Before Linux 6.12 Landlock does not guard signals either, so the broker checks whom they are for.
 """
 
+import ctypes
 import errno
 import fcntl
 import os
@@ -18,6 +20,7 @@ from openevolve_lite.sandbox.system import kernel, syscalls
 _RECEIVE, _RESPOND = 0xC0502100, 0xC0182101
 _NOTICE = struct.Struct("QIIiIQ6q")  # id, pid, flags, call, architecture, instruction, arguments
 _RESPONSE = struct.Struct("QqiI")
+_LET_THROUGH = 1
 _CURRENT_FOLDER, _NO_FOLLOW = -100, 0x100
 _MAX_PATH, _TWO_TIMES = 4096, 32
 
@@ -36,12 +39,44 @@ def _answer(listener: int, grants: tuple[str, ...]) -> None:
     notice = bytearray(_NOTICE.size)
     fcntl.ioctl(listener, _RECEIVE, notice)
     identity, pid, _, number, _, _, *arguments = _NOTICE.unpack(notice)
-    code = 0
+    code = flags = 0
     try:
-        _perform(pid, number, arguments, grants)
+        if number in syscalls.SIGNALLING.values():
+            _check_signal(pid, ctypes.c_int(arguments[0]).value)
+            flags = _LET_THROUGH
+        else:
+            _perform(pid, number, arguments, grants)
     except OSError as error:
         code = error.errno or errno.EPERM
-    fcntl.ioctl(listener, _RESPOND, _RESPONSE.pack(identity, 0, -code, 0))
+    fcntl.ioctl(listener, _RESPOND, _RESPONSE.pack(identity, 0, -code, flags))
+
+
+def _check_signal(sender: int, target: int) -> None:
+    """Raise unless the target, as `kill` reads that number, descends from the keeper."""
+    if target == -1:
+        raise PermissionError
+    if target > 0:
+        if not _descends(target):
+            raise PermissionError
+        return
+    # No group has both descendants and others in it, so any one member speaks for all.
+    group = -target or os.getpgid(sender)
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(ProcessLookupError):
+            if os.getpgid(int(entry.name)) == group:
+                return _check_signal(sender, int(entry.name))
+    raise OSError(errno.ESRCH, "no such group")
+
+
+def _descends(pid: int) -> bool:
+    while pid > 1:
+        try:
+            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+        except FileNotFoundError as error:
+            raise OSError(errno.ESRCH, "no such process") from error
+        if pid == os.getpid():
+            return True
+    return False
 
 
 def _perform(pid: int, number: int, arguments: list[int], grants: tuple[str, ...]) -> None:

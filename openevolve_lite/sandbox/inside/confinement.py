@@ -4,6 +4,8 @@ import os
 import resource
 import sys
 from functools import cache
+from importlib.machinery import BuiltinImporter, FrozenImporter
+from typing import NoReturn
 
 from openevolve_lite.sandbox.order import Order
 from openevolve_lite.sandbox.system import kernel, landlock, paths, seatbelt, seccomp
@@ -11,8 +13,19 @@ from openevolve_lite.sandbox.system import kernel, landlock, paths, seatbelt, se
 _OPEN_FILES = 256
 
 
+class _NoImports:
+    """Stands in for the finder of modules on disk, to say why one cannot be had."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> NoReturn:
+        raise ModuleNotFoundError(
+            f"{name} cannot be imported, since without Landlock the sandbox opens no file",
+            name=name,
+        )
+
+
 def prepare() -> None:
-    """Do once, in the zygote, what every plain child would otherwise repeat."""
+    """Do once, in the zygote, what every child would otherwise repeat."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform != "linux":
         return
@@ -20,8 +33,17 @@ def prepare() -> None:
     kernel.drop_capabilities()
     if landlock.version():
         _plain_ruleset()
-    if seccomp.available():
-        _filter(Order())
+    seccomp.program(seccomp.Needs.of(Order()))
+
+
+def leave_group(order: Order) -> None:
+    """Lead a new process group, so that one signal can end it and all that it starts."""
+    if sys.platform == "linux" and order.confined:
+        # Linux would give a new session a full share of the CPU, however nice its owner is.
+        # The filter keeps the child from joining another group of the owner's session.
+        os.setpgid(0, 0)
+    else:
+        os.setsid()
 
 
 def confine(order: Order) -> int | None:
@@ -39,11 +61,11 @@ def _restrict(order: Order) -> int | None:
     if landlock.version():
         plain = not (order.read or order.write or order.browse or order.network or order.executes)
         landlock.restrict(_plain_ruleset() if plain else _ruleset(order))
+    else:
+        sys.meta_path[:] = [BuiltinImporter, FrozenImporter, _NoImports]
     if not order.subprocesses:
         _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Each pipe holds memory of the kernel's.
-    if not seccomp.available():
-        return None
-    return seccomp.install(_filter(order), brokered=bool(order.write) and order.subprocesses)
+    return seccomp.restrict(seccomp.Needs.of(order))
 
 
 def _ruleset(order: Order) -> int:
@@ -53,10 +75,6 @@ def _ruleset(order: Order) -> int:
 @cache
 def _plain_ruleset() -> int:
     return _ruleset(Order())
-
-
-def _filter(order: Order) -> bytes:
-    return seccomp.program(bool(order.write), order.network, order.subprocesses, order.executes)
 
 
 def _limit_memory(order: Order) -> None:

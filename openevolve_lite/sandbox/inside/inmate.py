@@ -60,7 +60,7 @@ def live(module: ModuleType, zygote: int, descriptors: list[int], ceiling: int) 
 
 
 def _settle(order: Order, zygote: int) -> None:
-    os.setsid()
+    confinement.leave_group(order)
     mailbox = None
     if order.kept:
         mailbox = keeper.fork_under_keeper(order, zygote)

@@ -15,7 +15,7 @@ from typing import NamedTuple, NoReturn
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.sandbox.channel import OUTGOING, out_of_memory, report_failure
-from openevolve_lite.sandbox.inside import broker
+from openevolve_lite.sandbox.inside import broker, confinement
 from openevolve_lite.sandbox.order import Order
 from openevolve_lite.sandbox.system import kernel
 
@@ -50,7 +50,7 @@ def fork_under_keeper(order: Order, zygote: int) -> socket.socket:
         _thread.start_new_thread(broker.serve, (inbox, order.write))
         _keep(child, order, strangers)
     inbox.close()
-    os.setsid()
+    confinement.leave_group(order)
     kernel.die_with_parent(keeper, signal.SIGKILL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _WAKERS)
     return outbox

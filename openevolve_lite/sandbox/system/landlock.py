@@ -8,8 +8,7 @@ from functools import cache
 
 from openevolve_lite.sandbox.system.kernel import call
 
-# The first versions of the interface that guard each of these.
-TRUNCATION, SIGNALS = 3, 6
+SIGNALS = 6  # The first version of the interface that guards them, in Linux 6.12.
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER = 1, 2, 4, 8

@@ -2,24 +2,27 @@
 
 import ctypes
 import errno
+import os
 import platform
 import socket
 import struct
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple, Self
 
-from openevolve_lite.sandbox.system import landlock, syscalls
-from openevolve_lite.sandbox.system.kernel import call
+from openevolve_lite.sandbox.order import Order
+from openevolve_lite.sandbox.system import kernel, landlock, syscalls
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _KNOWN_CALLS = 453
 _INSTRUCTION = struct.Struct("HBBI")
-_LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
-_SET_FILTER, _GET_ACTION = 1, 2
-_NEW_LISTENER = 8
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+_KEEP, _IF_AS_KEPT = 0x07, 0x1D
+_SET_FILTER, _NEW_LISTENER = 1, 8
 _KILL_PROCESS = 0x80000000
 
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. Others can alter a file opened to read.
@@ -41,18 +44,75 @@ _ALLOW = _instruction(_RETURN, 0x7FFF0000)
 _DENY = _fail(errno.EPERM)
 _ASK_BROKER = _instruction(_RETURN, 0x7FC00000)
 _ABSENT = _fail(errno.ENOSYS)  # Makes the C library fall back on an older call.
+# For setpgid(pid, group): the group must be 0 or the pid, which both mean a group of its own.
+_ALLOW_NEW_GROUP = b"".join(
+    [
+        _instruction(_LOAD, 16),
+        _instruction(_KEEP, 0),
+        _instruction(_LOAD, 24),
+        _instruction(_IF_EQUAL, 0, 1, 0),
+        _instruction(_IF_AS_KEPT, 0, 0, 1),
+        _ALLOW,
+        _DENY,
+    ]
+)
+
+
+class Needs(NamedTuple):
+    """What a child's filter must let it do."""
+
+    writes: bool
+    network: bool
+    subprocesses: bool
+    executes: bool
+    # A session escapes its owner's `nice`, which an executable entry of a contest must not.
+    sessions: bool
+
+    @classmethod
+    def of(cls, order: Order) -> Self:
+        writes, sessions = bool(order.write), order.subprocesses and not order.argv
+        return cls(writes, order.network, order.subprocesses, order.executes, sessions)
 
 
 @cache
 def available() -> bool:
-    if platform.machine() not in _ARCHITECTURES or sys.maxsize < 1 << 32:
-        return False
-    action = struct.pack("I", _KILL_PROCESS)
-    try:
-        call("syscall", syscalls.INSPECTED["seccomp"], _GET_ACTION, 0, action)
-    except OSError:
-        return False
-    return True
+    """Whether a filter works here. Only trying one tells: gVisor has them, but denies it if asked.
+
+    A filter binds just the thread that installs it, so a thread of its own does the trying.
+    """
+    worked = []
+
+    def attempt() -> None:
+        number = syscalls.COMPUTING["getpgid"]
+        test = _instruction(_LOAD, 0) + _instruction(_IF_EQUAL, number, 0, 1)
+        try:
+            kernel.forbid_new_privileges()
+            _install(test + _fail(errno.EDOM) + _ALLOW, 0)
+            os.getpgid(0)
+        except OSError as error:
+            worked.append(error.errno == errno.EDOM)
+
+    if platform.machine() in _ARCHITECTURES and sys.maxsize > 1 << 32:
+        thread = threading.Thread(target=attempt)
+        thread.start()
+        thread.join()
+    return any(worked)
+
+
+def restrict(needs: Needs) -> int | None:
+    """Gives the descriptor on which the broker is asked, if there is one."""
+    if needs.subprocesses and (needs.writes or landlock.version() < landlock.SIGNALS):
+        # Some containers hold the only listener there can be. Brokered calls then just fail.
+        with suppress(OSError):
+            return _install(program(needs), _NEW_LISTENER)
+    _install(program(needs), 0)
+    return None
+
+
+def _install(code: bytes, flags: int) -> int:
+    address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
+    header = struct.pack("HP", len(code) // _INSTRUCTION.size, address)
+    return kernel.call("syscall", syscalls.INSPECTED["seccomp"], _SET_FILTER, flags, header)
 
 
 def _when(
@@ -64,61 +124,80 @@ def _when(
     return code + otherwise
 
 
-def _verdicts(writes: bool, network: bool, subprocesses: bool, executes: bool) -> dict[int, bytes]:
-    allowed = [syscalls.COMPUTING]
+def _opening(flags: int) -> bytes:
+    """The verdict on opening a file, given which argument holds the flags."""
+    if not landlock.version():
+        return _fail(errno.EACCES)
+    # Before Linux 6.2, Landlock lets a file be emptied if it is opened for anything but writing.
+    emptying = (os.O_TRUNC | os.O_RDONLY, os.O_TRUNC | os.O_ACCMODE)
+    return _when(flags, emptying, _fail(errno.EACCES), _ALLOW, mask=os.O_TRUNC | os.O_ACCMODE)
+
+
+def _verdicts(needs: Needs) -> dict[int, bytes]:
+    """By the number of a call, the code that decides on it."""
+    allowed, brokered = [syscalls.COMPUTING], []
     inspected = {
         "clone3": _ABSENT,  # Its flags are behind a pointer, where a filter cannot look.
         "fcntl": _when(1, _HARMFUL_FCNTLS, _DENY, _ALLOW),
         "ioctl": _when(1, _HARMLESS_IOCTLS, _ALLOW, _fail(errno.ENOTTY)),
+        "open": _opening(1),
+        "openat": _opening(2),
+        "pidfd_send_signal": _ABSENT,
         "prlimit64": _when(0, [0], _ALLOW, _DENY),
     }
-    if writes:
-        allowed.append(syscalls.WRITING)
-    if executes:
-        allowed.append(syscalls.EXECUTING)
-    if subprocesses or landlock.version() >= landlock.SIGNALS:
+    if landlock.version():
+        allowed.append(syscalls.READING_LINKS)
+        allowed += [syscalls.WRITING] * needs.writes + [syscalls.EXECUTING] * needs.executes
+    if landlock.version() >= landlock.SIGNALS:
         allowed.append(syscalls.SIGNALLING)
-    if subprocesses or network:
+        inspected["pidfd_send_signal"] = _ALLOW
+    elif needs.subprocesses:
+        brokered.append(syscalls.SIGNALLING)
+    if needs.subprocesses or needs.network:
         allowed.append(syscalls.WAITING)
         # A datagram pair could send to any address; a connected pair reaches only itself.
         connected = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
         inspected["socketpair"] = _when(1, connected, _ALLOW, _DENY, mask=0xF)
-    if subprocesses:
+    if needs.subprocesses:
         allowed.append(syscalls.FORKING)
+        brokered += [syscalls.BROKERED] * needs.writes
         inspected["clone"] = _when(0, [0], _ALLOW, _DENY, mask=_NEW_NAMESPACES_OR_SIBLING)
         inspected["sched_setaffinity"] = _when(0, [0], _ALLOW, _DENY)
-    if network:
+        inspected["setpgid"] = _ALLOW_NEW_GROUP
+        inspected["setsid"] = _ALLOW if needs.sessions else _DENY
+    if needs.network:
         allowed.append(syscalls.NETWORKING)
         inspected["socket"] = _when(0, (socket.AF_INET, socket.AF_INET6), _ALLOW, _DENY)
-    verdicts = {number: _ALLOW for calls in allowed for number in calls.values()}
-    if writes and subprocesses:
-        verdicts |= dict.fromkeys(syscalls.BROKERED.values(), _ASK_BROKER)
-    return verdicts | {syscalls.INSPECTED[name]: code for name, code in inspected.items()}
+    return (
+        {number: _ALLOW for calls in allowed for number in calls.values()}
+        | {number: _ASK_BROKER for calls in brokered for number in calls.values()}
+        | {number: inspected.get(name, _DENY) for name, number in syscalls.INSPECTED.items()}
+    )
 
 
 @cache
-def program(writes: bool, network: bool, subprocesses: bool, executes: bool) -> bytes:
-    verdicts = _verdicts(writes, network, subprocesses, executes)
-    code = [
-        _instruction(_LOAD, 4),
-        _instruction(_IF_EQUAL, _ARCHITECTURES[platform.machine()], 1, 0),
-        _instruction(_RETURN, _KILL_PROCESS),
-        _instruction(_LOAD, 0),
-    ]
-    # One test for each run of numbers with the same verdict: a short filter loads faster.
-    for verdict, run in groupby(range(_KNOWN_CALLS), lambda number: verdicts.get(number, _DENY)):
-        code += [_instruction(_IF_ABOVE, max(run), len(verdict) // _INSTRUCTION.size), verdict]
-    return b"".join([*code, _ABSENT])
+def program(needs: Needs) -> bytes:
+    verdicts = _verdicts(needs)
+    runs = groupby(range(_KNOWN_CALLS), lambda number: verdicts.get(number, _DENY))
+    return b"".join(
+        [
+            _instruction(_LOAD, 4),
+            _instruction(_IF_EQUAL, _ARCHITECTURES.get(platform.machine(), 0), 1, 0),
+            _instruction(_RETURN, _KILL_PROCESS),
+            _instruction(_LOAD, 0),
+            _bisection([*((min(run), verdict) for verdict, run in runs), (_KNOWN_CALLS, _ABSENT)]),
+        ]
+    )
 
 
-def install(code: bytes, brokered: bool) -> int | None:
-    """Gives the descriptor on which the broker is asked, if there is one."""
-    address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
-    header = struct.pack("HP", len(code) // _INSTRUCTION.size, address)
-    number = syscalls.INSPECTED["seccomp"]
-    if brokered:
-        # Some containers hold the only listener there can be. Brokered calls then just fail.
-        with suppress(OSError):
-            return call("syscall", number, _SET_FILTER, _NEW_LISTENER, header)
-    call("syscall", number, _SET_FILTER, 0, header)
-    return None
+def _bisection(runs: list[tuple[int, bytes]]) -> bytes:
+    """Code that finds a call's verdict, from the first number of each run that shares one.
+
+    The kernel tries a new filter on every call's number, so a short search also loads faster.
+    """
+    if len(runs) == 1:
+        return runs[0][1]
+    half = len(runs) // 2
+    below = _bisection(runs[:half])
+    test = _instruction(_IF_AT_LEAST, runs[half][0], len(below) // _INSTRUCTION.size)
+    return test + below + _bisection(runs[half:])

@@ -11,13 +11,13 @@ def _numbers(table: str) -> Calls:
     return {row[0]: int(row[column]) for row in rows if row[column]}
 
 
-# Calls that touch only the caller, or files that Landlock guards.
+# Calls that touch only the caller, or tell no more of a file than its size, mode and times.
 COMPUTING = _numbers("""
-    read:0:63 write:1:64 open:2: openat:257:56 close:3:57 close_range:436:436 stat:4: fstat:5:80
+    read:0:63 write:1:64 close:3:57 close_range:436:436 stat:4: fstat:5:80
     lstat:6: newfstatat:262:79 statx:332:291 statfs:137:43 fstatfs:138:44 lseek:8:62 pread64:17:67
     pwrite64:18:68 readv:19:65 writev:20:66 access:21: faccessat:269:48 faccessat2:439:439
-    getdents:78: getdents64:217:61 getcwd:79:17 chdir:80:49 fchdir:81:50 readlink:89:
-    readlinkat:267:78 dup:32:23 dup2:33: dup3:292:24 pipe:22: pipe2:293:59 poll:7: ppoll:271:73
+    getdents:78: getdents64:217:61 getcwd:79:17 chdir:80:49 fchdir:81:50
+    dup:32:23 dup2:33: dup3:292:24 pipe:22: pipe2:293:59 poll:7: ppoll:271:73
     select:23: pselect6:270:72 fadvise64:221:223 mmap:9:222 mprotect:10:226 munmap:11:215
     mremap:25:216 madvise:28:233 msync:26:227 brk:12:214 mbind:237:235 rt_sigaction:13:134
     rt_sigprocmask:14:135 rt_sigreturn:15:139 rt_sigpending:127:136 rt_sigtimedwait:128:137
@@ -30,6 +30,11 @@ COMPUTING = _numbers("""
     getcpu:309:168 getrandom:318:278 uname:63:160 sysinfo:99:179 umask:95:166 sched_yield:24:124
     sched_getaffinity:204:123 futex:202:98 set_tid_address:218:96 set_robust_list:273:99
     rseq:334:293 arch_prctl:158: wait4:61:260 waitid:247:95 exit:60:93 exit_group:231:94
+""")
+
+# Without Landlock, these would show what other processes have open.
+READING_LINKS = _numbers("""
+    readlink:89: readlinkat:267:78
 """)
 
 # Landlock holds these to the granted paths.
@@ -57,7 +62,7 @@ NETWORKING = _numbers("""
 
 # With what the runtimes of other languages ask for as they start.
 FORKING = _numbers("""
-    fork:57: vfork:58: setsid:112:157 setpgid:109:154 pidfd_open:434:434 prctl:157:167
+    fork:57: vfork:58: pidfd_open:434:434 prctl:157:167
     setresuid:117:147 setresgid:119:149 membarrier:324:283 mincore:27:232 get_mempolicy:239:236
     sched_getparam:143:121 sched_getscheduler:145:120 sched_get_priority_max:146:125
     sched_get_priority_min:147:126 timer_create:222:107 timer_settime:223:110 timer_delete:226:111
@@ -68,7 +73,7 @@ EXECUTING = _numbers("""
 """)
 
 SIGNALLING = _numbers("""
-    kill:62:129 tkill:200:130 tgkill:234:131 pidfd_send_signal:424:424
+    kill:62:129 tkill:200:130 tgkill:234:131
 """)
 
 # Landlock does not guard these, so the broker makes them on the caller's behalf.
@@ -79,5 +84,6 @@ BROKERED = _numbers("""
 # The filter decides these one by one, mostly by their arguments.
 INSPECTED = _numbers("""
     clone:56:220 clone3:435:435 fcntl:72:25 ioctl:16:29 prlimit64:302:261 sched_setaffinity:203:122
-    seccomp:317:277 socket:41:198 socketpair:53:199
+    open:2: openat:257:56 pidfd_send_signal:424:424 seccomp:317:277 setpgid:109:154 setsid:112:157
+    socket:41:198 socketpair:53:199
 """)

@@ -46,8 +46,8 @@ _ANSWERS: dict[str, TypeAdapter[Any]] = {
 }
 
 
-class Confined:
-    """A loaded evaluator. It serves one evaluation, or one call of a hook."""
+class ConfinedEvaluator:
+    """An evaluator, loaded in a child. It serves one evaluation, or one call of a hook."""
 
     def __init__(self, child: Child, home: Path, config: SearchConfig, grants: Grants) -> None:
         self._child, self._home, self._config, self._grants = child, home, config, grants
@@ -110,8 +110,13 @@ class Confined:
         return f"{message}\n{advice}".strip()
 
 
+Confined = ConfinedEvaluator
+
+
 @contextmanager
-def opened(path: str, source: str, config: SearchConfig, grants: Grants) -> Iterator[Confined]:
+def opened(
+    path: str, source: str, config: SearchConfig, grants: Grants
+) -> Iterator[ConfinedEvaluator]:
     """Leaving the context ends all that the evaluator started, and removes its scratch folder."""
     with ExitStack() as stack:
         home = stack.enter_context(scratch.folder())
@@ -124,13 +129,13 @@ def opened(path: str, source: str, config: SearchConfig, grants: Grants) -> Iter
             network=config.sandbox.network,
             subprocesses=True,
             cwd=_working_folder(Path(path).parent, home, config.sandbox.write),
-            verbose=True,
+            keeps_output=True,
         )
         zygote = _zygote(_GUEST, libraries.to_preload(path, source, grants.env))
         child = stack.enter_context(zygote.spawn("serve", config.sandbox, _IMPORT_SECONDS, access))
         if config.log_level == "debug":
             stack.callback(lambda: sys.stderr.write(child.output))
-        evaluator = Confined(child, home, config, grants)
+        evaluator = ConfinedEvaluator(child, home, config, grants)
         evaluator.load(path, source, [str(real.parent if real else stand_in.FOLDER)])
         yield evaluator
 
