@@ -1,6 +1,7 @@
 """What the search and an evaluator file say to each other. See docs/reference/evaluators.md."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,15 +26,6 @@ class Specimen:
 
     code: str
     results: Mapping[int, EvaluationResult]
-
-
-@dataclass(frozen=True)
-class Relative:
-    """An earlier result of the same or a similar program, which may spare the evaluator work."""
-
-    code: str
-    result: EvaluationResult
-    same_seed: bool
 
 
 @dataclass(frozen=True)
@@ -73,3 +65,18 @@ class Mutation:
     operator: str
     # How many drafts were screened on the way to this child, outside the evaluator.
     drafts: int = 0
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a task that comes with this package, such as the game, lends to evaluator files.
+
+    It is the `TASK` of a module `openevolve_lite.NAME.task`. Every evaluator that imports from that
+    module gets it, whether it passes the module's `evaluate` on or wraps it in its own.
+    """
+
+    # By name: the hooks that the search calls unless the file lists its own in `__all__`.
+    hooks: Mapping[str, Callable[..., Any]]
+    # Within this context the task takes no shortcut. The closing calls the file's own `evaluate`
+    # in it, so that a wrapper's score is checked too.
+    plain_path: Callable[[], AbstractContextManager[object]]

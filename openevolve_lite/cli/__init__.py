@@ -21,11 +21,3 @@ def _is_interrupt(error: BaseException | None) -> bool:
     return bool(error) and (
         isinstance(error, KeyboardInterrupt) or _is_interrupt(error and error.__context__)
     )
-
-
-def __getattr__(name: str) -> object:
-    if name != "app":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from openevolve_lite.cli.application import app
-
-    return app

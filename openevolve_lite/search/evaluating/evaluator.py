@@ -83,8 +83,7 @@ class Evaluator:
     def evaluate(
         self, code: str, seed: int, rivals: dict[str, str]
     ) -> tuple[float, EvaluationResult]:
-        # Earlier results are never offered, so that no score can depend on another.
-        optional = {"seed": seed, "rivals": rivals, "relatives": ()}
+        optional = {"seed": seed, "rivals": rivals}
         with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
 
             def call(name: str) -> EvaluationResult:

@@ -14,7 +14,7 @@ _OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
 # `evaluate` carries as `HOOKS`. So a file that borrows `evaluate` gets them without naming them.
 _LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "line_price")
 HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
-_OPTIONAL = {"config", "programs", "relatives", "rivals", "seed", "suffix"}
+_OPTIONAL = {"config", "programs", "rivals", "seed", "suffix"}
 
 # By function, the names of its parameters.
 Interface = Mapping[str, list[str]]
