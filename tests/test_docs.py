@@ -12,7 +12,7 @@ import typer
 import yaml
 from projects import SMALL_GAME, cli
 
-from openevolve_lite.cli import app
+from openevolve_lite.cli.application import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

@@ -24,6 +24,11 @@ class Pace:
     # How many partly better programs are collected before they are offered as the leader's mates.
     mates: int = 2
 
+    @classmethod
+    def of_model(cls, calls: int) -> "Pace":
+        # Three times the concurrency keeps a model busy while a slow reply holds up the commits.
+        return cls(calls, 3 * calls, costly=True, tuning_interval=5, gaps=60, traces=8, mates=1)
+
     def window(self, iteration: int) -> int:
         """Narrow at first, so that even a short run builds on its own results."""
         return min(self.widest_window, self.first_window + iteration // _WIDENING)

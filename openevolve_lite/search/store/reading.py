@@ -189,6 +189,13 @@ class StoreReader:
         """
         return [CallRow(*row) for row in self.query(sql, step)]
 
+    def step_of(self, plan: int) -> int | None:
+        """The first step that the replies for a plan have made. None while it has made none."""
+        step: int | None = self.query(
+            "SELECT min(step) FROM calls WHERE plan = ?", plan
+        ).fetchone()[0]
+        return step
+
     def open_calls(self, plan: int) -> list[CallRow]:
         """The replies for a plan that has made no step yet."""
         sql = f"SELECT {_columns(CallRow)} FROM calls WHERE plan = ? AND step IS NULL"
