@@ -5,11 +5,15 @@ with Endpoint(lambda request: "a reply") as endpoint:
 assert endpoint.requests[0].model == "m"
 """
 
+import asyncio
 import contextlib
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from openevolve_lite.llm import Client, LLMSettings, client
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,33 @@ def completion(text, finish_reason="stop", model="scripted", usage=None, **messa
 
 def error(status, message, headers=None, **details):
     return Response({"error": {"message": message, **details}}, status, headers or {})
+
+
+def ask(endpoint, names="m", user="user", told=None, substitute=True, **config):
+    """One call for each letter of `names`, all at once. Gives their replies or errors."""
+    base = {"api_base": endpoint.url} if endpoint else {}
+    settings = LLMSettings(**{**base, "retry_delay": 0, "retries": 2, **config})
+
+    async def run():
+        async with Client(settings, ([] if told is None else told).append) as client:
+            asked = (client.complete(each, "system", user, substitute=substitute) for each in names)
+            return await asyncio.gather(*asked, return_exceptions=True)
+
+    return asyncio.run(run())
+
+
+def hurry(monkeypatch, factor):
+    """Make the client's waits so many times shorter. Gives its clock."""
+    monkeypatch.setattr(client, "monotonic", lambda: time.monotonic() * factor)
+    monkeypatch.setattr(client, "sleep", lambda seconds: asyncio.sleep(seconds / factor))
+    return client.monotonic
+
+
+def over_quota(period, delay=0):
+    """Gemini's answer, with its delay rounded down."""
+    quota = {"violations": [{"quotaId": f"GenerateRequests{period}PerProjectPerModel-FreeTier"}]}
+    details = [quota, {"retryDelay": f"{int(delay)}s"}]
+    return Response([{"error": {"code": 429, "message": "Over quota", "details": details}}], 429)
 
 
 class Endpoint:

@@ -1,4 +1,4 @@
-"""One client for every OpenAI-compatible endpoint."""
+"""One client for every model: an OpenAI-compatible endpoint, or a command."""
 
 from openevolve_lite.llm.client import Client
 from openevolve_lite.llm.reply import Reply

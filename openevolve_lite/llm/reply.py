@@ -8,7 +8,13 @@ from openevolve_lite.llm.tokens import estimate_tokens
 
 MAX_REPLY_CHARACTERS = 400_000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_OPENS_THOUGHT = re.compile(r"\s*<(think|thinking|thought|reasoning)>", re.IGNORECASE)
+# A fence, an edit and a quoted tag are code. One that is never closed runs to the end.
+_CODE = (
+    r"(?P<fence>`{3,}+|~{3,}+).*?(?:(?P=fence)|\Z)"
+    r"|^[ \t]*+<{4,9} ?SEARCH.*?(?:^[ \t]*+>{4,9}|\Z)"
+    r"|(?P<quote>['\"`])</?\w+>(?P=quote)"
+)
 
 
 @dataclass(frozen=True)
@@ -34,16 +40,25 @@ class Reply:
     @property
     def answer(self) -> str:
         """The text without the model's thoughts, with plain line ends."""
-        parts = _THOUGHT_TAG.split(self.text or "")
-        kept, thinking = [parts[0]], False
-        for closes, following in zip(parts[1::2], parts[2::2], strict=True):
-            # Some chat templates open the thought themselves, so only its end is in the reply.
-            if closes and not thinking:
-                kept.clear()
-            thinking = not closes
-            if closes:
-                kept.append(following)
-        return "".join(kept).replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+        text = (self.text or "").replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+        return text[_end_of_thoughts(text) :]
+
+
+def _end_of_thoughts(text: str) -> int:
+    """Thoughts come before the answer. A tag further on, or in code, belongs to the answer."""
+
+    def outside_code(tag: str, start: int) -> re.Match[str] | None:
+        pattern = re.compile(f"(?P<tag>{tag})|{_CODE}", re.IGNORECASE | re.DOTALL | re.MULTILINE)
+        return next((each for each in pattern.finditer(text, start) if each["tag"]), None)
+
+    if opening := _OPENS_THOUGHT.match(text):
+        tag = f"</{opening[1]}>"
+        # A draft in the thought may leave its fence open, which hides the end.
+        end = outside_code(tag, opening.end()) or re.search(tag, text, re.IGNORECASE)
+        return end.end() if end else len(text)
+    # Some chat templates open the thought themselves, so that only its end is in the reply.
+    first = outside_code("</?think>", 0)
+    return first.end() if first and "/" in first[0] else 0
 
 
 def storable_text(text: str) -> str:

@@ -12,10 +12,11 @@ def estimate_tokens(text: str) -> int:
 
 
 def seems_cut(prompt: str, counted: int) -> bool:
-    """Whether a server that counted so many tokens has dropped part of the prompt.
+    """Whether a server that counted so many tokens may have dropped part of the prompt.
 
-    Tokenizers differ, so a low count must be far below our estimate. One that is also a usual size
-    of context needs less evidence. A very small count is a stub's, and means nothing.
+    Tokenizers differ, so the count must be far below our estimate, or a usual size of context.
     """
-    at_a_limit = any(abs(counted - 2**power) <= 16 for power in range(11, 18))
-    return 500 <= counted < estimate_tokens(prompt) * (0.95 if at_a_limit else 0.6)
+    at_a_limit = any(abs(counted - 2**power) <= 16 for power in range(9, 18))
+    is_low = counted < estimate_tokens(prompt) * (1.3 if at_a_limit else 0.6)
+    # A small count is a stub's, and means nothing.
+    return is_low and counted > (511 if at_a_limit else 2048)

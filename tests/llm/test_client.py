@@ -1,9 +1,8 @@
 import asyncio
 import threading
-import time
 
 import pytest
-from endpoint import Endpoint, Response, completion, error
+from endpoint import Endpoint, Response, ask, completion, error, hurry, over_quota
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.llm import Client, LLMSettings, Reply
@@ -12,28 +11,13 @@ from openevolve_lite.llm.reply import MAX_REPLY_CHARACTERS
 KEY = "sk-a-long-secret"
 
 
-def ask(endpoint, calls=1, user="user", notify=lambda _: None, **config):
-    settings = LLMSettings(**{"api_base": endpoint.url, "retry_delay": 0, "retries": 2, **config})
-
-    async def run():
-        async with Client(settings, notify) as client:
-            asked = (client.complete("m", "system", user) for _ in range(calls))
-            return await asyncio.gather(*asked, return_exceptions=True)
-
-    return asyncio.run(run())
-
-
-def gemini_quota(quota, delay):
-    details = [{"violations": [{"quotaId": quota}]}, {"retryDelay": delay}]
-    return Response([{"error": {"code": 429, "message": "Over quota", "details": details}}], 429)
-
-
 def test_a_plain_call_sends_the_model_the_messages_and_one_cap():
     usage = {"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 30}
     with Endpoint(lambda _: completion("hi", model="m-1", usage=usage)) as endpoint:
         assert ask(endpoint) == [Reply("m", "m-1", "hi", "stop", None, 7, 23)]
     (request,) = endpoint.requests
-    assert set(request.body) == {"model", "messages", "max_tokens"}
+    assert set(request.body) == {"model", "messages", "max_tokens", "stream"}
+    assert request.body["stream"] is False
     assert (request.system, request.user, request.key) == ("system", "user", "no-key")
 
 
@@ -55,18 +39,25 @@ def test_passing_failures_are_retried(failure):
 
 
 @pytest.mark.parametrize(
-    "failure", [gemini_quota("PerMinute", "0.2s"), error(429, "wait", {"Retry-After": "0.2"})]
+    ("failure", "retry_delay", "least"),
+    [
+        (over_quota("PerMinute", 4.6), 0, 5),
+        (over_quota("PerMinute", 0.1), 3, 3),
+        (error(503, "wait", {"Retry-After": "2"}), 0, 3),
+    ],
 )
-def test_the_servers_delay_is_kept(failure):
-    times = []
+def test_the_wait_is_longer_than_asked_and_at_least_the_back_off(
+    monkeypatch, failure, retry_delay, least
+):
+    clock, times = hurry(monkeypatch, 30), []
 
     def script(request):
-        times.append(time.monotonic())
+        times.append(clock())
         return "hi" if request.number else failure
 
     with Endpoint(script) as endpoint:
-        ask(endpoint)
-    assert times[1] - times[0] >= 0.19
+        ask(endpoint, retry_delay=retry_delay)
+    assert times[1] - times[0] >= least
 
 
 @pytest.mark.parametrize(
@@ -77,7 +68,12 @@ def test_the_servers_delay_is_kept(failure):
         (error(402, "No credit"), 1, "No credit"),
         (Response({"error": {"code": 402, "message": "No credit"}}), 1, "No credit"),
         (error(429, "Pay", code="insufficient_quota"), 1, "Pay"),
-        (gemini_quota("GenerateRequestsPerDayPerProject", "9s"), 1, "Over quota"),
+        (over_quota("PerDay", 9), 1, "Over quota"),
+        (error(429, "Your prepayment credits are depleted."), 1, "no credit"),
+        (error(429, "Request too large for m on tokens per min (TPM)"), 1, "lower llm.max_tokens"),
+        (error(400, "max_tokens is too large: 4096.", param="max_tokens"), 1, "Lower llm.max_t"),
+        (error(400, "max_tokens: 4096 > 2048, which is the maximum"), 1, "Lower llm.max_tokens"),
+        (Response({"choices": [{"message": {"content": "Usage limit reached"}}]}), 1, "quota"),
         (error(429, "Tomorrow", {"Retry-After": "86400"}), 1, "Tomorrow"),
         (Response("no such model", 404), 1, "no such model"),
         (Response("", 307, {"Location": "/elsewhere"}), 1, "HTTP 307"),
@@ -92,7 +88,7 @@ def test_the_servers_delay_is_kept(failure):
 )
 def test_an_outage_stops_every_call_with_the_servers_message(failure, requests, said):
     with Endpoint(lambda _: failure) as endpoint:
-        results = ask(endpoint, calls=3, concurrency=1, api_key=KEY)
+        results = ask(endpoint, "mmm", concurrency=1, api_key=KEY)
     assert all(isinstance(result, WorkError) and said in str(result) for result in results)
     assert KEY not in str(results)
     assert len(endpoint.requests) == requests
@@ -113,7 +109,7 @@ def test_refused_parameters_are_learnt():
 
     told = []
     with Endpoint(script) as endpoint:
-        replies = ask(endpoint, 2, notify=told.append, concurrency=1, temperature=0, max_tokens=9)
+        replies = ask(endpoint, "mm", told=told, concurrency=1, temperature=0, max_tokens=9)
     assert [reply.text for reply in replies] == ["9", "9"]
     assert len(endpoint.requests) == 4
     assert told == ["m refuses temperature, so its own default applies."]
@@ -150,7 +146,7 @@ def test_calls_overlap_up_to_the_concurrency():
         return "hi"
 
     with Endpoint(script) as endpoint:
-        assert [reply.text for reply in ask(endpoint, 9, concurrency=3)] == ["hi"] * 9
+        assert [reply.text for reply in ask(endpoint, "m" * 9, concurrency=3)] == ["hi"] * 9
     assert max(counts) == 3
 
 
@@ -165,3 +161,24 @@ def test_the_throttle_holds_back_retries_too():
     with Endpoint(lambda request: error(500, "oops") if request.number else "hi") as endpoint:
         asyncio.run(run(endpoint.url))
     assert len(endpoint.requests) <= 2
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        '```python\nTAGS = ["<think>", "</think>"]\nx = 1\n```',
+        "Here:\n```\n<reasoning>\nsteps\n</reasoning>\n</think>\n```",
+        "<<<<<<< SEARCH\nx\n=======\n</think>\n<think>\n>>>>>>> REPLACE",
+        "Strip the `</think>` tag.\n```\nx\n```",
+        "Answer inside\n<reasoning>\nsuch tags\n</reasoning>\nand stop.",
+    ],
+)
+@pytest.mark.parametrize(
+    "thought", ["", "<think>Hm.</think>", "Hm.</think>", "<THINK>```\n</think>\n```\n</think>"]
+)
+def test_thoughts_go_and_code_arrives_whole(thought, code):
+    assert Reply("m", text=thought + code).answer == code
+
+
+def test_a_thought_may_leave_its_fence_open():
+    assert Reply("m", text="<think>```\na</think>\n```\nb\n```").answer == "\n```\nb\n```"

@@ -6,29 +6,12 @@ import sys
 import threading
 
 import pytest
-from endpoint import Endpoint, Response, completion, error
+from endpoint import Endpoint, Response, ask, completion, error, hurry, over_quota
 
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.llm import Client, LLMSettings
-from openevolve_lite.llm.connections import connect
+from openevolve_lite.llm.endpoint import connect
 from openevolve_lite.search.mutators.llm.replies import answer_of
-
-
-def ask(endpoint, names="m", user="user", told=None, substitute=True, **config):
-    """One call for each letter of `names`, all at once."""
-    settings = LLMSettings(**{"api_base": endpoint.url, "retry_delay": 0, "retries": 2, **config})
-
-    async def run():
-        async with Client(settings, ([] if told is None else told).append) as client:
-            asked = (client.complete(each, "", user, substitute=substitute) for each in names)
-            return await asyncio.gather(*asked, return_exceptions=True)
-
-    return asyncio.run(run())
-
-
-def over_quota(period):
-    details = [{"violations": [{"quotaId": f"Requests{period}PerModel"}]}, {"retryDelay": "0s"}]
-    return Response([{"error": {"code": 429, "message": "Over quota", "details": details}}], 429)
 
 
 def free_tier(**left):
@@ -44,7 +27,7 @@ def test_a_free_key_gets_as_far_as_all_its_quotas_allow():
     with free_tier(a=5, b=1) as endpoint:
         results = ask(endpoint, "babbabab", told=told, concurrency=1, **pair)
     assert sorted(each.model for each in results if not isinstance(each, WorkError)) == [*"aaaaab"]
-    assert told == ["Today's quota for b is used up. Going on with a."]
+    assert told == ["The quota for b is used up. Going on with a."]
     assert "`resume`" in str(results[-1]) and "tomorrow" in str(results[-1])
     assert len(endpoint.requests) == 8
 
@@ -55,7 +38,8 @@ def test_no_model_stands_in_where_that_is_not_wanted():
     assert isinstance(result, WorkError)
 
 
-def test_a_call_keeps_its_retries_while_others_get_through_a_rate_limit():
+def test_a_call_keeps_its_retries_while_others_get_through_a_rate_limit(monkeypatch):
+    hurry(monkeypatch, 1000)
     arrived = threading.Semaphore(0)
 
     def script(request):
@@ -85,7 +69,7 @@ def test_a_call_keeps_its_retries_while_others_get_through_a_rate_limit():
 def test_missing_usage_is_estimated_with_a_warning():
     told, answer = [], Response({"choices": [{"message": {"content": "word " * 50}}]})
     with Endpoint(lambda _: answer) as endpoint:
-        (reply,) = ask(endpoint, user="word " * 300, told=told)
+        (reply,) = ask(endpoint, user=" word" * 299, told=told)
     assert (reply.prompt_tokens, reply.completion_tokens) == (300, 50)
     assert "estimated" in told[0]
 
@@ -117,20 +101,74 @@ def test_a_call_that_waits_in_a_queue_gets_advice_on_the_timeout():
 
 
 @pytest.mark.parametrize(
-    ("words", "counted", "cut"),
+    ("words", "count", "cut"),
     [
-        (4500, 4096, True),
-        (4500, 2050, True),
-        (9000, 3000, True),
-        (4500, 3700, False),
-        (900, 10, False),
+        (4500, lambda words: min(words, 4096), True),
+        (4500, lambda words: 2050, True),
+        (9000, lambda words: 3000, True),
+        (4500, lambda words: words - 404, False),
+        (9000, lambda words: words * 0.55, False),
+        (4500, lambda words: 1000, False),
     ],
 )
-def test_a_silently_cut_prompt_is_noticed(words, counted, cut):
-    told, usage = [], {"prompt_tokens": counted, "completion_tokens": 1}
-    with Endpoint(lambda _: completion("hi", usage=usage)) as endpoint:
-        ask(endpoint, user="word " * words, told=told)
-    assert ["only part" in each for each in told] == [True] * cut
+def test_a_server_that_silently_cuts_prompts_stops_the_run(words, count, cut):
+    def script(request):
+        counted = count(len(request.user.split()))
+        return completion("hi", usage={"prompt_tokens": counted, "completion_tokens": 1})
+
+    with Endpoint(script) as endpoint:
+        results = ask(endpoint, "mmm", user="word " * words, concurrency=1)
+    assert ["OLLAMA_CONTEXT_LENGTH=" in str(each) for each in results] == [cut] * 3
+    assert len(endpoint.requests) <= 4
+
+
+def test_a_model_that_cannot_think_is_asked_again_without_reasoning_effort():
+    refusal = error(400, '"m" does not support thinking')
+    with Endpoint(
+        lambda request: refusal if "reasoning_effort" in request.body else "hi"
+    ) as ollama:
+        assert ask(ollama, reasoning_effort="low")[0].text == "hi"
+
+
+@pytest.mark.parametrize(
+    ("failure", "said", "returns"),
+    [(error(503, "High demand"), "overloaded", True), (error(404, "Retired"), "not served", False)],
+)
+def test_the_others_take_the_calls_of_a_model_that_is_out(failure, said, returns):
+    told, pair = [], {"primary_model": "a", "secondary_model": "b", "concurrency": 1}
+
+    def script(request):
+        if request.model == "b":
+            return failure if request.number < 5 else "back"
+        return "hi" if request.number < 5 else over_quota("PerDay")
+
+    with Endpoint(script) as endpoint:
+        results = ask(endpoint, "bbbbb", told=told, retries=9, **pair)
+    assert [each.model for each in results[:2]] == ["a", "a"]
+    assert any(f"b is {said}" in each and "Going on with a" in each for each in told)
+    if returns:
+        assert results[-1].text == "back"
+    else:
+        assert "Retired" in str(results[-1]) and "quota is used up" in str(results[-1])
+
+
+@pytest.mark.parametrize("status", [200, 401])
+def test_headers_and_the_query_are_sent_and_their_secrets_never_shown(monkeypatch, status):
+    monkeypatch.setenv("GATE", "from-a-variable")
+    headers = {"X-Team": "blue", "api-key": "written/in-the-config", "Cookie": "${GATE}"}
+    settings = {"default_headers": headers, "default_query": {"code": "in/the-query"}}
+
+    def echo(request):
+        said = f"{request.path} {request.headers}"
+        return said if status == 200 else error(status, said)
+
+    with Endpoint(echo) as endpoint:
+        (result,) = ask(endpoint, api_base=f"{endpoint.url}?api-version=2024-10-21", **settings)
+    (request,) = endpoint.requests
+    assert request.path == "/v1/chat/completions?api-version=2024-10-21&code=in%2Fthe-query"
+    assert request.headers.items() >= {"x-team": "blue", "cookie": "from-a-variable"}.items()
+    assert request.headers["api-key"] == headers["api-key"]
+    assert str(result).count("[key]") == 3 and "blue" in str(result)
 
 
 def test_calls_that_share_a_context_are_made_fewer_at_once():
@@ -173,7 +211,7 @@ def test_an_answer_without_a_reply_is_one_counted_failure(response, kind):
         (reply,) = ask(endpoint)
     with pytest.raises(CandidateError) as caught:
         answer_of(reply)
-    assert (caught.value.kind, len(endpoint.requests), reply.prompt_tokens) == (kind, 1, 1)
+    assert (caught.value.kind, len(endpoint.requests), bool(reply.prompt_tokens)) == (kind, 1, True)
 
 
 @pytest.mark.parametrize(
@@ -225,4 +263,4 @@ def test_a_proxy_that_cannot_be_used_is_explained(monkeypatch, scheme, said):
         monkeypatch.setenv("all_proxy", proxy.url.replace("http", scheme).removesuffix("/v1"))
         # Setting a connection up sends nothing.
         with pytest.raises(UsageError, match=said):
-            connect("https://llm.example.com/v1", "key")
+            connect(LLMSettings(api_base="https://llm.example.com/v1").route("m"))

@@ -30,7 +30,11 @@ def picks(settings):
         (SHIPPED, OPENAI, "openai"),
         ({"api_base": GEMINI}, None, "gemini"),
         ({"api_base": ""}, None, "openai"),
-        ({"api_base": OTHER}, None, "openai"),
+        ({"api_base": OTHER}, None, ""),
+        ({"api_base": LOCAL}, None, ""),
+        ({"api_base": "https://api.openai.com.example.org/v1"}, None, ""),
+        ({"models": [{"name": "a", "api_base": OTHER}]}, None, ""),
+        ({"api_base": OTHER, "api_key": "${OPENAI_API_KEY}"}, None, "openai"),
         ({"api_base": OTHER, "api_key": ""}, None, ""),
         ({}, LOCAL, ""),
         ({"api_base": LOCAL, "api_key": "literal"}, LOCAL.replace("8123", "8124"), ""),
@@ -48,9 +52,50 @@ def test_a_key_goes_only_to_its_own_endpoint(monkeypatch, config, flag, key):
     assert not flag or settings.route("a").api_base == flag
 
 
+def test_openais_key_goes_unasked_only_where_the_environment_points(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "openai")
+    settings = LLMSettings(api_base=OTHER, primary_model="a")
+    assert "`api_key: ${OPENAI_API_KEY}`" in settings.how_to_enable
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{OTHER}/elsewhere")
+    assert settings.usable and settings.route("a").key() == "openai"
+    assert settings.overridden(OTHER.replace(".com", ".com:8443")).route("a").key() == ""
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["llm.example.com", "api.openai.com", "8.8.8.8", "134744072", "[::ffff:808:808]", "a。b"],
+)
+@pytest.mark.parametrize(
+    "secret",
+    [
+        {},
+        {"api_key": "k"},
+        {"api_key": "", "default_headers": {"Authorization": "k"}},
+        {"api_key": "", "default_query": {"key": "k"}},
+    ],
+)
+def test_no_key_goes_in_the_clear_to_a_public_host(monkeypatch, host, secret):
+    monkeypatch.setenv("OPENAI_API_KEY", "openai")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://{host}/v1")
+    assert "plain HTTP" in LLMSettings(primary_model="a", **secret).how_to_enable
+    assert LLMSettings(primary_model="a", api_key="", default_headers={"X-Team": "blue"}).usable
+
+
+def test_headers_and_the_query_stay_with_their_endpoint():
+    models = [{"name": "a", "default_query": {"v": 2}}, {"name": "b", "api_base": LOCAL}]
+    settings = LLMSettings(api_base=f"{OTHER}?k=1", default_headers={"H": "h"}, models=models)
+
+    def fields(route):
+        return route.default_headers | route.default_query
+
+    assert fields(settings.route("a")) == {"H": "h", "k": "1", "v": "2"}
+    assert fields(settings.route("b")) == {}
+    assert fields(settings.overridden(f"{OPENAI}?new=3").route("a")) == {"new": "3"}
+
+
 def test_usable(monkeypatch):
     settings = LLMSettings(**SHIPPED)
-    assert "--primary-model" in LLMSettings(api_base=LOCAL).how_to_enable
+    assert "primary_model" in LLMSettings(api_base=LOCAL).how_to_enable
     assert not settings.usable
     assert "GEMINI_API_KEY" in settings.how_to_enable
     assert "GEMINI_API_KEY" in settings.key_variables
@@ -64,10 +109,14 @@ def test_usable(monkeypatch):
 def test_a_stored_copy_holds_no_key_and_borrows_none(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret0")
     models = [{"name": "a"}, {"name": "b", "api_key": "secret2"}, {"name": "c", "api_key": "${C}"}]
-    settings = LLMSettings(api_base=OTHER, api_key="secret1", models=models)
+    headers = {"X-Team": "blue", "api-key": "secret3", "X-Odd": "Bearer secret4-is-long"}
+    settings = LLMSettings(
+        api_base=f"{OTHER}?sig=secret5", api_key="secret1", models=models, default_headers=headers
+    )
     stored = settings.storable().model_dump_json()
     assert "secret" not in stored + repr(settings)
-    assert "${C}" in stored
+    assert "${C}" in stored and "blue" in stored and "${API_KEY_LLM_EXAMPLE_COM_SIG}" in stored
+    assert "secret4-is-long" in settings.secrets
     restored = LLMSettings.model_validate_json(stored)
     assert restored.route("a").key() == ""
     assert hash(restored) == hash(settings.storable())
@@ -88,11 +137,6 @@ def test_weights_and_flags():
         assert picks(each.overridden(None, "p", "s")) == "ppppppppss"
 
 
-def test_cost():
-    settings = LLMSettings(prices={"a": [1, 4], "b": {"input": 2, "output": 0}})
-    assert [settings.cost(name, 500_000, 250_000) for name in "abc"] == [1.5, 1, None]
-
-
 @pytest.mark.parametrize(
     "config",
     [
@@ -100,6 +144,10 @@ def test_cost():
         {"api_base": "https://me:secret@example.com"},
         {"requests_per_minute": 0},
         {"concurrency": 0},
+        {"command": []},
+        {"command": ["agent", "--api-key", "sk-secret-0123456789"]},
+        {"default_headers": {"Two words": "secret"}},
+        {"extra_body": {"stream": True}},
         {"primary_model": "a", "primary_model_weight": 0},
         {"models": [{"name": "a"}, {"name": "a", "top_p": 0.5}]},
     ],

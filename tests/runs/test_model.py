@@ -6,8 +6,11 @@ import time
 from collections import Counter
 
 import pytest
-from endpoint import Endpoint, completion, error
+import yaml
+from endpoint import Endpoint, completion, error, hurry, over_quota
 from projects import calls, cli, edit, export, guesser, guessing, status
+
+from openevolve_lite.config import STARTER
 
 pytestmark = pytest.mark.slow
 ONE_BY_ONE = {"search": {"window": 1}, "database": {"num_islands": 1}}
@@ -213,25 +216,34 @@ def unbroken(tmp_path_factory):
     return folder / "run"
 
 
-DAILY = [{"violations": [{"quotaId": "GenerateRequestsPerDay"}]}, {"retryDelay": "9s"}]
+def test_the_shipped_models_get_through_a_free_keys_limits(tmp_path, run, monkeypatch):
+    shipped = yaml.safe_load((STARTER / "config.yaml").read_text())["llm"]
+    lite, flash = shipped["primary_model"], shipped["secondary_model"]
+    clock, served, lock = hurry(monkeypatch, 200), [], threading.Lock()
+    monkeypatch.setenv("GEMINI_API_KEY", "a-free-key")
 
+    def gemini(request):
+        with lock:
+            if request.model == flash:
+                return error(503, "This model is currently experiencing high demand.")
+            if len(served) >= 18:
+                return over_quota("PerDay", 9)
+            if served[4:] and (wait := served[-5] + 60 - clock()) > 0:
+                return over_quota("PerMinute", wait)
+            served.append(clock())
+            return edit(request.user, f"return [{request.number}] * 4")
 
-def test_a_free_key_uses_up_every_quota_and_goes_on_tomorrow(tmp_path, run):
-    left = {"scripted": 7, "rare": 1}
-
-    def script(request):
-        left[request.model] -= 1
-        return "No." if left[request.model] >= 0 else error(429, "No more.", details=DAILY)
-
-    llm = {"secondary_model": "rare", "secondary_model_weight": 0.8, "concurrency": 1}
-    with Endpoint(script) as endpoint:
-        result = cli("evolve", "-c", guessing(tmp_path, endpoint, llm=llm), "-o", run, expect=1)
-        assert "quota for rare is used up. Going on with scripted" in result.err
+    with Endpoint(gemini) as endpoint:
+        llm = shipped | {"api_base": endpoint.url}
+        config = guessing(tmp_path, llm=llm, mutator="auto", max_iterations=24, max_tokens=9000)
+        result = cli("evolve", "-c", config, "-o", run, expect=1)
+        assert "budget is 9,000 tokens" in result.err
+        assert f"{flash} is overloaded" in result.err and f"Going on with {lite}" in result.err
         assert "tomorrow" in result.err and f"resume {run}" in result.err
-        assert len(calls(run)) == 8
-        left.update(scripted=4, rare=4)
+        assert len(calls(run)) == 18
+        served.clear()
         cli("resume", run)
-    assert status(run)["iterations"] == len(calls(run)) == 12
+    assert status(run)["iterations"] == len(calls(run)) == 24
 
 
 def test_an_outage_stops_the_run_and_burns_nothing(tmp_path, run, unbroken):

@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.llm import Client, Reply
-from openevolve_lite.search.mutators.llm.bill import Bill
+from openevolve_lite.llm import Client, Reply, command
+from openevolve_lite.search.mutators.llm.bill import Bill, budget_of
 from openevolve_lite.search.mutators.llm.material import Material, gather, with_advice
 from openevolve_lite.search.mutators.llm.prompts import Prompter
 from openevolve_lite.search.mutators.llm.replies import answer_of
@@ -38,9 +38,7 @@ class Consulting(Mutator):
 
     @classmethod
     def pace(cls, config: SearchConfig) -> Pace:
-        # Three times the concurrency keeps a model busy while a slow reply holds up the commits.
-        calls = config.llm.concurrency
-        return Pace(calls, 3 * calls, costly=True, tuning_interval=5, gaps=60, traces=8, mates=1)
+        return Pace.of_model(config.llm.concurrency)
 
     def has_begun(self, plan: Plan) -> bool:
         return self.workshop.store.reply(plan.number, 0) is not None
@@ -155,9 +153,14 @@ class LLMMutator(Consulting):
         return None if config.llm.usable else config.llm.how_to_enable
 
     @classmethod
-    def remark(cls, config: SearchConfig) -> None:
+    def remark(cls, config: SearchConfig) -> str:
         if config.max_cost and (unpriced := sorted({*config.llm.shares} - {*config.llm.prices})):
             raise UsageError(f"max_cost needs a price for {unpriced[0]} under llm.prices.")
+        routes = [config.llm.route(name) for name in config.llm.shares]
+        for route in routes:
+            if route.command:
+                command.words_of(route)  # Raises if there is no such program.
+        return f"Using {' and '.join(map(str, routes))}. {budget_of(config)}"
 
     async def close(self) -> None:
         await self._exits.aclose()

@@ -14,7 +14,7 @@ from openevolve_lite.search.mutators.tokens import Token
 from openevolve_lite.seeding import derive_rng
 
 GENERATION = 6
-TRIALS = 4 * GENERATION
+SAMPLES = TRIALS = 4 * GENERATION
 DIMENSIONS = 6
 # A mark's range is so many of the optimiser's first steps wide.
 _STEPS_IN_RANGE = 5
@@ -48,7 +48,7 @@ def has_marks(code: str, suffix: str) -> bool:
 
 
 def trial_code(
-    code: str, suffix: str, seed: int, trial: int, scores: Sequence[float | None]
+    code: str, suffix: str, seed: int, sample: int, scores: Sequence[float | None]
 ) -> str:
     """The optimiser's state is not stored: it follows from the seed and the earlier scores."""
     from cmaes import CMA  # It imports SciPy, which takes a second.
@@ -65,11 +65,11 @@ def trial_code(
     )[:DIMENSIONS]
     optimiser = CMA(zeros(max(2, len(knobs))), sigma=1, seed=seed, population_size=GENERATION)
     points = [optimiser.ask() for _ in range(GENERATION)]
-    for done in range(0, trial - trial % GENERATION, GENERATION):
+    for done in range(0, sample - sample % GENERATION, GENERATION):
         losses = [1e30 if score is None else -score for score in scores[done : done + GENERATION]]
         optimiser.tell(list(zip(points, losses, strict=True)))
         points = [optimiser.ask() for _ in range(GENERATION)]
-    moves = zip(knobs, points[trial % GENERATION], strict=False)
+    moves = zip(knobs, points[sample % GENERATION], strict=False)
     return tokens.substitute(code, ((knob.token, knob.turned(by)) for knob, by in moves))
 
 

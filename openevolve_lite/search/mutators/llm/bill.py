@@ -83,3 +83,15 @@ class Bill:
             f"{text} They cost about {dollars(self.cost)}, or {dollars(self.highest_cost)} if "
             "every reply reaches llm.max_tokens."
         )
+
+
+def budget_of(config: SearchConfig) -> str:
+    """What will end the run's calls, as a sentence."""
+    limits = []
+    if config.max_tokens:
+        limits.append(f"{config.max_tokens:,} tokens (max_tokens)")
+    if config.max_cost:
+        limits.append(f"{dollars(config.max_cost)} (max_cost)")
+    if limits:
+        return f"The run's budget is {' or '.join(limits)}."
+    return "The run has no budget of tokens or money: max_tokens or max_cost would set one."
