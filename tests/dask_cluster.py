@@ -28,20 +28,21 @@ class Cluster:
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", contact)
         self.address = eventually(lambda: _address(contact), 60)
 
-    def add_worker(self, first_on_path=None):
+    def add_worker(self, first_on_path=None, before=()):
         options = ["--nthreads", "1", "--no-nanny", "--local-directory", self._folder]
-        self.workers.append(self._start("worker", self.address, *options, path=first_on_path))
+        worker = self._start("worker", self.address, *options, path=first_on_path, before=before)
+        self.workers.append(worker)
 
     def await_workers(self):
         wanted = sum(worker.poll() is None for worker in self.workers)
         with distributed.Client(self.address, set_as_default=False) as client:
             eventually(lambda: len(client.nthreads()) == wanted, 60)
 
-    def _start(self, *arguments, path=None):
+    def _start(self, *arguments, path=None, before=()):
         import_path = os.pathsep.join(str(each) for each in (path, Path(__file__).parent) if each)
         with (self._folder / "dask.log").open("ab") as log:
             process = subprocess.Popen(
-                [*_DASK, *arguments, *_LOOPBACK],
+                [*before, *_DASK, *arguments, *_LOOPBACK],
                 cwd=self._folder,
                 env=os.environ | {"PYTHONPATH": import_path},
                 stdout=log,

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import threading
-import time
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -21,10 +20,11 @@ from openevolve_lite.workers.pool import Pool
 from openevolve_lite.workers.task import settle
 
 CONNECT_SECONDS = 5.0
-SILENCE_SECONDS = 20.0  # For how long the scheduler may not answer, or have no worker.
+SILENCE_SECONDS = 20.0  # For how long the scheduler may not answer.
 _PULSE_SECONDS = 1.0
 
 _dask: Any = distributed  # Its constructors have no annotations.
+log = logging.getLogger("openevolve_lite")
 
 
 class ClusterPool(Pool):
@@ -34,11 +34,12 @@ class ClusterPool(Pool):
         self._env = tuple(env)
         self._unclaimed: set[Future[Any]] = set()
         self._outage: str | None = None
+        self._idle = False
         self._stopped = threading.Event()
         self._client = _connect(address)
         admitted = False
         try:
-            self.size = self._await_workers()
+            self._count_workers()
             self._check_versions()
             admitted = True
         except OSError as error:
@@ -100,20 +101,17 @@ class ClusterPool(Pool):
             if self._claim(future):
                 future.set_exception(WorkError(self._outage))
 
-    def _threads(self) -> int:
+    def _count_workers(self) -> None:
+        """With none, tasks are submitted all the same: they make an adaptive cluster grow."""
         if self._client.status != "running":
             raise ConnectionError
-        return sum(self._client.nthreads(callback_timeout=SILENCE_SECONDS).values())
-
-    def _await_workers(self) -> int:
-        deadline = time.monotonic() + SILENCE_SECONDS
-        while not (threads := self._threads()):
-            if self._stopped.wait(0.1) or time.monotonic() > deadline:
-                raise WorkError(
-                    f"The scheduler at {self._address} has no workers. "
-                    f"Start some with: dask worker {self._address}"
-                )
-        return threads
+        threads = sum(self._client.nthreads(callback_timeout=SILENCE_SECONDS).values())
+        if not threads and not self._idle:
+            log.warning(
+                f"Waiting for the scheduler at {self._address} to have a worker. "
+                f"If it starts none itself, run: dask worker {self._address}"
+            )
+        self.size, self._idle = max(threads, 1), not threads
 
     def _check_versions(self) -> None:
         for package, wanted in node.versions().items():
@@ -125,17 +123,14 @@ class ClusterPool(Pool):
                     raise UsageError(node.mismatch(worker, package, found, wanted))
 
     def _watch(self) -> None:
-        """Dask would wait for ever on a silent scheduler, or on one without workers."""
-        reason = self._lost
+        """Dask would wait for ever on a silent scheduler."""
         try:
             while not self._stopped.wait(_PULSE_SECONDS):
-                self.size = self._await_workers()
-        except WorkError as error:
-            reason = str(error)
+                self._count_workers()
         except (OSError, CancelledError, RuntimeError):
             pass
         finally:
-            self._abandon(reason)
+            self._abandon(self._lost)
 
     def _stop(self) -> None:
         self._abandon("The pool was closed before the task had finished.")

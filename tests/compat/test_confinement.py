@@ -11,10 +11,9 @@ import pytest
 from compat_support import KEY, PASSES_ON, Project
 from lifetimes import eventually, gone
 
-from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.search.evaluating import grants, trusted
-
-pytestmark = pytest.mark.slow
+from openevolve_lite.errors import CandidateError, UsageError, WorkError
+from openevolve_lite.sandbox.host import keys
+from openevolve_lite.search.evaluating import trusted
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tested on Linux only")
 
@@ -107,6 +106,9 @@ def test_files_with_a_key_are_withheld(folder, sandbox, monkeypatch):
         "deep/er/.ENV.local": "ANY=thing",
         "deep/start.sh": f"export OPENAI_API_KEY={KEY}",
         "notes.txt": KEY[::-1],
+        "deep/large.log": "x" * ((2 << 20) - 5) + KEY,
+        "deep/bin/activate": "export HUB_TOKEN=unknown",
+        "deep/etc/conda/activate.d/mine.sh": "export KEY='unknown'",
         "deep/old.yml.bak": "llm:\r\n\tAPI_KEY: 'short'\r\n",
     }
     for name, text in secrets.items():
@@ -147,13 +149,50 @@ def test_a_key_that_cannot_be_withheld_is_refused(folder):
         Project(folder, f"# {KEY}{PASSES_ON}", llm={"api_key": KEY}).evaluate("")
 
 
-def test_the_search_for_keys_says_where_it_ends(folder, monkeypatch):
-    monkeypatch.setattr(grants, "MAX_ENTRIES", 6)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_ENTRIES", 8), ("MAX_BYTES", 5000)])
+def test_what_is_too_large_to_search_is_closed_until_granted(folder, monkeypatch, limit, value):
+    monkeypatch.setattr(keys, limit, value)
     project = Project(folder, llm={"api_key": KEY})
+    project.write("small/file", "small")
     for number in range(10):
-        project.write(f"data/{number}", "x")
-    assert "may hold a key" in refusal(project, "open('config.yaml').read()")
-    assert "too large to search" in project.notices[0]
+        project.write(f"data/{number}", "x" * 1000)
+    project.write("data/deep/er/.env", "ANY=thing")
+    project.write("data/deep/er/old.yaml", "api_key: any")
+    assert project.value("open('small/file').read()") == "small"
+    assert "closed to the evaluator: data. List in sandbox.read" in project.notices[0]
+    assert "sandbox.read" in refusal(project, "open('data/0').read()")
+
+    granted = Project(folder, llm={"api_key": KEY}, sandbox={"read": ["data"]})
+    assert granted.value("len(open('data/9').read())") == 1000
+    for name in (".env", "old.yaml"):
+        assert "may hold a key" in refusal(granted, f"open('data/deep/er/{name}').read()")
+
+
+@pytest.mark.parametrize("mark", ["pyvenv.cfg", "conda-meta/history"])
+def test_a_virtual_environment_is_not_searched_and_so_is_closed(folder, mark):
+    project = Project(folder)
+    for name in (mark, "lib/module.py"):
+        project.write(f"tools/venv/{name}", "plain")
+    reading = "open('tools/venv/lib/module.py').read()"
+    assert "sandbox.read" in refusal(project, reading)
+    assert Project(folder, sandbox={"read": ["tools/venv"]}).value(reading) == "plain"
+
+
+@pytest.mark.parametrize("place", ["os.path.dirname(os.path.dirname(__file__))", "'..'"])
+def test_an_import_from_outside_the_project_names_its_grant(folder, tmp_path, place):
+    (tmp_path / "shared_tools.py").write_text("ANSWER = 42")
+    source = f"import os, sys\nsys.path.insert(0, {place})\nimport shared_tools{PASSES_ON}"
+    with pytest.raises(WorkError, match=rf"(?s)shared_tools.*refused {tmp_path}\..*sandbox\.read"):
+        Project(folder, source).evaluate("")
+    project = Project(folder, source, sandbox={"read": [".."]})
+    assert project.value("sys.modules['shared_tools'].ANSWER") == 42
+    assert "sandbox" not in refusal(project, "__import__('absent')")
+
+
+def test_a_project_with_the_cache_in_it_says_why_it_takes_no_new_file(folder, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+    project = Project(folder, sandbox={"write": ["."]})
+    assert "Whatever is granted" in refusal(project, "os.mkdir('cache')")
 
 
 def test_subprocesses_work_and_die_with_the_evaluation(folder):

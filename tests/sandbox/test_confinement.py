@@ -5,12 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import pytest
 
+import openevolve_lite
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.sandbox import Access, SandboxSettings, Zygote, refusal
+from openevolve_lite.sandbox import Access, SandboxSettings, Zygote, cache_folder, refusal
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or bool(refusal(SandboxSettings(), Access(subprocesses=True))),
@@ -81,6 +83,63 @@ def test_readable_files_cannot_be_changed(denied, notes, evaluator, code):
 def test_links_do_not_widen_a_write_grant(denied, notes, evaluator, link):
     denied(f"{link}({str(notes)!r}, 'link'); os.chmod('link', 0o777)", evaluator)
     assert notes.stat().st_mode & 0o777 != 0o777
+
+
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("grant", [".", "cache", "cache/openevolve-lite/kernels"])
+def test_no_grant_opens_the_cache(run, denied, tmp_path, monkeypatch, grant, linked):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("work", "disk"):
+        (tmp_path / name).mkdir()
+    if linked:
+        (tmp_path / "disk" / "real").mkdir()
+        (tmp_path / "disk" / "link").symlink_to("real")
+        (tmp_path / "cache").symlink_to("disk/link")
+    access = Access(write=[tmp_path / grant, tmp_path / "work"], subprocesses=True, cwd=tmp_path)
+    denied(f"os.makedirs('{cache_folder()}')", access)
+    kernel = cache_folder() / "kernels" / "kernel"
+    kernel.parent.mkdir(parents=True)
+    kernel.write_text("compiled")
+    for code in (
+        f"open('{kernel}', 'w')",
+        f"open('{kernel}.new', 'w')",
+        f"os.chmod('{kernel}', 0o777)",
+        f"os.link('{kernel}', 'work/link')",
+        f"os.rename('{cache_folder()}', 'cache/moved')",
+        "os.rename('cache', 'moved')",
+        *["os.unlink('disk/link')"] * linked,
+    ):
+        denied(code, access)
+    run("open('work/new', 'w')", access)
+
+
+def test_the_scripts_that_activate_a_virtual_environment_are_closed(tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    (tmp_path / "bin" / "tool").write_text("tool")
+    owner = f"""
+import sys
+sys.path += {sys.path!r}
+from openevolve_lite.sandbox import Access, SandboxSettings, Zygote
+with Zygote("os") as zygote:
+    for name in ("tool", "activate", "activate.fish", "Activate.ps1"):
+        argv = ["sh", "-c", "cat {tmp_path}/bin/" + name + " || echo closed"]
+        with zygote.launch(argv, SandboxSettings(), Access(subprocesses=True)) as process:
+            print(open(process.stdout, closefd=False).read())
+"""
+    python = [tmp_path / "bin" / "python", "-c", owner]
+    said = subprocess.check_output(python, cwd=Path(__file__).parents[2], text=True)
+    assert said.split() == ["tool", "closed", "closed", "closed"]
+
+
+def test_granted_paths_are_held_open_while_the_child_lives(zygote, notes):
+    """On 9p, their rules would lapse otherwise."""
+
+    def held():
+        return {each.resolve() for each in Path("/proc/self/fd").iterdir()}
+
+    with zygote.spawn("echo", SandboxSettings(), 30, Access(read=[notes.parent])):
+        assert {notes.parent, Path(openevolve_lite.__file__).resolve().parent} <= held()
+    assert notes.parent not in held()
 
 
 def test_the_scratch_folder_works_like_any_other(run, notes, evaluator):
@@ -170,6 +229,17 @@ def test_sockets_and_uncounted_memory_are_denied(denied, evaluator, code):
 )
 def test_a_plain_child_stays_one_process_on_its_leash(denied, code):
     denied(code)
+
+
+def test_children_stay_in_their_owners_session_and_so_obey_its_nice(zygote, denied, evaluator):
+    for access in (Access(), evaluator):
+        with zygote.spawn("echo", SandboxSettings(), 30, access) as child:
+            assert os.getsid(child.pid) == os.getsid(0)
+    denied(f"os.setpgid(0, {os.getpgrp()})", evaluator)
+    argv = [sys.executable, "-c", "import os; os.wait() if os.fork() else os.setsid()"]
+    with zygote.launch(argv, SandboxSettings(), Access(subprocesses=True)) as process:
+        os.read(process.stdout, 1)
+    assert "PermissionError" in process.output
 
 
 def test_limits_cannot_be_raised(run):

@@ -3,11 +3,13 @@ import socket
 import sys
 import time
 
+import distributed
 import psutil
 import pytest
 import worker_tasks
 from dask_cluster import cluster, running_cluster  # noqa: F401
 from lifetimes import eventually, gone
+from sandbox_kernels import lacking
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.workers import cluster as cluster_pool
@@ -50,18 +52,28 @@ def test_workers_of_another_version_are_refused(tmp_path):
             open_pool(1, cluster.address)
 
 
-def test_an_empty_or_silent_scheduler_is_not_waited_on_for_ever(tmp_path, monkeypatch):
+def test_an_empty_scheduler_is_waited_on_but_not_a_silent_one(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(cluster_pool, "SILENCE_SECONDS", 1)
-    with running_cluster(tmp_path, workers=0) as cluster:
-        with pytest.raises(WorkError, match="has no workers"):
-            open_pool(1, cluster.address)
+    with running_cluster(tmp_path, workers=0) as cluster, open_pool(1, cluster.address) as pool:
+        future = pool.submit(abs, -1)
+        with distributed.Client(cluster.address, set_as_default=False) as client:
+            eventually(lambda: client.sync(client.scheduler.adaptive_target))
         cluster.add_worker()
-        cluster.await_workers()
-        with open_pool(1, cluster.address) as pool:
-            cluster.scheduler.send_signal(signal.SIGSTOP)
-            with pytest.raises(WorkError, match="was lost"):
-                pool.submit(abs, 1).result(30)
-            cluster.scheduler.kill()
+        assert (pool.size, future.result(60)) == (1, 1)
+        assert caplog.text.count("Waiting for the scheduler") == 1
+
+        cluster.scheduler.send_signal(signal.SIGSTOP)
+        with pytest.raises(WorkError, match="was lost"):
+            pool.submit(abs, 1).result(30)
+        cluster.scheduler.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="imitates Linux kernels")
+def test_a_worker_with_a_weaker_sandbox_runs_no_untrusted_code(tmp_path):
+    with running_cluster(tmp_path, workers=0) as cluster, open_pool(1, cluster.address) as pool:
+        cluster.add_worker(before=lacking("seccomp"))
+        with pytest.raises(UsageError, match=f"cannot run on {socket.gethostname()}: .*seccomp"):
+            pool.submit(worker_tasks.hang_in_sandbox, tmp_path / "mark").result(60)
 
 
 def test_an_unreachable_scheduler_is_a_work_error(monkeypatch):

@@ -23,7 +23,7 @@ def prepare() -> ExitStack:
     if 0 <= soft < wanted:
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-    return held(paths.always_readable(executes=True, network=True))
+    return held(paths.always_readable(True, True))
 
 
 def held(granted: Sequence[str]) -> ExitStack:

@@ -6,6 +6,8 @@ follows the same rule as the machine that sent it the work.
 
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.sandbox.settings import NO_FILES, Access, SandboxSettings
@@ -53,13 +55,20 @@ def check(settings: SandboxSettings) -> list[str]:
     return ["macOS does not enforce sandbox.memory_mb."] if sys.platform == "darwin" else []
 
 
+@cache
+def _has_seccomp() -> bool:
+    """Only trying tells: gVisor has filters, but denies it if asked. One binds just its thread."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(seccomp.works).result()
+
+
 def _lacking(access: Access) -> str | None:
     system = str(sys.platform)
     if system == "darwin":
         return None
     if system != "linux":
         return f"there is no sandbox for {system}"
-    if not seccomp.available():
+    if not _has_seccomp():
         return (
             "nothing would keep it from the network and from other processes, since seccomp "
             "filters cannot be installed (they need x86_64 or aarch64, and a container's consent)"

@@ -11,6 +11,13 @@ from openevolve_lite.sandbox.order import Order
 from openevolve_lite.sandbox.system import kernel, landlock, paths, seatbelt, seccomp
 
 _OPEN_FILES = 256
+# Orders like those of a strategy, an evaluator, and an executable with and without subprocesses.
+_USUAL_ORDERS = (
+    Order(),
+    Order(write=("/",), subprocesses=True),
+    Order(argv=("/",), subprocesses=True),
+    Order(argv=("/",)),
+)
 
 
 class _NoImports:
@@ -33,7 +40,9 @@ def prepare() -> None:
     kernel.drop_capabilities()
     if landlock.version():
         _plain_ruleset()
-    seccomp.program(seccomp.Needs.of(Order()))
+    paths.always_readable(True, False)
+    for order in _USUAL_ORDERS:
+        seccomp.program(seccomp.Needs.of(order))
 
 
 def leave_group(order: Order) -> None:

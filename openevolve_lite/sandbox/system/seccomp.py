@@ -7,7 +7,6 @@ import platform
 import socket
 import struct
 import sys
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -74,29 +73,18 @@ class Needs(NamedTuple):
         return cls(writes, order.network, order.subprocesses, order.executes, sessions)
 
 
-@cache
-def available() -> bool:
-    """Whether a filter works here. Only trying one tells: gVisor has them, but denies it if asked.
-
-    A filter binds just the thread that installs it, so a thread of its own does the trying.
-    """
-    worked = []
-
-    def attempt() -> None:
-        number = syscalls.COMPUTING["getpgid"]
-        test = _instruction(_LOAD, 0) + _instruction(_IF_EQUAL, number, 0, 1)
-        try:
-            kernel.forbid_new_privileges()
-            _install(test + _fail(errno.EDOM) + _ALLOW, 0)
-            os.getpgid(0)
-        except OSError as error:
-            worked.append(error.errno == errno.EDOM)
-
-    if platform.machine() in _ARCHITECTURES and sys.maxsize > 1 << 32:
-        thread = threading.Thread(target=attempt)
-        thread.start()
-        thread.join()
-    return any(worked)
+def works() -> bool:
+    """Install a filter for good on the calling thread, and say whether it has any effect."""
+    if platform.machine() not in _ARCHITECTURES or sys.maxsize < 1 << 32:
+        return False
+    test = _instruction(_LOAD, 0) + _instruction(_IF_EQUAL, syscalls.COMPUTING["getpgid"], 0, 1)
+    try:
+        kernel.forbid_new_privileges()
+        _install(test + _fail(errno.EDOM) + _ALLOW, 0)
+        os.getpgid(0)
+    except OSError as error:
+        return error.errno == errno.EDOM
+    return False
 
 
 def restrict(needs: Needs) -> int | None:

@@ -9,6 +9,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from openevolve_lite.sandbox import cache_folder
+from openevolve_lite.sandbox.system import landlock
 from openevolve_lite.search.evaluating.grants import Grants
 from openevolve_lite.search.settings import SearchConfig
 
@@ -45,9 +47,11 @@ def advice(text: str, config: SearchConfig, grants: Grants) -> str:
         return "To let psutil look at processes, list /proc in sandbox.read."
     if "SocketListener" in text and _NETWORK.search(text):
         return "multiprocessing's managers need a Unix socket, and so sandbox.enabled: false."
+    if "Invalid cross-device link" in text and sys.platform == "linux" and landlock.version() == 1:
+        return "Before Linux 5.19 the sandbox lets no file change its folder. Use shutil.move."
     if denied := [*_FILE.finditer(text), *_TOOL_FILE.finditer(text)]:
         path = next((each[1] for each in denied if each[1]), None)
-        return _file_advice(path, Path(config.evaluator.file or "").parent, grants, text)
+        return _file_advice(path, config, grants, text)
     if _NETWORK.search(text) and not config.sandbox.network:
         return "The sandbox refuses sockets. To allow them, set sandbox.network to true."
     return ""
@@ -69,12 +73,20 @@ def _command_advice(name: str, config: SearchConfig, grants: Grants) -> str:
     return f"The sandbox hides {found}. To allow it, list {', and '.join(needs)}."
 
 
-def _file_advice(named: str | None, project: Path, grants: Grants, text: str) -> str:
+def _file_advice(named: str | None, config: SearchConfig, grants: Grants, text: str) -> str:
     if named is None:
         if "SemLock" in text:
             return "Unless it forks, multiprocessing needs /dev/shm under sandbox.write."
         return "The sandbox refused a file. To allow it, list it in sandbox.read or sandbox.write."
+    project, cache = Path(config.evaluator.file or "").parent, cache_folder().resolve()
     path = Path(os.path.realpath(project / named.removeprefix("<scratch>/project/")))
+    if path.is_relative_to(cache) or (
+        cache.is_relative_to(path.parent) and any(map(path.is_relative_to, config.sandbox.write))
+    ):
+        return (
+            f"The sandbox refused {path}. Whatever is granted, it keeps {cache} as it is, "
+            "and lets nothing be added to the folders above it."
+        )
     if any(map(path.is_relative_to, grants.withheld)):
         return f"The sandbox withholds {path}, because it may hold a key."
     if any(map(path.is_relative_to, grants.read)):

@@ -2,12 +2,14 @@
 
 import base64
 import json
+import os
 import pickle
 import sys
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from openevolve_lite.errors import CandidateError, WorkError
@@ -21,10 +23,31 @@ _FRAMES = 4
 _OURS = str(Path(__file__).parent)
 
 
+class _ClosedFolders:
+    """The last resort of an import. Python passes over a folder that it may not list in silence."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project
+
+    def find_spec(self, name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
+        # The working folder stands in for the project, so ".." means the project's parent.
+        folders = [os.path.normpath(self._project / each) for each in path or sys.path]
+        last = name.rpartition(".")[2]
+        for folder in folders:
+            if not any(os.access(Path(folder, last + end), os.F_OK) for end in ("", ".py")):
+                continue
+            try:
+                os.scandir(folder).close()
+            except PermissionError as error:
+                raise ModuleNotFoundError(f"No module named {name!r}: {error}", name=name) from None
+        return PathFinder.find_spec(name, folders)
+
+
 def serve(channel: Channel) -> None:
     path, source, import_path = pickle.loads(channel.receive())
     sys.path += import_path
     sys.argv = [path]
+    sys.meta_path.append(_ClosedFolders(Path(path).parent))
     tempfile.tempdir = None  # A library may have looked it up before the fork.
     libraries.reseed()
     if sys.platform == "linux":
