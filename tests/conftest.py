@@ -4,14 +4,19 @@ import os
 
 import pytest
 
-from openevolve_lite import workers
+from openevolve_lite import sandbox, workers
 from openevolve_lite.workers.local import LocalPool
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_cache_and_no_keys(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        # Only the compiled kernels are kept from one test run to the next.
+        (kernels := sandbox.cache_folder() / "kernels").mkdir(parents=True, exist_ok=True)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        if not (link := sandbox.cache_folder() / "kernels").exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(kernels)
         for key in ("GEMINI_API_KEY", "OPENAI_API_KEY"):
             patch.delenv(key, raising=False)
         yield

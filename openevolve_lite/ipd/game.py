@@ -47,6 +47,11 @@ class Rules(Section):
         return self
 
     @property
+    def longest(self) -> int:
+        """The most turns that a match can have."""
+        return self.turns or MAX_TURNS
+
+    @property
     def terms(self) -> tuple[float, ...]:
         """What a player is told: the length, the noise and the four payoffs."""
         return (self.announced_length, self.noise, *self.payoffs.by_outcome)

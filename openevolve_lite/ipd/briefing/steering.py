@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from openevolve_lite.ipd.engine.lockstep import side_of
+from openevolve_lite.ipd.engine.sides import side_of
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Confined, Moves, Play, Player, Side
 

@@ -9,39 +9,30 @@ So each match counts for every probe, by how likely that probe is to have played
 importance sampling). One match a probe then tells more than ten that count only for their own.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax, xlogy
 
-from openevolve_lite.ipd.engine.luck import Luck
-from openevolve_lite.ipd.engine.series import play_matches
-from openevolve_lite.ipd.game import COOPERATE, Rules
-from openevolve_lite.ipd.players.player import Play, Player
-from openevolve_lite.seeding import derive_seed
+from openevolve_lite.ipd.engine import Matches, Opponents, play
+from openevolve_lite.ipd.engine.chance import random
+from openevolve_lite.ipd.engine.kernel import Seat, kernel
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players.compiled import CompiledPlayer
+from openevolve_lite.ipd.players.player import Player
 
 Floats = NDArray[np.float64]
 
-# Matches in lockstep hold a copy of the strategy each.
-_MATCHES_AT_ONCE = 500
+
+class Lapses(NamedTuple):
+    x: float
+    y: float
 
 
-@dataclass(frozen=True, eq=False)
-class _Probes:
-    """Every probe as one player. A match's seed is its place in `answers`, drawn beforehand."""
-
-    # By match and turn: its move if the strategy last cooperated, and if that last defected.
-    answers: list[list[list[bool]]]
-
-    name = "Probe"
-    stochastic = True
-    repeatable = True
-
-    def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        theirs = COOPERATE
-        for answer in self.answers[seed]:
-            theirs = (yield int(answer[theirs])) & 1
+@kernel
+def _probe(me: Seat, table: Lapses) -> int:
+    return random(me) >= table.x if me.theirs else random(me) < table.y
 
 
 def fingerprint(
@@ -53,9 +44,10 @@ def fingerprint(
     """
     assert rules.turns
     chances = np.linspace(0, 1, points)
-    x, y = (np.repeat(each, repetitions)[:, None] for each in np.meshgrid(chances, chances))
-    draws = np.random.default_rng(seed).random((len(x), rules.turns))
-    outcomes = _play(player, _Probes(np.stack([draws < y, draws >= x], -1).tolist()), rules, seed)
+    probes = [CompiledPlayer("Probe", _probe(Lapses(x, y)), True) for y in chances for x in chances]
+    quiet = rules.model_copy(update={"noise": 0.0, "prob_end": None})
+    matches = Matches.of(Opponents.equal(probes), quiet, seed, repetitions)
+    outcomes = play(player, matches.under(rules)).outcomes
 
     probe_defects = outcomes & 1 == 1
     provoked = np.pad(outcomes[:, :-1] >> 1 == 1, ((0, 0), (1, 0)))
@@ -64,18 +56,6 @@ def fingerprint(
     payoffs = np.array(rules.payoffs.by_outcome, float).take(outcomes).mean(-1)
     means: Floats = (by_y.T * payoffs) @ by_x / (by_y.T @ by_x)
     return means
-
-
-def _play(player: Player, probes: _Probes, rules: Rules, seed: int) -> NDArray[np.uint8]:
-    """The outcomes as the player saw them, by match and turn."""
-    quiet, outcomes = bytes(len(probes.answers[0])), bytearray()
-    lucks = [Luck((derive_seed(seed, at), at), quiet) for at in range(len(probes.answers))]
-    for start in range(0, len(lucks), _MATCHES_AT_ONCE):
-        for match in play_matches(player, probes, rules, lucks[start : start + _MATCHES_AT_ONCE]):
-            if fault := match.faults[0]:
-                raise fault
-            outcomes += match.outcomes
-    return np.frombuffer(outcomes, np.uint8).reshape(len(lucks), -1)
 
 
 def _shares(chances: Floats, lapsed: NDArray[np.bool_], kept: NDArray[np.bool_]) -> Floats:

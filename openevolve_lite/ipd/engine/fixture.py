@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.engine.lockstep import stacked
 from openevolve_lite.ipd.engine.luck import Luck, draw_luck
+from openevolve_lite.ipd.engine.sides import stacked
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Moves, Player
 from openevolve_lite.seeding import derive_seed

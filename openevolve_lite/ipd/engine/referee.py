@@ -10,8 +10,8 @@ import numpy as np
 from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.ipd.engine.field_side import FieldSide
 from openevolve_lite.ipd.engine.fixture import Fixture, fixture_of
-from openevolve_lite.ipd.engine.lockstep import play_sides, side_of, stacked
 from openevolve_lite.ipd.engine.match import attempt_match
+from openevolve_lite.ipd.engine.sides import play_sides, side_of, stacked
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.library import without_shortcuts
 from openevolve_lite.ipd.players.player import ENDED, Confined, Moves, NoLockstep, Player

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.engine.lockstep import play_sides, side_of, stacked
 from openevolve_lite.ipd.engine.luck import Luck
 from openevolve_lite.ipd.engine.match import MatchRecord, Seats, attempt_match
+from openevolve_lite.ipd.engine.sides import play_sides, side_of, stacked
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Confined, NoLockstep, Player
 

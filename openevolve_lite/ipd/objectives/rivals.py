@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.engine.lockstep import stacked
 from openevolve_lite.ipd.engine.luck import draw_luck
 from openevolve_lite.ipd.engine.match import play_match
 from openevolve_lite.ipd.engine.series import play_matches
+from openevolve_lite.ipd.engine.sides import stacked
 from openevolve_lite.ipd.game import COOPERATE, Rules
 from openevolve_lite.ipd.players.player import ENDED, Moves, Play, Player
 from openevolve_lite.ipd.players.sources import Entry, as_player

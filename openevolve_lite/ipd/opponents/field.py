@@ -2,40 +2,15 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.engine import Opponents as Opponents
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import as_player
 from openevolve_lite.ipd.settings import GameSettings, Opponent, OpponentFile, OpponentSource, Setup
 from openevolve_lite.seeding import derive_seed
-
-
-@dataclass(frozen=True)
-class Opponents:
-    """Players to be scored against, and how much each counts."""
-
-    players: tuple[Player, ...]
-    weights: tuple[float, ...]
-
-    @classmethod
-    def equal(cls, players: Sequence[Player]) -> "Opponents":
-        return cls(tuple(players), (1.0,) * len(players))
-
-    @property
-    def names(self) -> list[str]:
-        return [player.name for player in self.players]
-
-    def __len__(self) -> int:
-        return len(self.players)
-
-    def at(self, places: Iterable[int]) -> "Opponents":
-        chosen = list(places)
-        return Opponents(
-            tuple(self.players[at] for at in chosen), tuple(self.weights[at] for at in chosen)
-        )
 
 
 @dataclass(frozen=True)
@@ -50,8 +25,14 @@ class Field(Opponents):
         return self.part(held_out=False).players
 
     def part(self, *, held_out: bool) -> Opponents:
-        places = (at for at, name in enumerate(self.names) if (name in self.held_out) == held_out)
-        return self.at(places)
+        return self._parts[held_out]
+
+    @functools.cached_property
+    def _parts(self) -> list[Opponents]:
+        is_held = [name in self.held_out for name in self.names]
+        return [
+            self.at(at for at, it in enumerate(is_held) if it == held) for held in (False, True)
+        ]
 
 
 @functools.lru_cache(maxsize=8)

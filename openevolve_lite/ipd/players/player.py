@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 # The sandbox imports this module, and every fork would pay for pydantic.
 if TYPE_CHECKING:
+    from openevolve_lite.ipd.engine.kernel import Kernel
     from openevolve_lite.ipd.game import Rules
 
 Moves = NDArray[np.uint8]
@@ -36,7 +37,13 @@ class Player(Protocol):
         """Whether rules, seed and outcomes fix its moves, so that they may be remembered."""
 
     def play(self, rules: "Rules", seed: int, seat: int) -> Play:
-        """Start a match, in seat 0 (player A) or seat 1 (player B)."""
+        """Start a match by the plain path, in seat 0 (player A) or seat 1 (player B)."""
+
+
+def kernel_of(player: Player, rules: "Rules") -> "Kernel | None":
+    """A player may have a method `kernel(rules)`, for compiled code that makes the same moves."""
+    offer = getattr(player, "kernel", None)
+    return offer(rules) if offer else None
 
 
 class Decision(NamedTuple):

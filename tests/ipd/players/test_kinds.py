@@ -12,7 +12,7 @@ from arena_support import MIRROR, run, write
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
-from openevolve_lite.ipd.engine.lockstep import side_of
+from openevolve_lite.ipd.engine.sides import side_of
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players import in_process, library
 from openevolve_lite.ipd.players.player import ENDED
