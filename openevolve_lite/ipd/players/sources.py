@@ -10,6 +10,7 @@ from openevolve_lite.ipd.players.entry import Entry as Entry
 from openevolve_lite.ipd.players.entry import Limits
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.prison import player as prison
+from openevolve_lite.ipd.players.python import classes
 from openevolve_lite.ipd.players.python import host as python
 from openevolve_lite.sandbox import SandboxSettings
 
@@ -21,21 +22,56 @@ KINDS = {
 
 
 def read_entry(spec: str) -> Entry:
-    """From the path of a file, or the name of an axelrod strategy."""
-    return read_file(Path(spec)) if is_path(spec) else library.entry_of(spec)
+    """From a file, `FILE.py:Class`, or the name of an axelrod strategy with any arguments."""
+    if not is_path(spec):
+        return library.entry_of(spec)
+    first, *others = read_entries(spec)
+    if others:
+        names = ", ".join(each.name for each in (first, *others))
+        raise UsageError(f"{spec} has several players: {names}. Choose one, as {spec}:{first.name}")
+    return first
+
+
+def read_entries(spec: str) -> list[Entry]:
+    """As `read_entry`, but a file may have several players, and a name may be one of a set."""
+    return file_entries(Path(spec)) if is_path(spec) else [library.entry_of(spec)]
 
 
 def is_path(spec: str) -> bool:
-    path = Path(spec)
+    path = _split(Path(spec))[0]
+    looks_like_one = path.name != spec or path.suffix[1:].isalpha()
     # Unlike Path.exists, this takes a name that is too long for a path.
-    return os.path.exists(spec) or path.name != spec or path.suffix[1:].isalpha()  # noqa: PTH110
+    return os.path.exists(path) or (looks_like_one and ": " not in spec)  # noqa: PTH110
+
+
+def file_entries(path: Path) -> list[Entry]:
+    """Every player in a file. Where there are several, each is named after its class."""
+    entry = read_file(path)
+    names = classes.choices(entry.content.decode()) if entry.kind == python.KIND.name else []
+    return [_chosen(entry, name) for name in names] or [entry]
 
 
 def read_file(path: Path) -> Entry:
-    if entry := _recognised(path):
-        return entry
-    formats = "".join(f"\n- {kind.description}" for kind in KINDS.values() if kind.read)
-    raise UsageError(f"{path} is not a player. Give one of these:{formats}")
+    """The file as one entry, or the class that `FILE.py:Class` names."""
+    path, name = _split(path)
+    if not (entry := _recognised(path)):
+        formats = "".join(f"\n- {kind.description}" for kind in KINDS.values() if kind.read)
+        raise UsageError(f"{path} is not a player. Give one of these:{formats}")
+    if name and name not in (names := classes.player_names(entry.content.decode(errors="replace"))):
+        raise UsageError(f"{path} has no player {name}. Its classes: {', '.join(names) or 'none'}.")
+    return _chosen(entry, name) if name else entry
+
+
+def _split(path: Path) -> tuple[Path, str]:
+    """The file and the class of `FILE.py:Class`. Any other path has no class."""
+    file, _, name = path.name.rpartition(":")
+    if file.lower().endswith(".py") and name.isidentifier() and not os.path.exists(path):  # noqa: PTH110
+        return path.with_name(file), name
+    return path, ""
+
+
+def _chosen(entry: Entry, name: str) -> Entry:
+    return Entry(name, entry.kind, classes.with_choice(entry.content.decode(), name).encode())
 
 
 def is_player_file(path: Path) -> bool:

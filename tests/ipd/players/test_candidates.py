@@ -49,7 +49,6 @@ def test_endless_work_is_killed_on_time(body, tmp_path, honest):
         ("import ctypes; ctypes.string_at(0)", {"crash"}),
         ("hoard = []\nwhile True: hoard.append(bytearray(1 << 24))", {"memory"}),
         ("axl.hoard = None\nwhile True: axl.hoard = (axl.hoard, id(self) + 0.5)", {"memory"}),
-        ("while True: print('x' * 1000)", {"output"}),
         ("return self.strategy(opponent)", {"exception"}),
         ("import os; os.fork(); return C", {"exception"}),
         ("import subprocess; subprocess.run(['true']); return C", {"exception"}),

@@ -202,12 +202,17 @@ def test_user_code_cannot_read_the_users_files(tmp_path, name, code):
         ("'defect', None", 1),
         ("'tell truth', None", 1),
         ("'anything', None", 0),
+        ("'D', None", 1),
+        ("'Defect', None", 1),
+        ("'C', None", 0),
+        ("axl.Action.D, None", 1),
+        ("axl.Action.C, None", 0),
         ("0.0, []", 1),
         ("np.int64(1), 3", 0),
     ],
 )
 def test_what_a_function_may_return(returned, move, tmp_path):
-    code = f"import numpy as np\ndef strategy(a, b):\n    return {returned}"
+    code = f"import axelrod as axl, numpy as np\ndef strategy(a, b):\n    return {returned}"
     assert (
         next(load_player(str(write(tmp_path, "f.py", code)), SANDBOX).play(Rules(), 1, 0)) == move
     )

@@ -5,21 +5,30 @@ from typing import Any
 
 import numpy as np
 
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.axelrod_adapter.objects import NotAMoveError, axl
 from openevolve_lite.ipd.players.player import Play
 
-_CONTEST_DEFECTIONS = ("defect", "tell truth")
-
 
 def player_class(names: dict[str, Any]) -> Any:
-    """Among a module's names: `Evolvo`, else the last Player class defined there, else None."""
-    defined = [
-        value
-        for value in names.values()
+    """Among a module's names: `Evolvo`, else the one player that is defined there, else None."""
+    if "Evolvo" in names:
+        return names["Evolvo"] if _is_player_class(names["Evolvo"]) else None
+    defined = {
+        value: name
+        for name, value in reversed(names.items())
         if _is_player_class(value) and value.__module__ == names["__name__"]
-    ]
-    chosen = names.get("Evolvo", defined[-1] if defined else None)
-    return chosen if _is_player_class(chosen) else None
+    }
+    playing = [each for each in defined if each.strategy is not axl.Player.strategy]
+    public = [each for each in playing if not defined[each].startswith("_")]
+    if len(public) > 1:
+        listed = [defined[each] for each in reversed(public)]
+        raise CandidateError(
+            "no_strategy",
+            f"the file has several players: {', '.join(listed)}. Choose one, as "
+            f"FILE.py:{listed[0]} or with the last line Evolvo = {listed[0]}",
+        )
+    return next(iter(public or playing or defined), None)
 
 
 def _is_player_class(value: object) -> bool:
@@ -48,8 +57,22 @@ def play_contest_function(strategy: Callable[[Any, Any], object]) -> Play:
         if not isinstance(returned, tuple | list) or len(returned) != 2:
             raise NotAMoveError(returned)
         move, memory = returned
-        outcome = yield move in _CONTEST_DEFECTIONS if isinstance(move, str) else not move
+        outcome = yield is_contest_defection(move)
         if turn == history.shape[1]:
             history = np.tile(history, 2)
         history[:, turn] = outcome < 2, not outcome & 1
         turn += 1
+
+
+def is_contest_defection(move: object) -> bool:
+    """A false value defects, and so does a word or a member of an enum that spells a defection.
+
+    The contest itself knows only "defect" and "tell truth", and counts "D" as cooperation.
+    """
+    if isinstance(move, int):
+        return not move
+    word = move if isinstance(move, str) else getattr(move, "name", None)
+    if not isinstance(word, str):
+        return not move
+    word = word.strip().lower().replace("_", " ")
+    return word in ("d", "0", "false", "tell truth") or word.startswith(("defect", "betray"))
