@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.sandbox.host.control import ONE_THREAD
+from openevolve_lite.sandbox.host.control import ENVIRONMENT
 from openevolve_lite.workers.pool import Pool
 from openevolve_lite.workers.task import settle
 
@@ -22,7 +22,6 @@ _INHERITED = """
     LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONHOME PYTHONDONTWRITEBYTECODE PYTHONPYCACHEPREFIX
     SYSTEMROOT USERPROFILE LOCALAPPDATA
 """
-_FIXED = {**ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 # Not multiprocessing, which would import the user's main script and leave a tracker running.
 _BOOTSTRAP = """
 import sys
@@ -41,7 +40,7 @@ class LocalPool(Pool):
         super().__init__()
         self.size = workers
         names = [*_INHERITED.split(), *env]
-        environment = _FIXED | {name: os.environ[name] for name in names if name in os.environ}
+        environment = ENVIRONMENT | {name: os.environ[name] for name in names if name in os.environ}
         self._tasks: _Tasks = SimpleQueue()
         self._seats = [_Seat(self._tasks, environment) for _ in range(workers)]
         for seat in self._seats:

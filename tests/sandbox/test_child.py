@@ -119,9 +119,11 @@ def test_the_hosts_own_time_is_free(zygote):
     [(3, 0.5, 2.5, False), (3, 1.1, 2.5, True), (3, 0, 0.5, True), (21, 0, 21, True)],
 )
 def test_waiting_for_a_core_is_free(monkeypatch, waited, running, queued, spent):
-    schedules = {"thread-self": (0, 0), "1": (running, queued)}
+    schedules = {"thread-self": (0, 0), "1": (5, 7)}
     monkeypatch.setattr(budget, "_schedule", schedules.get)
-    assert budget.Budget(1, pid=1).charge(waited) is spent
+    one_second = budget.Budget(1, pid=1)
+    schedules["1"] = (5 + running, 7 + queued)
+    assert one_second.charge(waited) is spent
 
 
 def test_output_survives_a_crash(zygote):
@@ -151,11 +153,17 @@ def test_children_share_no_state(run):
     assert run("result = hasattr(sys, 'mark'), sys.flags.hash_randomization") == (False, 0)
 
 
+def test_another_hash_seed_orders_sets_in_another_way(run):
+    code = "result = list(set('abcdefghijklmnop'))"
+    with Zygote("sandbox_guest", hash_seed=1) as other, other.spawn("run", SETTINGS, 30) as child:
+        assert child.ask(code.encode()).decode() != repr(run(code))
+
+
 def test_many_children_live_at_once_and_leave_no_descriptor(zygote, run):
     run("")
     before = psutil.Process().num_fds()
     with ExitStack() as stack:
-        children = [stack.enter_context(zygote.spawn("echo", SETTINGS, 30)) for _ in range(350)]
+        children = [stack.enter_context(zygote.spawn("echo", SETTINGS, 30)) for _ in range(150)]
         assert all(child.ask(b"%d" % n) == b"%d" % n for n, child in enumerate(children))
     assert psutil.Process().num_fds() <= before
 

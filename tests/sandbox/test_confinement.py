@@ -268,6 +268,11 @@ def test_libraries_can_be_imported_late(run):
     assert run(code) == 3
 
 
+@pytest.mark.slow
+def test_numba_compiles_in_a_plain_child(run):
+    assert run("import numba; result = numba.njit(lambda x: 6 * x)(7)") == 42
+
+
 def test_an_evaluator_has_threads_an_event_loop_and_python(run, evaluator):
     code = """
 import asyncio

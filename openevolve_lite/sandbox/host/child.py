@@ -56,7 +56,7 @@ class Child:
         with self._resources:  # Releases them if the start fails.
             self._fork(order, streams)
             self._budget = Budget(_START_SECONDS, self._pid)
-            self._budget.restart(seconds, self._await_confinement(order))
+            self._budget = Budget(seconds, self._await_confinement(order))
             self._resources = self._resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -82,7 +82,7 @@ class Child:
 
     def allow(self, seconds: float) -> None:
         """Wait for so long from now on, whatever it has used so far."""
-        self._budget.renew(seconds)
+        self._budget = Budget(seconds, self.pid)
 
     def send(self, message: bytes) -> None:
         self._require_running()

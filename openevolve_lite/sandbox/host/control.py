@@ -14,11 +14,12 @@ from pathlib import Path
 from openevolve_lite.errors import WorkError
 from openevolve_lite.sandbox.channel import END, FORK, POLL, REPLY, REQUEST, RUNNING
 
-ONE_THREAD = {
+_ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
 }
-_ENVIRONMENT = {**ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+# For zygotes and workers alike, so that results repeat.
+ENVIRONMENT = {**_ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 # The owner's import path comes last, so that no file of the user's shadows a library.
 _BOOTSTRAP = """
@@ -30,8 +31,8 @@ serve(sys.argv[1])
 
 
 class Control:
-    def __init__(self, modules: str) -> None:
-        """Their names, apart by spaces. The last has the functions that children call."""
+    def __init__(self, modules: str, hash_seed: int) -> None:
+        """`modules` are names, apart by spaces. The last has the functions that children call."""
         self._lock = threading.Lock()
         self._socket, theirs = socket_pair()
         inherited = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
@@ -44,7 +45,7 @@ class Control:
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 cwd="/",
-                env=_ENVIRONMENT | inherited,
+                env=ENVIRONMENT | inherited | {"PYTHONHASHSEED": str(hash_seed)},
                 # Out of reach of the terminal's Ctrl-C. In a session of its own, Linux would give
                 # it a full share of the CPU however nice it is.
                 process_group=0,

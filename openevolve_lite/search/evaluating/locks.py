@@ -11,6 +11,9 @@ from typing import Any
 
 _SEMAPHORE_BYTES = 128  # More than any C library's sem_t.
 _native: Any = importlib.import_module("_multiprocessing")
+# Imported here, and so once in the zygote: they would double the cost of an evaluation.
+_contexts: Any = importlib.import_module("multiprocessing.context")
+_heap: Any = importlib.import_module("multiprocessing.heap")
 # Never freed: Python would close each as if it were a named semaphore.
 _made: list[object] = []
 
@@ -30,13 +33,12 @@ class _Lock(_native.SemLock):  # type: ignore[misc]
 
 def fork_without_a_server() -> None:
     """Python 3.14's default start method needs a socket, which the sandbox refuses."""
-    contexts: Any = importlib.import_module("multiprocessing.context")
-    fork = contexts._concrete_contexts["forkserver"] = contexts._concrete_contexts["fork"]
+    fork = _contexts._concrete_contexts["forkserver"] = _contexts._concrete_contexts["fork"]
     # Not `set_start_method`, which the evaluator could then no longer call.
-    contexts._default_context._default_context = fork
+    _contexts._default_context._default_context = fork
 
 
 def keep_in_memory() -> None:
     _native.SemLock = _Lock
     # Shared values and arrays then go to the scratch folder.
-    importlib.import_module("multiprocessing.heap").Arena._dir_candidates = []
+    _heap.Arena._dir_candidates = []
