@@ -12,8 +12,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.report.gather import BRIEFLY, run_report
-from openevolve_lite.search.store import is_running
+from openevolve_lite.report.gather import run_report
 
 REFRESH_SECONDS = 5
 # A page is reused for this many times as long as it took to make, so readers share its cost.
@@ -30,10 +29,8 @@ def live_site(folder: Path, hosts: list[str]) -> Starlette:
         nonlocal page, stale_at
         with lock:
             if (began := time.monotonic()) >= stale_at:
-                # The parts that need more matches wait for the search's end, to leave it the cores.
-                patience = 0 if is_running(folder) else BRIEFLY
                 try:
-                    page = run_report(folder, REFRESH_SECONDS, patience)
+                    page = run_report(folder, REFRESH_SECONDS)
                 except (UsageError, WorkError) as error:
                     retry = {"Refresh": str(REFRESH_SECONDS)}
                     return PlainTextResponse(str(error), 503, _HEADERS | retry)

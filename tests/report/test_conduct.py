@@ -28,7 +28,7 @@ def gathered(code, seed=7, replayed_seed=7, patience=30, **game):
     traces = scoring.score(player, setup, seed).traces
     traced = Traced(code, replayed_seed, tuple(traces.items()))
     initial = ("initial", TIT_FOR_TAT)
-    return traces, conduct.gather_conduct(code, initial, traced, ".py", setup.game, False, patience)
+    return traces, conduct.gather_conduct(code, initial, traced, ".py", setup.game, patience)
 
 
 @pytest.fixture(autouse=True)

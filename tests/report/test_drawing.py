@@ -1,7 +1,7 @@
 import pytest
 
 from openevolve_lite.report.render import charts, diffs, reasons, wording
-from openevolve_lite.report.render.charts import Scale
+from openevolve_lite.report.render.charts import Chart, Point, Scale, Series
 from openevolve_lite.report.render.run import ArchiveMap, Resident
 
 
@@ -31,11 +31,11 @@ def test_ticks_are_round(scale, labels):
     assert [label for _, label in scale.ticks()] == labels
 
 
-def test_a_staircase_holds_each_score_until_the_next():
-    points = [(0, 0), (2, 0), (5, 1), (8, 0.5)]
-    assert charts.staircase(points, Scale(0, 10), Scale(0, 1), 10) == (
-        "M0.0 100.0H0V100.0H50V0.0H80V50.0H100.0"
-    )
+def test_steps_hold_each_score_until_the_next():
+    points = [Point(*each) for each in ((0, 0), (2, 0), (5, 1), (8, 0.5), (10, 0.5))]
+    chart = Chart("", "", "", [Series("", "steps", points)])
+    vars(chart).update(x=Scale(0, 10), y=Scale(0, 1))
+    assert chart.path(chart.series[0]) == "M0 100L50 100L50 0L80 0L80 50L100 50"
 
 
 def test_a_cell_shows_its_best_program():
@@ -47,7 +47,7 @@ def test_a_cell_shows_its_best_program():
 
 def test_rounding_hides_nothing():
     assert [wording.percent(each) for each in (0, 1e-5, 0.25, 0.99999, 1)] == (
-        ["0%", "0.1%", "25%", "99.9%", "100%"]
+        ["0%", "0.001%", "25%", "99.9%", "100%"]
     )
     assert [wording.signed(each) for each in (0, 0.5, 2e-6)] == ["0.0000", "+0.5000", "+2e\u221206"]
     costs = [wording.dollars(each) for each in (0, 0.0044, 0.00003, 12.345)]

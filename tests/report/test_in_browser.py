@@ -1,14 +1,20 @@
+import contextlib
 import json
+import socket
+import threading
 
 import browsers
 import pytest
+import uvicorn
 from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
-from synthetic_runs import TIT_FOR_TAT, played, writing
+from synthetic_runs import TIT_FOR_TAT, Writer, played, writing
 
 from openevolve_lite.commands.experiments.compare import compare, save
-from openevolve_lite.report.gather import write_arena_report, write_run_report
+from openevolve_lite.report.gather import winner, write_arena_report, write_run_report
 from openevolve_lite.report.render import shelf
+from openevolve_lite.search import store
+from openevolve_lite.server import live
 
 pytestmark = browsers.MARKS
 
@@ -54,7 +60,7 @@ def set_width(browser, width):
 
 def open_everything(browser):
     browser.execute_script("for (const d of document.querySelectorAll('details')) d.open = true")
-    waiting = "return [...document.querySelectorAll('pre')].every((pre) => pre.dataset.shown)"
+    waiting = "return [...document.querySelectorAll('pre')].every((pre) => pre.children[0])"
     WebDriverWait(browser, 30, 0.05).until(
         lambda _: browser.execute_script(waiting) and "Packed:" not in str(texts(browser, "pre"))
     )
@@ -142,6 +148,53 @@ def test_a_match_reads_turn_by_turn_with_the_rule_behind_each_move(browser, tmp_
     assert box.get_property("scrollTop") == 0
 
 
+def test_a_served_page_keeps_the_reader_s_place_until_the_run_ends(browser, tmp_path, monkeypatch):
+    def add(run, score):
+        result = played({"Naive": "TTTT", "Defector": "SPPP", "Defiant": "R" * score + "P"})
+        mutator, parent = "builtin" if run.steps else "seed", run.steps or None
+        code = f"{TIT_FOR_TAT}# {score}\n"
+        run.finish(run.step(mutator, code=code, scores={0: score}, parent=parent, result=result))
+
+    def wait_for(words):
+        WebDriverWait(browser, 30, 0.05).until(lambda _: words in texts(browser, "#stage")[0])
+
+    monkeypatch.setattr(live, "REFRESH_SECONDS", 0.05)
+    monkeypatch.setattr(winner, "gather_conduct", lambda *_: None)
+    with writing(tmp_path) as run:
+        add(run, 1)
+        add(run, 2)
+    with served(live.live_site(tmp_path, ["127.0.0.1"])) as address:
+        with store.locked(tmp_path) as database:
+            set_width(browser, 1280)
+            browser.get(address)
+            find(browser, "#cases th button")[1].send_keys(Keys.ENTER)
+            find(browser, "#step-2 > summary")[0].send_keys(Keys.ENTER)
+            find(browser, "#find")[0].send_keys("def")
+            (run := Writer(database)).steps, run.iterations = 2, 1
+            add(run, 3)
+            wait_for("going, at iteration 2")
+            shown = texts(browser, "#case-table > tbody > tr:not([hidden]) > th")
+            assert shown == ["Defiant", "Defector"] and texts(browser, "[open] .added") == ["+# 2"]
+            assert browser.switch_to.active_element.get_property("value") == "def"
+            assert browser.execute_script("return scrollY") > 0
+            closed = {"step": 3, "program": 3, "code": "", "search_score": 3, "metrics": {}}
+            database.set_facts(summary=closed)
+        wait_for("has finished")
+        assert not find(browser, "[data-source]") and browser.get_log("browser") == []
+
+
+@contextlib.contextmanager
+def served(site):
+    server = uvicorn.Server(uvicorn.Config(site, log_level="error"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
 def test_a_comparison_fits_a_phone_and_its_figures_can_be_saved(browser, run, tmp_path):
     save(compare([run]), tmp_path / "page.html")
     set_width(browser, 360)
@@ -149,7 +202,7 @@ def test_a_comparison_fits_a_phone_and_its_figures_can_be_saved(browser, run, tm
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", folder)
     browser.get((tmp_path / "page.html").as_uri())
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
-    assert all(each.get_property("naturalWidth") for each in find(browser, ".plates img"))
+    assert find(browser, ".plates .chart circle")
     find(browser, '[download="iterations.pdf"]')[0].send_keys(Keys.ENTER)
     WebDriverWait(browser, 30, 0.05).until(lambda _: (tmp_path / "iterations.pdf").exists())
 
@@ -158,4 +211,5 @@ def test_a_table_that_is_cut_off_says_so(browser, pages):
     for width, section, cut_off in ((1280, "cases", False), (360, "work", True)):
         set_width(browser, width)
         browser.get(pages["run"].as_uri())
-        assert find(browser, f"#{section} .more")[0].is_displayed() == cut_off
+        browser.execute_async_script("requestAnimationFrame(arguments[0])")
+        assert bool(find(browser, f"#{section} [data-wide]")) == cut_off

@@ -9,12 +9,13 @@ from endpoint import Endpoint
 from projects import calls, cli, export, guesser, guessing, status
 from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
-from openevolve_lite.report.gather import ancestry
+from openevolve_lite.report.gather import ancestry, write_run_report
 from openevolve_lite.report.gather.run import gather_run
 from openevolve_lite.report.render import run_page, shelf
 from openevolve_lite.report.render.makers import Maker, Spending
 from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
+from openevolve_lite.search.mutators.llm.ideas import Note
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
 WINNER = TIT_FOR_TAT + "# better\n"
@@ -152,7 +153,7 @@ def test_the_verdict_follows_the_fresh_scores(tmp_path, changes, title, verdict)
 @pytest.mark.parametrize("stored", [None, summary(step=1, code="old", winner=estimate("", 7.5))])
 def test_without_a_current_summary_nothing_is_claimed(tmp_path, stored):
     found = two_steps(tmp_path, summary=stored)
-    assert verdicts(found) == {"The run has not ended": "caution"}
+    assert verdicts(found) == {"It has no fresh score yet": "caution"}
     assert found.winner.code == WINNER
     assert "Best so far, at step 2 2.9000" in words(found)
     assert "not on fresh seeds" in words(found)
@@ -170,6 +171,71 @@ def test_unseen_scores_stand_beside_the_initial_programs_and_the_library_s(tmp_p
     found = two_steps(tmp_path, result=GAME, summary=summary(exams={"unseen": unseen}))
     assert "Stranger library's best 2.7700 seed1 initial 2.6000 Winner 2.5100" in words(found)
     assert verdicts(found)["It is behind the library's best against unseen opponents"] == "caution"
+
+
+def test_a_lead_is_over_the_best_that_is_known_there(tmp_path):
+    held_out = summary(baselines=[estimate("Champion", 2.9)], seeds=[estimate("seed1", 3.62)])
+    found = two_steps(tmp_path, result=GAME, summary=summary(exams={"held_out": held_out}))
+    assert "best initial program against held-out opponents 0.7200 behind seed1" in words(found)
+
+
+@pytest.mark.parametrize(
+    ("game", "said"),
+    [
+        ({"prob_end": 0.01, "turns": 200}, "a 1% chance to end each turn, a cut at 200 turns,"),
+        ({"prob_end": 0.0005, "turns": None}, "a 0.05% chance to end each turn, no cut,"),
+        ({"hide_length": True}, "200 turns, which players are not told"),
+        ({"payoffs": {"temptation": 4}}, "payoffs R=3 S=0 T=4 P=1"),
+    ],
+)
+def test_the_rules_are_stated_whole(tmp_path, game, said):
+    assert said in words(two_steps(tmp_path, {"game": game}, GAME))
+
+
+def test_the_sandbox_s_notices_are_kept(tmp_path):
+    assert "No limit on memory." in words(two_steps(tmp_path, sandbox_gaps=["No limit on memory."]))
+
+
+def test_the_front_marks_the_winner_and_gives_it_the_headline_s_score(tmp_path):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", code="a = 1\n", scores={0: 1, 1: 2}, lines=1)
+        best = run.step("builtin", code="a = 1\nb = 2\n", parent=1, scores={0: 2, 1: 3}, lines=2)
+        run.step("builtin", code="a = 1\nb = 2\nc = 3\n", parent=1, scores={1: 3.5}, lines=3)
+        run.finish(best)
+    found = gather_run(tmp_path)
+    assert [(each.score, each.is_winner) for each in found.winner.front] == (
+        [(1.5, False), (2.5, True), (3.5, False)]
+    )
+    assert found.winner.score.mean == found.winner.lineage.ancestors[-1].score == 2.5
+    assert "2 ★ Best so far" in words(found) and "does not make the winner" in words(found)
+
+
+def test_each_reply_stands_under_its_author(tmp_path):
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 1})
+        for author, idea, score in (("Ann", "Be firm.", 2), ("Cy", "Be rash.", 0.5)):
+            note = Note(idea=idea).model_dump_json()
+            step = run.step("external", author, parent=1, scores={0: score}, note=note)
+            run.call(step, author, text=f"{author} says so", served_by="")
+        run.step("external", "Ann", parent=2, error_kind="exception", error="second")
+        run.call(4, "Ann", served_by="")
+        run.call(4, "Bob", served_by="", attempt=1, repairs="syntax: first")
+        run.finish(2)
+    found = gather_run(tmp_path)
+    blamed = [(each.maker.detail, each.outcome) for each in found.failures.listed]
+    assert blamed == [("Bob", "exception: second"), ("Ann", "syntax: first")]
+    assert {it.maker.detail: it.failed for it in found.accounts} == {"Ann": 1, "Bob": 1, "Cy": 0}
+    [other] = found.other_replies
+    assert (other.maker.detail, other.outcome) == ("Cy", "\N{MINUS SIGN}0.5000 Be rash.")
+    assert "The idea: Be firm." in words(found) and "Cy says so" in words(found)
+
+
+def test_a_page_that_someone_edited_is_kept(tmp_path):
+    two_steps(tmp_path)
+    page = write_run_report(tmp_path)
+    page.write_text(edited := write_run_report(tmp_path).read_text("utf-8") + "My remark", "utf-8")
+    write_run_report(tmp_path)
+    assert [each.read_text("utf-8") for each in tmp_path.glob("*.bak")] == [edited]
 
 
 def test_held_out_opponents_are_named(tmp_path):

@@ -30,11 +30,13 @@ def test_failed_replies_their_authors_and_the_advice(tmp_path):
     assert "    return   oops" in page() and "Reply by Ann" in page() and "NameError" in page()
     tell("return [3, 14, 15, 9]", "Bob")
     assert "Then Bob repaired it" in page() and "Repair by Bob" in page()
-    assert "1 change by <b>Ann</b>" in page() and "waits for the next" in page()
+    assert "1 change by <b>Ann</b>" in page() and "The run has paused" in page()
 
     [advice] = re.findall(r'class="command">(.*?)</code>', page())
     cli(*shlex.split(advice)[1:])
     assert status(run)["iterations"] == 1 and status(run)["fresh_score"] > 0
     assert "The run has finished" in page()
     with store.locked(run):
-        assert "The run is going" in run_report(run)
+        assert "The run is going" in run_report(run, refresh=5)
+        # A file outlives a run that is killed.
+        assert "is going" not in run_report(run) and "or stopped since" in run_report(run)

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.files import write_text
+from openevolve_lite.disk import outputs
 from openevolve_lite.report import render
 from openevolve_lite.report.gather.run import gather_run
 
@@ -18,9 +17,9 @@ BRIEFLY, THOROUGHLY = 2, 30
 def run_report(folder: Path, refresh: int | None = None, patience: float = BRIEFLY) -> str:
     """A run's page as text. It only reads the run, which may still be going.
 
-    With `refresh`, the page reloads itself every so many seconds.
+    With `refresh`, it is a page to serve, which asks for news every so many seconds.
     """
-    return render.run_page(gather_run(folder, patience), refresh)
+    return render.run_page(gather_run(folder, patience, refresh))
 
 
 def write_run_report(
@@ -42,15 +41,11 @@ def write_arena_report(results: Path, output: Path | None = None) -> Path:
 
 def check_page_name(path: Path) -> None:
     """Refuse any name but a page's, so that a slip cannot replace a database or a program."""
-    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
-        raise UsageError(f"Cannot write the page to {path}. Name a file that ends in .html.")
+    outputs.claim(path, ".html", ".htm")
 
 
 def write_page(path: Path, page: str) -> Path:
+    """A page that we wrote is replaced. Any other file of that name is kept as a copy."""
     check_page_name(path)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, page)
-    except OSError as error:
-        raise WorkError(f"Cannot write {path}: {error.strerror}.") from error
+    outputs.save(path, outputs.sealed(page), outputs.is_sealed)
     return path

@@ -1,7 +1,8 @@
 """Who made each program of a run, and what it gained over its parent."""
 
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from statistics import fmean
 
 from openevolve_lite.report.render.makers import (
@@ -12,7 +13,8 @@ from openevolve_lite.report.render.makers import (
     Maker,
     Spending,
 )
-from openevolve_lite.search.selection.programs import TIE
+from openevolve_lite.search.mutators.llm.ideas import read_note
+from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.steps import INITIAL, RESCORE
 from openevolve_lite.search.store import CallRow, Charge, Store
 
@@ -26,18 +28,14 @@ def author(call: Charge) -> Maker:
     return Maker("llm" if call.served_by else "external", call.model)
 
 
-def exchanges(calls: Iterable[CallRow]) -> tuple[Exchange, ...]:
-    return tuple(
-        Exchange(
-            author(call), call.served_by, call.system, call.prompt, call.text or call.refusal or ""
-        )
-        for call in calls
-    )
+def exchange(call: CallRow) -> Exchange:
+    reply = call.text or call.refusal or ""
+    return Exchange(author(call), call.attempt > 0, call.served_by, call.system, call.prompt, reply)
 
 
 class Ancestry:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, best: Program | None) -> None:
+        self.store, self._best = store, best
         self.steps = {step.id: step for step in store.steps()}
         self.scores = store.scores()
         # By step. Under None are the replies that have made no step yet.
@@ -52,14 +50,24 @@ class Ancestry:
         return author(calls[0]) if calls and stored.replies else stored
 
     def exchanges(self, step: int) -> tuple[Exchange, ...]:
-        return exchanges(self.store.calls(step)) if self.maker(step).replies else ()
+        return tuple(map(exchange, self.store.calls(step))) if self.maker(step).replies else ()
+
+    def idea(self, step: int) -> str:
+        note = read_note(self.steps[step].note)
+        return note.idea if note else ""
+
+    def score(self, step: int) -> float:
+        """A program's one score on the page. The leader's is the one by which it leads."""
+        if self._best and self._best.id == step:
+            return self._best.mean
+        return fmean(self.scores[step].values())
 
     def _leads(self, step: int) -> list[float]:
         """Over its parent. Scores of different trials differ by luck, so only shared ones count."""
         own, parents = self.scores.get(step, {}), self.scores.get(self.steps[step].parent or 0, {})
         return [score - parents[trial] for trial, score in own.items() if trial in parents]
 
-    def _gain(self, step: int) -> float | None:
+    def gain(self, step: int) -> float | None:
         if not (leads := self._leads(step)):
             return None
         gain = sum(leads) / len(leads)
@@ -73,7 +81,7 @@ class Ancestry:
         return line[::-1]
 
     def lineage(self, line: list[int]) -> Lineage:
-        between = sorted(line[1:-1], key=lambda step: -abs(self._gain(step) or 0))
+        between = sorted(line[1:-1], key=lambda step: -abs(self.gain(step) or 0))
         shown = sorted({line[0], *between[: MAX_ANCESTORS - 2], line[-1]})
         repairers = Counter(
             author(call)
@@ -92,9 +100,9 @@ class Ancestry:
             iteration=row.iteration,
             island=row.island,
             maker=maker,
-            note=row.note,
-            score=fmean(self.scores[step].values()),
-            gain=self._gain(step),
+            idea=self.idea(step),
+            score=self.score(step),
+            gain=self.gain(step),
             shared_seeds=len(self._leads(step)),
             mates={mate: self.maker(mate) for mate in mates},
             parent_code=self.store.code(row.parent) if row.parent else None,
@@ -117,6 +125,11 @@ class Ancestry:
         for calls in self.calls.values():
             for call in calls:
                 replied[author(call)].append(call)
+        failed = Counter(author(it) for calls in self.calls.values() for it in _repaired(calls))
+        for maker, steps in made.items():
+            for row in (self.steps[step] for step in steps if self.steps[step].error_kind):
+                calls = self.calls.get(row.variant_of or row.id, [])
+                failed[author(calls[-1]) if calls and maker.replies else maker] += 1
         leaders = {row.leader for row in self.steps.values()}
 
         def account(maker: Maker) -> Account:
@@ -126,17 +139,22 @@ class Ancestry:
                 maker=maker,
                 steps=len(steps),
                 drafts=sum(self.steps[step].drafts for step in steps),
-                failed=sum(self.steps[step].error_kind is not None for step in steps),
+                failed=failed[maker],
                 repairs=sum(call.attempt > 0 for call in calls),
-                improved=sum((self._gain(step) or 0) > 0 for step in steps),
+                improved=sum((self.gain(step) or 0) > 0 for step in steps),
                 leaders=len(leaders.intersection(steps)),
                 ancestors=len(ancestors),
-                gain=sum(self._gain(step) or 0 for step in ancestors),
+                gain=sum(self.gain(step) or 0 for step in ancestors),
                 bill=_bill(calls) if calls and maker.mutator == "llm" else None,
             )
 
         accounts = map(account, [*(made | replied)])
         return sorted(accounts, key=lambda each: (-each.gain, -each.steps))
+
+
+def _repaired(calls: list[Charge]) -> list[Charge]:
+    """The replies that a repair followed, which is only asked for after a failure."""
+    return [call for call, later in itertools.pairwise(calls) if later.attempt]
 
 
 def _bill(calls: list[Charge]) -> Spending:

@@ -59,7 +59,7 @@ def searched_cases(best: Program, initial: Program, config: Config) -> tuple[Cas
 
 def _table(ours: _Scores, before: _Scores, traced: Traced, fresh: bool) -> CaseTable:
     traces, rows, shared = dict(traced.traces), [], 0
-    for case, scores in ours.items():
+    for place, (case, scores) in enumerate(ours.items()):
         earlier = before.get(case, {})
         # Scores on different seeds differ by luck, so only shared seeds give a gain.
         gains = [score - earlier[seed] for seed, score in scores.items() if seed in earlier]
@@ -67,6 +67,7 @@ def _table(ours: _Scores, before: _Scores, traced: Traced, fresh: bool) -> CaseT
         shared = max(shared, len(gains))
         rows.append(
             CaseRow(
+                place=place,
                 name=case,
                 score=fmean(scores.values()),
                 gain=gain.mean and round(gain.mean, 12),

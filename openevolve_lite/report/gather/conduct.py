@@ -50,17 +50,15 @@ def gather_conduct(
     traced: Traced,
     suffix: str,
     game: GameSettings,
-    strict: bool,
     patience: float,
 ) -> Conduct:
     """`initial` is a name and its code. Parts that can be cut short get `patience` seconds each."""
     plan, errors = Plan(payoffs=game.payoffs), {}
     # The run may be someone else's, so its config is not allowed to loosen the sandbox.
-    confined = sandbox.SandboxSettings(strict=strict)
+    confined = sandbox.SandboxSettings()
 
     @functools.cache
     def player(source: str) -> Player:
-        sandbox.check(confined)
         return as_player(entry_of_code("winner", source, suffix), confined, SECONDS_PER_MATCH)
 
     @contextmanager

@@ -7,6 +7,7 @@ from typing import Any
 from openevolve_lite.config import Config
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.ipd.engine import traces
+from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.settings import GameSettings
 from openevolve_lite.ipd.validation.findings import Findings, Populations, Ranked
@@ -52,10 +53,14 @@ def gather_game(
 
 
 def _rules(game: GameSettings) -> str:
-    length = counted(game.turns or 0, "turn")
+    length = counted(game.turns or 0, "turn") + ", which players are not told" * game.hide_length
     if game.prob_end:
-        length = f"a {percent(game.prob_end)} chance to end each turn"
-    return f"{length}, {percent(game.noise) if game.noise else 'no'} noise"
+        cut = f"a cut at {counted(game.turns, 'turn')}" if game.turns else "no cut"
+        length = f"a {percent(game.prob_end)} chance to end each turn, {cut}"
+    rules = f"{length}, {percent(game.noise) if game.noise else 'no'} noise"
+    points = zip("RSTP", game.payoffs.by_outcome, strict=True)
+    listed = " ".join(f"{letter}={value:g}" for letter, value in points)
+    return rules if game.payoffs == Payoffs() else f"{rules}, payoffs {listed}"
 
 
 def _ranks(found: Findings) -> Ranks:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from openevolve_lite.config import Config
 from openevolve_lite.report.gather.ancestry import Ancestry
-from openevolve_lite.report.gather.failures import gather_failures
+from openevolve_lite.report.gather.attempts import gather_failures, gather_other_replies
 from openevolve_lite.report.gather.winner import gather_winner
 from openevolve_lite.report.render.run import ArchiveMap, Resident, RunPage, Stage
 from openevolve_lite.search import history
@@ -19,26 +19,33 @@ from openevolve_lite.search.store import Store, is_running, opened
 MAX_BINS = 30
 
 
-def gather_run(folder: Path, patience: float = 0) -> RunPage:
+def gather_run(folder: Path, patience: float = 0, refresh: int | None = None) -> RunPage:
     """`patience` is the seconds for each part that the winner has to play matches for."""
-    going = is_running(folder)
+    if (going := is_running(folder)) and refresh:
+        # A served page is made again and again, and should leave the cores to the search.
+        patience = 0
     with opened(folder) as store, store.snapshot():
         config = Config.model_validate(store.fact("config"))
-        population, ancestry = history.load_population(store, config), Ancestry(store)
+        population = history.load_population(store, config)
         best, state = population.best, population.state
+        ancestry = Ancestry(store, best)
+        line = set(ancestry.line_to(best.id) if best else ())
         return RunPage(
             folder=folder.resolve(),
             written=datetime.now().astimezone(),
             stage="going" if going else _stage_at_rest(store),
+            refresh=refresh,
             steps=state.committed,
             iterations=state.iterations,
             max_iterations=config.max_iterations,
             evaluations=store.total("attempts"),
             sandboxed=config.sandbox.enabled,
+            sandbox_gaps=store.fact("sandbox_gaps") or [],
             winner=gather_winner(ancestry, config, best, patience) if best else None,
             islands=_islands(ancestry, population),
             archive=_archive(population, config.database),
-            accounts=ancestry.accounts(ancestry.line_to(best.id) if best else []),
+            accounts=ancestry.accounts(line),
+            other_replies=gather_other_replies(ancestry, line),
             failures=gather_failures(ancestry),
             settings=_settings(ancestry, config),
         )

@@ -16,8 +16,7 @@ from openevolve_lite.report.gather.game import findings_on, gather_game, is_game
 from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, Scoreboard, Winner
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
-from openevolve_lite.search.store import Store
-from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, Summary
+from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, FrontEntry, Summary
 from openevolve_lite.size import size_of
 
 
@@ -33,25 +32,29 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
     found, game, conduct = findings_on(code, store.fact("validation")), None, None
     if is_game(best.latest):
         if patience:
-            first, strict = (initial.maker.detail, initial.code), config.sandbox.strict
-            conduct = gather_conduct(code, first, traced, suffix, config.game, strict, patience)
+            first = (initial.maker.detail, initial.code)
+            conduct = gather_conduct(code, first, traced, suffix, config.game, patience)
         game = gather_game(config, conduct, found, final.standing if final else {})
     strangers = _strangers(final) if final else {}
     if found and found.unseen and UNSEEN not in strangers:
         strangers[UNSEEN] = _validated_unseen(found.unseen)
     # In self-play the opponents change, so an old summary's ratings are on another scale.
     comparable = final if config.search.hall_of_fame else store.summary()
+    searched = _search_score(best, final)
+    fresh = _fresh(final.winner, "winner", final) if final and final.winner else None
+    score = fresh if fresh and fresh.mean is not None else searched
     return Winner(
         step=best.id,
         code=code,
         lines=size_of(code, suffix).lines,
         final=final is not None,
-        search_score=_search_score(best, final),
-        fresh_score=_fresh(final.winner, "winner", final) if final and final.winner else None,
+        score=score,
+        search_score=searched,
+        fresh_score=fresh,
         rivals=_rivals(ancestry, comparable, final is not None),
         strangers=strangers,
         recheck=_recheck(final) if final else None,
-        front=_front(store, final),
+        front=_front(ancestry, final, front.entry(best.id, code, suffix, score.mean or 0)),
         lineage=lineage,
         cases=table,
         metrics=_texts(best.latest.metrics),
@@ -134,11 +137,18 @@ def _recheck(final: Summary) -> Recheck | None:
     return Recheck(replay.usual, replay.plain, replay.agrees, replay.error) if replay else None
 
 
-def _front(store: Store, final: Summary | None) -> list[FrontPoint]:
-    fresh = bool(final and final.front and final.fresh_seeds)
+def _front(ancestry: Ancestry, final: Summary | None, winner: FrontEntry) -> list[FrontPoint]:
+    """With the winner, even if a shorter program is level with it or ahead."""
+    entries = (final and final.front) or front.staircase(
+        each.model_copy(update={"score": ancestry.score(each.program)})
+        for each in front.shortlist(ancestry.store)
+    )
+    own = next((each for each in entries if each.code == winner.code), winner)
+    own = winner.model_copy(update={"file": own.file})
+    others = [each for each in entries if each.code != winner.code]
     return [
-        FrontPoint(it.program, it.lines, it.characters, it.score, fresh, it.file, it.code)
-        for it in (final and final.front) or front.shortlist(store)
+        FrontPoint(it.program, it.lines, it.characters, it.score, it is own, it.file, it.code)
+        for it in sorted([own, *others], key=lambda each: each.lines)
     ]
 
 

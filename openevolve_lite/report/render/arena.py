@@ -48,7 +48,7 @@ class Meeting:
 @dataclass(frozen=True)
 class Arena:
     name: str
-    # The last one played under each set of rules, the latest first.
+    # The latest first.
     tournaments: list[StoredTournament]
     # Group by group, best first.
     players: list[RatingsRow]

@@ -1,6 +1,7 @@
-"""The geometry of the charts.
+"""What a chart shows, and its geometry on a page.
 
-Positions are percentages, so that a chart fills any width while its text keeps its size.
+Every chart is a `Chart`, which the macro in templates/parts.html draws. Positions are percentages,
+so that a chart fills any width while its text keeps its size.
 """
 
 import itertools
@@ -9,6 +10,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from openevolve_lite.report.render.run import ArchiveMap, Resident
 
@@ -63,13 +66,87 @@ class Scale:
         return [(at * step, format(at * step, spec)) for at in steps]
 
 
-def staircase(points: Sequence[tuple[int, float]], x: Scale, y: Scale, end: float) -> str:
-    """An SVG path that holds each value until the next, with the last one of each column."""
-    columns = {round(x.across(at) * COLUMNS / 100): value for at, value in points}
-    path = f"M{x.across(points[0][0])} {y.down(points[0][1])}"
-    for height, level in itertools.groupby(columns, lambda column: y.down(columns[column])):
-        path += f"H{100 * next(level) / COLUMNS:g}V{height}"
-    return f"{path}H{x.across(end)}"
+class Point(NamedTuple):
+    x: float
+    y: float
+    # The ends of its interval, drawn as a bar, or as a band around steps.
+    span: tuple[float, float] | None = None
+    # What a reader sees on pointing at it, and where a click leads.
+    note: str = ""
+    link: str = ""
+
+    @classmethod
+    def within(cls, x: float, y: float, margin: float | None, note: str = "") -> "Point":
+        return cls(x, y, (y - margin, y + margin) if margin else None, note)
+
+
+@dataclass(frozen=True)
+class Series:
+    # For the legend, which leaves out a series without a name.
+    name: str
+    # Specks are small dots, and a line joins its dots. Steps hold each value until the next point.
+    # A level is a dashed line at one height, and a rug is ticks along the bottom.
+    mark: Literal["dots", "specks", "star", "line", "steps", "level", "rug"]
+    points: Sequence[Point]
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    # The names of the axes.
+    across: str
+    up: str
+    series: Sequence[Series]
+    caption: str = ""
+    # If given, x counts these from 0. Otherwise x is itself a count, such as of lines.
+    categories: Sequence[str] = ()
+
+    @cached_property
+    def x(self) -> Scale:
+        if self.categories:
+            return Scale(-0.5, len(self.categories) - 0.5)
+        return Scale(0, 1.04 * max(point.x for each in self.series for point in each.points) or 1)
+
+    @cached_property
+    def y(self) -> Scale:
+        points = (point for each in self.series if each.mark != "rug" for point in each.points)
+        return Scale.around(value for point in points for value in point.span or [point.y])
+
+    @property
+    def x_ticks(self) -> Sequence[tuple[float, str]]:
+        every = math.ceil(len(self.categories) / 9)
+        return [*enumerate(self.categories)][::every] if every else self.x.ticks(5, 1)
+
+    def path(self, series: Series) -> str:
+        """An SVG path in a square of 100: the series' line, steps, level or rug."""
+        places = [(self.x.across(each.x), self.y.down(each.y)) for each in series.points]
+        if series.mark == "rug":
+            return "".join(f"M{x} 97v3" for x in dict(places))
+        if series.mark == "level":
+            return f"M0 {places[0][1]}H100"
+        corners = _stairs(places) if series.mark == "steps" else places
+        return _joined(corners) if series.mark in ("steps", "line") else ""
+
+    def band(self, series: Series) -> str:
+        """An SVG path around the spans of steps."""
+        spans = [(self.x.across(each.x), each.span) for each in series.points if each.span]
+        low, high = (_stairs([(x, self.y.down(span[end])) for x, span in spans]) for end in (0, 1))
+        return _joined([*low, *reversed(high)])
+
+
+def _stairs(places: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The corners of a staircase. Of the places in one column of the screen, the last counts."""
+    columns = {round(x * COLUMNS / 100) * 100 / COLUMNS: y for x, y in places}
+    corners = list(places[:1])
+    for x, y in columns.items():
+        if y != corners[-1][1]:
+            corners += [(x, corners[-1][1]), (x, y)]
+    return [*corners, *places[-1:]]
+
+
+def _joined(corners: Iterable[tuple[float, float]]) -> str:
+    return "M" + "L".join(f"{x:g} {y:g}" for x, y in corners)
 
 
 def defections(trace: str, letters: str) -> str:

@@ -1,5 +1,6 @@
 """Runs side by side: a row for each run, and the means of the runs that were set up alike."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
@@ -101,8 +102,15 @@ class RunGroup:
     name: str
     rows: list[RunRow]
 
+    @property
+    def label(self) -> str:
+        return wording.shortened(self.name, 30)
+
+    def values(self, measure: str) -> dict[RunRow, float]:
+        return {row: value for row in self.rows if (value := getattr(row, measure)) is not None}
+
     def mean(self, measure: str) -> RunMean | None:
-        values = [value for row in self.rows if (value := getattr(row, measure)) is not None]
+        values = list(self.values(measure).values())
         return RunMean.of(values) if values else None
 
     def cell(self, measure: str) -> str:
@@ -128,6 +136,46 @@ class RunGroup:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """How far one group is ahead of another, with half the 95% interval of that."""
+
+    group: str
+    against: str
+    measure: str
+    mean: float
+    margin: float | None
+    # The runs that share a seed and a fold. With fewer than two, all runs count, unpaired.
+    pairs: int
+
+    @classmethod
+    def of(cls, group: RunGroup, other: RunGroup, measure: str) -> Self | None:
+        if not (ours := group.mean(measure)) or not (theirs := other.mean(measure)):
+            return None
+        before = {(row.seed, row.fold): value for row, value in other.values(measure).items()}
+        after = {(row.seed, row.fold): value for row, value in group.values(measure).items()}
+        leads = [value - before[pair] for pair, value in after.items() if pair in before]
+        if len(leads) > 1:
+            lead = RunMean.of(leads)
+            return cls(group.name, other.name, measure, lead.mean, lead.margin, len(leads))
+        # This errs wide of Welch's interval, as it takes each group's own t.
+        margins = [each.margin for each in (ours, theirs) if each.margin is not None]
+        margin = math.hypot(*margins) if len(margins) == 2 else None
+        return cls(group.name, other.name, measure, ours.mean - theirs.mean, margin, 0)
+
+    @property
+    def sentence(self) -> str:
+        side = "ahead of" if self.mean >= 0 else "behind"
+        said = f"{MEASURES[self.measure]}: {self.group} is {wording.figure(abs(self.mean))} {side}"
+        said += f" {self.against}"
+        if self.margin is None:
+            return f"{said}, but one run cannot tell that from luck."
+        low, high = (wording.signed(self.mean + way * self.margin) for way in (-1, 1))
+        basis = f"over {self.pairs} pairs of runs with one seed" if self.pairs else "unpaired"
+        verdict = "a clear difference" if abs(self.mean) > self.margin else "too close to call"
+        return f"{said}, which is {verdict} (95% interval {low} to {high}, {basis})."
+
+
+@dataclass(frozen=True)
 class Study:
     """All that `compare` finds."""
 
@@ -138,6 +186,16 @@ class Study:
     warnings: list[str]
     # What the scores measure, to name an axis.
     score_name: str
+    # False if the groups were scored under different rules.
+    comparable: bool = True
+
+    @property
+    def verdicts(self) -> list[Difference]:
+        """Each later group against the first, on each kind of score."""
+        scores = [each for each in self.measures if each.endswith("score") and self.comparable]
+        first, *later = self.groups
+        found = (Difference.of(group, first, measure) for group in later for measure in scores)
+        return [each for each in found if each]
 
     @property
     def rows(self) -> list[RunRow]:

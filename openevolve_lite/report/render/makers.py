@@ -38,11 +38,14 @@ class Maker:
 
 @dataclass(frozen=True)
 class Exchange:
-    """A prompt and its reply. A step's second exchange repairs its first."""
+    """A prompt and its reply."""
 
     author: Maker
+    # Whether it answers the error of an earlier reply.
+    repairs: bool
     # The model that the endpoint says has answered. Empty for a reply given to `tell`.
     served_by: str
+    # Both empty where the page leaves them out, to stay small.
     system: str
     prompt: str
     reply: str
@@ -55,7 +58,7 @@ class Ancestor:
     island: int
     maker: Maker
     # What its maker said that it was trying.
-    note: str
+    idea: str
     score: float
     # Over its parent, on the seeds that both played. None if there are none.
     gain: float | None
@@ -115,14 +118,14 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Setback:
-    """A failed step, or a failed reply whose step was repaired or is still open."""
+class Attempt:
+    """A step or a reply that made no ancestor of the winner."""
 
     step: int
     maker: Maker
-    kind: str
-    message: str
-    # What became of it, if the step as a whole has not failed.
+    # Its error, or else a line for each program that it made.
+    outcome: str
+    # For a failed reply, what came after it.
     sequel: str = ""
     exchanges: tuple[Exchange, ...] = ()
     parent_code: str | None = None
@@ -133,10 +136,10 @@ class Setback:
 class Failures:
     # The number of failed steps, by kind.
     kinds: dict[str, int]
-    # The number of failed replies whose step has not failed.
+    # The number of failed replies that were given a chance of repair.
     replies: int
     # Of both sorts, the latest first. A very long list loses its oldest.
-    listed: list[Setback]
+    listed: list[Attempt]
 
     @property
     def steps(self) -> int:

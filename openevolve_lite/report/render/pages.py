@@ -4,12 +4,13 @@ import base64
 import functools
 import hashlib
 from collections import defaultdict
+from datetime import datetime
 from importlib import resources
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from openevolve_lite.report.render import charts, diffs, reasons, trust, wording
+from openevolve_lite.report.render import charts, comparison, diffs, plots, reasons, trust, wording
 from openevolve_lite.report.render.arena import Arena, Meeting
 from openevolve_lite.report.render.run import RunPage
 from openevolve_lite.report.render.shelf import Shelf
@@ -18,17 +19,27 @@ SHADES = 4
 MAX_MAP_PLAYERS = 300
 
 
-def run_page(run: RunPage, refresh: int | None = None) -> str:
+def run_page(run: RunPage) -> str:
+    winner = run.winner
     return render(
         "run.html",
-        refresh=refresh,
+        # A finished run has nothing more to show.
+        refresh=None if run.stage == "finished" else run.refresh,
         run=run,
-        winner=run.winner,
-        game=run.winner and run.winner.game,
+        winner=winner,
+        game=winner and winner.game,
         cards=list(trust.cards(run)),
-        levels=[score for points in run.islands.values() for _, score in points],
-        grid=charts.Grid.of(run.archive, run.winner.step if run.winner else 0),
+        grid=charts.Grid.of(run.archive, winner.step if winner else 0),
     )
+
+
+def comparison_page(study: comparison.Study) -> str:
+    # matplotlib takes most of a second to import, and no other page needs it.
+    from openevolve_lite.report.render import paper
+
+    plates = {name: (each, paper.files(each)) for name, each in plots.comparison(study).items()}
+    now = datetime.now().astimezone()
+    return render("comparison.html", study=study, plates=plates, shown=comparison.shown, now=now)
 
 
 def arena_page(arena: Arena) -> str:
@@ -46,9 +57,17 @@ def _shade(meeting: Meeting) -> str:
     return f"{'won' if meeting.balance > 0 else 'lost'}-{depth}" if depth else "even"
 
 
-def render(template: str, **data: object) -> str:
-    """A whole page, from a template that extends page.html."""
-    return _environment().get_template(template).render(data, shelf=Shelf())
+def render(template: str, refresh: int | None = None, **data: object) -> str:
+    """A whole page. With `refresh`, it asks its server for news every so many seconds."""
+    style, script = _asset("report.css"), _asset("report.js")
+    if refresh:
+        script = live_script() + script
+    # Even if a text did get through as markup, it could run, style and fetch nothing.
+    policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+    policy += "connect-src 'self'; " * bool(refresh)
+    policy += "img-src data:; base-uri 'none'; form-action 'none'"
+    frame = {"refresh": refresh, "style": style, "script": script, "policy": policy}
+    return _environment().get_template(template).render(data | frame, shelf=Shelf())
 
 
 @functools.cache
@@ -66,18 +85,7 @@ def _environment() -> Environment:
         *(wording.percent, wording.signed, wording.whole),
     ):
         environment.filters[each.__name__] = each
-    style, script = _asset("report.css"), _asset("report.js")
-    environment.globals.update(
-        charts=charts,
-        diff=diffs.diff,
-        reason=reasons.reason,
-        refresh=None,
-        style=style,
-        script=script,
-        # Even if a text did get through as markup, it could run, style and fetch nothing.
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'",
-    )
+    environment.globals.update(charts=charts, plots=plots, diff=diffs.diff, reason=reasons.reason)
     return environment
 
 

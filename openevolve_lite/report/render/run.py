@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from openevolve_lite.report.render.game import Dilemma
-from openevolve_lite.report.render.makers import Account, Failures, Lineage, Spending
+from openevolve_lite.report.render.makers import Account, Attempt, Failures, Lineage, Spending
 
 Role = Literal["winner", "earlier winner", "baseline", "initial"]
 # `waiting` is for a run that `ask` and `tell` drive, between two of those commands.
@@ -38,13 +38,15 @@ class Scoreboard:
     # Where the best known player, whose role is "baseline", was taken from.
     source: Literal["field", "library"] = "field"
 
-    def best(self, role: Role) -> Score | None:
-        scored = [each for each in self.rivals if each.role == role and each.mean is not None]
+    def best(self, *roles: Role) -> Score | None:
+        scored = [each for each in self.rivals if each.role in roles and each.mean is not None]
         return max(scored, key=lambda each: each.mean or 0, default=None)
 
 
 @dataclass(frozen=True)
 class CaseRow:
+    # In the evaluator's order.
+    place: int
     name: str
     score: float
     # Over the winner's initial program, on seeds that both played, and its standard error.
@@ -69,19 +71,15 @@ class CaseTable:
 
 @dataclass(frozen=True)
 class FrontPoint:
-    """The best program that is no longer than this one."""
+    """The winner, or a program that no shorter one matches."""
 
     step: int
     lines: int
     characters: int
     score: float
-    fresh: bool
+    is_winner: bool
     file: str
     code: str
-
-    @property
-    def point(self) -> tuple[int, float]:
-        return self.lines, self.score
 
 
 @dataclass(frozen=True)
@@ -101,6 +99,8 @@ class Winner:
     lines: int
     # Whether the run's closing work, simplifying and scoring afresh, is of this very step.
     final: bool
+    # The fresh score if it has one, and else the search's.
+    score: Score
     search_score: Score
     fresh_score: Score | None
     rivals: list[Score]
@@ -117,9 +117,8 @@ class Winner:
     game: Dilemma | None
 
     @property
-    def score(self) -> Score:
-        fresh = self.fresh_score
-        return fresh if fresh and fresh.mean is not None else self.search_score
+    def title(self) -> str:
+        return "Winner" if self.final else "Best so far"
 
     @property
     def scoreboard(self) -> Scoreboard:
@@ -154,17 +153,22 @@ class RunPage:
     folder: Path
     written: datetime
     stage: Stage
+    # For a served page, the seconds between its updates.
+    refresh: int | None
     steps: int
     iterations: int
     max_iterations: int
     evaluations: int
     sandboxed: bool
+    # What the sandbox said that it could not do, on any machine that took part.
+    sandbox_gaps: list[str]
     # None until a program has been scored.
     winner: Winner | None
     # For each island, its leader's score by iteration.
     islands: dict[int, list[tuple[int, float]]]
     archive: ArchiveMap
     accounts: list[Account]
+    other_replies: list[Attempt]
     failures: Failures
     settings: dict[str, str]
 

@@ -45,6 +45,8 @@ def cards(run: RunPage) -> Iterator[Card]:
     if not run.sandboxed:
         text = "Candidates could read the evaluator and change files. Read the code for tricks."
         yield Card("caution", "The sandbox was off", text)
+    for gap in run.sandbox_gaps:
+        yield Card("caution", "The sandbox had a gap", gap)
 
 
 def _replay(recheck: Recheck) -> Card:
@@ -66,13 +68,14 @@ def _margin(one: Score, other: Score) -> float | None:
 
 def _unfinished(run: RunPage) -> Card:
     if run.stage == "going":
-        advice, command = "Fresh seeds are played when the search ends.", ""
+        advice = "Fresh seeds are played when the search ends."
+        command = "" if run.refresh else run.command("status")
     elif run.stage == "stopped" and run.iterations < run.max_iterations:
         advice = f"To go on to {counted(run.max_iterations, 'iteration')}, then fresh seeds:"
         command = run.command("resume")
     else:
         advice, command = "To end the run here, and score its winner on fresh seeds:", _close(run)
-    return Card("caution", "The run has not ended", f"{_BIASED} {advice}", command)
+    return Card("caution", "It has no fresh score yet", f"{_BIASED} {advice}", command)
 
 
 def _close(run: RunPage) -> str:
@@ -98,7 +101,7 @@ def _freshness(winner: Winner) -> Card:
 
 
 def _lead(board: Scoreboard, where: str = "") -> Card | None:
-    score, rival = board.winner, board.best("baseline") or board.best("initial")
+    score, rival = board.winner, board.best("baseline", "initial")
     if score.mean is None:
         return Card("caution", f"It fails{where}", score.failure or "")
     if not rival or not rival.fresh or not score.fresh:

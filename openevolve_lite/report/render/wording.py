@@ -16,6 +16,12 @@ def first_line(text: str) -> str:
     return text.partition("\n")[0]
 
 
+def shortened(name: str, most: int) -> str:
+    """On one line. The middle goes, since names of one family differ at their ends."""
+    name = " ".join(visible(name).split())
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+
+
 def figure(value: float | None, places: int = 4, sign: str = "") -> str:
     if value is None:
         return NOTHING
@@ -36,7 +42,9 @@ def percent(share: float | None) -> str:
     """A share is called 0% or 100% only if it is."""
     if share is None:
         return NOTHING
-    return f"{share if share in (0, 1) else min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")
+    if 0 < share < 0.01:
+        return f"{max(100 * share, 0.001):.2g}%"
+    return f"{share if share == 1 else min(share, 0.999):.1%}".replace(".0%", "%")
 
 
 def counted(number: float, noun: str) -> str:

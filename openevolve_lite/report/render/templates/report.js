@@ -23,17 +23,12 @@ const TINTS = {
 };
 
 async function show(block) {
-  if (block.dataset.shown || block.closest("details:not([open])")) return;
-  block.dataset.shown = "yes";
-  if (block.dataset.shelf) block.textContent = await unpack(block.dataset.shelf);
+  if (block.firstElementChild || block.closest("details:not([open])")) return;
+  const text = block.dataset.shelf ? await unpack(block.dataset.shelf) : block.textContent;
   const tint = TINTS[block.className];
-  if (!tint) return;
-  const lines = document.createElement("code");
-  for (const line of block.textContent.split(/(?<=\n)/)) {
-    const span = lines.appendChild(document.createElement("span"));
-    span.className = tint(line) ?? "";
-    span.textContent = line;
-  }
+  const lines = document.createElement(tint ? "code" : "span");
+  if (!tint) lines.textContent = text;
+  else for (const line of text.split(/(?<=\n)/)) element(lines, "span", line, tint(line));
   block.replaceChildren(lines);
 }
 
@@ -41,22 +36,30 @@ async function show(block) {
 function reorder(elements, valueOf, direction) {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const order = (a, b) => (typeof a === "string" ? compare(a, b) : a - b);
-  const pairs = elements.map((element) => [valueOf(element), element]);
+  const pairs = [...elements].map((element) => [valueOf(element), element]);
   pairs.sort(([a], [b]) => Number.isNaN(a) - Number.isNaN(b) || direction * order(a, b) || 0);
   for (const [, element] of pairs) element.parentNode.append(element);
-  pairs[0]?.[1].closest(".scroll, .steps")?.scrollTo({ top: 0 });
 }
 
-function sortBy(heading) {
-  const table = heading.closest("table");
-  const ascending = heading.getAttribute("aria-sort") !== "ascending";
+function sortTable(table, column, order) {
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-  const valueOf = (row) => {
-    const cell = row.cells[heading.cellIndex];
-    return "value" in cell.dataset ? parseFloat(cell.dataset.value) : cell.textContent.trim();
-  };
-  reorder([...table.tBodies[0].rows], valueOf, ascending ? 1 : -1);
+  table.tHead.rows[0].cells[column].setAttribute("aria-sort", order);
+  const valueOf = ({ cells: { [column]: cell } }) =>
+    "value" in cell.dataset ? parseFloat(cell.dataset.value) : cell.textContent.trim();
+  reorder(table.tBodies[0].rows, valueOf, order === "ascending" ? 1 : -1);
+}
+
+function sortSteps(page, byGain) {
+  page.querySelector("#by-gain")?.setAttribute("aria-pressed", byGain);
+  const valueOf = (step) => parseFloat(byGain ? step.dataset.gain : step.id.slice("step-".length));
+  reorder(page.querySelectorAll(".step"), valueOf, byGain ? -1 : 1);
+}
+
+function findCases(page) {
+  const wanted = document.getElementById("find")?.value.trim().toLowerCase() ?? "";
+  for (const row of page.querySelector("#case-table")?.tBodies[0].rows ?? []) {
+    row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+  }
 }
 
 function element(parent, tag, text = "", className = "") {
@@ -99,54 +102,55 @@ function showMatch(match) {
   }
 }
 
-const showAll = (parent) => parent.querySelectorAll("pre").forEach(show);
-showAll(document);
-function onToggle({ target }) {
-  showAll(target);
-  if (target.matches(".match[open]") && !target.querySelector("table")) showMatch(target);
-}
-document.addEventListener("toggle", onToggle, true);
-
-// A point of the front opens its program, and closes the others.
-for (const link of document.querySelectorAll("#front svg a")) {
-  link.addEventListener("click", () => {
-    const chosen = document.querySelector(link.getAttribute("href"));
-    for (const each of document.querySelectorAll("#front details")) each.open = each === chosen;
-  });
+function fillIn(parent) {
+  parent.querySelectorAll("pre").forEach(show);
+  for (const match of document.querySelectorAll(".match[open]")) {
+    if (!match.querySelector("table")) showMatch(match);
+  }
 }
 
-for (const button of document.querySelectorAll(".sortable th button")) {
-  button.addEventListener("click", () => sortBy(button.parentNode));
-}
-
-const steps = [...document.querySelectorAll(".step")];
-document.getElementById("by-gain")?.addEventListener("click", ({ target }) => {
-  const byGain = target.getAttribute("aria-pressed") !== "true";
-  target.setAttribute("aria-pressed", byGain);
-  reorder(steps, (step) => (byGain ? parseFloat(step.dataset.gain) : 0), -1);
-});
-
-document.getElementById("find")?.addEventListener("input", ({ target }) => {
-  const wanted = target.value.trim().toLowerCase();
-  for (const row of document.querySelector("#cases tbody").rows) {
-    row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+const widths = new ResizeObserver((changes) => {
+  for (const { target: box } of changes) {
+    box.toggleAttribute("data-wide", box.scrollWidth > box.clientWidth + 1);
   }
 });
 
-// A table that is wider than its box says so, since a phone shows no scroll bar.
-for (const box of document.querySelectorAll(".scroll")) {
-  const sign = document.createElement("p");
-  sign.className = "more";
-  sign.textContent = "Scroll sideways for more columns \u2192";
-  box.before(sign);
-  const check = () => (sign.hidden = box.scrollWidth <= box.clientWidth + 1);
-  check();
-  new ResizeObserver(check).observe(box);
+function prepare() {
+  shelf = undefined;
+  fillIn(document);
+  for (const box of document.querySelectorAll(".scroll")) widths.observe(box);
 }
+prepare();
 
-// A served page keeps itself current, but not under the eyes of a reader who has opened something.
-if (document.body.dataset.refresh) {
-  const inUse = () =>
-    document.querySelector("details[open]") || document.getElementById("find")?.value;
-  setInterval(() => inUse() || location.reload(), 1000 * document.body.dataset.refresh);
-}
+// Listeners are on the document, since a served page gains and loses parts.
+const on = (event, listener) => document.addEventListener(event, listener, true);
+on("toggle", ({ target }) => fillIn(target));
+on("input", () => findCases(document));
+on("click", ({ target }) => {
+  if (target.matches(".sortable th button")) {
+    const heading = target.parentNode;
+    const order = heading.getAttribute("aria-sort") === "ascending" ? "descending" : "ascending";
+    sortTable(heading.closest("table"), heading.cellIndex, order);
+    heading.closest(".scroll").scrollTo({ top: 0 });
+  } else if (target.id === "by-gain") {
+    sortSteps(document, target.getAttribute("aria-pressed") !== "true");
+    document.querySelector("#lineage .entries").scrollTo({ top: 0 });
+  } else if (target.closest("#front svg a[href]")) {
+    // A point of the front opens its program, and closes the others.
+    const chosen = document.querySelector(target.closest("a").getAttribute("href"));
+    for (const each of document.querySelectorAll("#front details")) each.open = each === chosen;
+  }
+});
+
+// A newer page gets the reader's order and filter before it takes this one's place: see live.js.
+on("live:fetched", ({ detail: page }) => {
+  for (const heading of document.querySelectorAll("table[id] [aria-sort]")) {
+    const table = page.querySelector(`#${heading.closest("table").id}`);
+    const titles = [...(table?.tHead.rows[0].cells ?? [])].map((cell) => cell.textContent);
+    const column = titles.indexOf(heading.textContent);
+    if (column >= 0) sortTable(table, column, heading.getAttribute("aria-sort"));
+  }
+  if (document.querySelector('#by-gain[aria-pressed="true"]')) sortSteps(page, true);
+  findCases(page);
+});
+on("live:updated", prepare);
