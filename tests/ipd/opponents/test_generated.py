@@ -1,9 +1,10 @@
 """Generated opponents repeat, differ from each other, and the unseen ones stay unseen."""
 
-import functools
 import hashlib
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,70 +12,108 @@ from reference import SEEDS
 
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
-from openevolve_lite.ipd.engine import field_side, referee
-from openevolve_lite.ipd.engine.reply_tree import ReplyTree
+from openevolve_lite.ipd.engine import Matches, Opponents, play
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.objectives.registry import OBJECTIVES, objective_of
+from openevolve_lite.ipd.objectives.registry import OBJECTIVES
 from openevolve_lite.ipd.opponents import generated
-from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.ipd.opponents.generated import exploiters, learners, machines, reciprocators
+from openevolve_lite.ipd.opponents.generated.families import FAMILIES
+from openevolve_lite.ipd.opponents.generated.habits import Habits, with_habits
+from openevolve_lite.ipd.opponents.generated.parts import NEVER, scripts
+from openevolve_lite.ipd.players.compiled import CompiledPlayer
+from openevolve_lite.ipd.players.scripted import scripted
 
 # Cooperation, a few defections with pauses, and then a random mix.
 PROBE = [0] * 12 + [1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0] + random.Random(1).choices((0, 1), k=40)
+TIT_FOR_TAT = reciprocators.mirror((1, 0, False, NEVER))
+NO_HABITS = Habits(0, 0, NEVER, NEVER, 0, NEVER, 0, NEVER, 0, 0)
 
 
-def moves(player, seed=0, rules=Rules(turns=len(PROBE) + 1), other=PROBE):  # noqa: B008
-    play = player.play(rules, seed, 1)
-    made = [next(play)]
-    for move in other:
-        made.append(play.send(2 * made[-1] + move))
-    return bytes(made)
+def replies(opponents, seed=0, moves=PROBE, **rules):
+    matches = Matches.of(opponents, Rules(**{"turns": len(moves), **rules}), seed)
+    return [row.tobytes() for row in play(scripted(moves), matches).outcomes & 1]
+
+
+def habit(**changes):
+    return with_habits(NO_HABITS._replace(**changes), [TIT_FOR_TAT])
+
+
+@pytest.mark.parametrize(
+    ("kernel", "ours", "theirs"),
+    [
+        (TIT_FOR_TAT, "CDDCC", "CCDDC"),
+        (reciprocators.mirror((2, 0, False, NEVER)), "DCDDCC", "CCCCDC"),
+        (reciprocators.mirror((2, 1, False, NEVER)), "DCCC", "CDDC"),
+        (reciprocators.mirror((1, 0, False, 2)), "DCDCD", "CDCCC"),
+        (reciprocators.punisher((1, 1, 1, 0, 1)), "DDCDDCCC", "CCDCCDDC"),
+        (reciprocators.punisher((0, 1, 0, 2, 0)), "DCDCCC", "CDDDDC"),
+        (reciprocators.bookkeeper((3, 0, 0.5, 0, False, NEVER)), "CDDCCC", "CCCDDC"),
+        (reciprocators.bookkeeper((NEVER, 0, 0.5, 0, False, 3)), "CCCDC", "CCCDC"),
+        (exploiters.detective((1, *scripts("DC DDC"), False, 1, 0)), "CCCCCCC", "CDCDDCD"),
+        (exploiters.detective((1, *scripts("DC DDC"), False, 1, 1)), "CCDDDCC", "CDCCCDC"),
+        (exploiters.opportunist((2, 2, True)), "CCCDCCCCC", "CCDCCCCCD"),
+        (exploiters.aggressor((1, 2, -NEVER, 0, 0)), "CCCDCCC", "DDCCDDC"),
+        (learners.predictor((1, 3)), "CCCCC", "CCCDC"),
+        (learners.estimator((1, 0.6, 0.1, 0)), "CDDC", "CCDD"),
+        (learners.switcher((2, 1, 2, 1)), "CCCCCC", "CCDDDD"),
+        (machines.memory_one((0, 1, 1, 0)), "CDCDC", "CCDDC"),
+        (machines.moody((0, 3, 2, 1, 2)), "DDDCCC", "CDDDDC"),
+        (machines.oblivious((*scripts("CCD"), 0)), "DDDDDD", "CCDCCD"),
+        (habit(endgame=2, opening=scripts("D")[0]), "CCCCC", "DCCDD"),
+        (habit(last_straw=2), "DCDCC", "CDCDD"),
+        (habit(review=4, tolerance=0.4), "DDCCCC", "CDDCDC"),
+        (habit(deadlock=2, offer=1), "DDDDDD", "CDDCDD"),
+        (habit(probe_interval=3), "CCCCCC", "CCDCCD"),
+    ],
+)
+def test_a_kernel_plays_as_its_table_says(kernel, ours, theirs):
+    opponents = Opponents.equal([CompiledPlayer("it", kernel)])
+    (moves,) = replies(opponents, moves=["CD".index(letter) for letter in ours])
+    assert "".join("CD"[move] for move in moves) == theirs
+
+
+def test_a_chance_is_as_likely_as_it_says():
+    coin = CompiledPlayer("coin", machines.oblivious((*scripts("C"), 0.3)), stochastic=True)
+    tosses = replies(Opponents.equal([coin] * 100), moves=[0] * 100)
+    assert len(set(tosses)) == 100
+    assert sum(map(sum, tosses)) == pytest.approx(3000, abs=150)
 
 
 def test_the_unseen_opponents_are_those_of_this_version():
-    """If this fails, raise `generated.VERSION` and run benchmarks/shipped.py."""
-    digest = hashlib.sha256(b"".join(map(moves, generated.unseen().players))).hexdigest()[:16]
-    assert (generated.VERSION, digest) == (2, "c2408ba0b6416424")
+    """If this fails, raise `generated.VERSION`."""
+    digest = hashlib.sha256(b"".join(replies(generated.unseen()))).hexdigest()[:16]
+    assert (generated.VERSION, digest) == (3, "94c96ef0219827c9")
 
 
 def test_a_seed_gives_the_same_sample_and_each_stream_another():
-    def behaviour(sample):
-        return [moves(each) for each in sample.players]
-
-    first = behaviour(generated.drawn(0))
-    generated.drawn.cache_clear()
-    assert behaviour(generated.drawn(0)) == first
-    ours = dict(zip(generated.drawn(0).names, first, strict=True))
-    for other in (generated.drawn(1), generated.unseen(), generated.practice()):
-        same = [moves(each) == ours[each.name] for each in other.players if each.name in ours]
+    first = replies(generated.drawn(0, 400))
+    others = [generated.drawn(seed, 400) for seed in range(1, 6)]
+    assert replies(generated.drawn(0, 400)) == first
+    for other in (*others, generated.unseen()):
         # The simplest designs, such as plain Tit For Tat, come up in every sample.
-        assert sum(same) < len(same) / 10
+        assert sum(map(bytes.__eq__, first, replies(other))) < 40
+
+
+@pytest.mark.parametrize("size", [1, 37, 1000])
+def test_a_sample_has_the_size_asked_for_and_each_family_its_share(size):
+    names = generated.drawn(0, size).names
+    assert len(set(names)) == len(names) == size
+    for name, family in FAMILIES.items():
+        count = sum(each.rpartition(" ")[0] == name for each in names)
+        assert abs(count - size * family.share / 100) < 1
 
 
 def test_a_sample_is_varied():
-    players = generated.unseen().players
-    assert len({each.name for each in players}) == len(players) == generated.UNSEEN_SIZE
-    assert len(set(map(moves, players))) > 0.7 * len(players)
-    nice = [not any(moves(each, other=[0] * 40)) for each in players]
-    assert 0.4 < sum(nice) / len(players) < 0.8
+    sample = generated.unseen()
+    assert len(set(replies(sample))) > 0.7 * len(sample)
+    nice = [not any(moves[:40]) for moves in replies(sample, moves=[0] * 100)]
+    assert 0.4 < sum(nice) / len(sample) < 0.8
 
 
-def test_only_a_stochastic_opponent_depends_on_the_seed():
-    """The engine reuses a deterministic opponent's replies on every seed."""
-    for player in (*generated.unseen().players, *generated.drawn(3).players):
-        assert moves(player, 1) == moves(player, 1)
-        assert player.stochastic or moves(player, 1) == moves(player, 2), player.name
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_matches_that_advance_together_do_not_affect_each_other(seed):
-    players, rules = generated.drawn(seed).players, Rules(turns=len(PROBE) + 1)
-    pairs = [(each, other) for each in players for other in (PROBE, PROBE[::-1])]
-    plays = [each.play(rules, 0, 1) for each, _ in pairs]
-    together = [[next(play)] for play in plays]
-    for turn in range(len(PROBE)):
-        for play, made, (_, other) in zip(plays, together, pairs, strict=True):
-            made.append(play.send(2 * made[-1] + other[turn]))
-    assert list(map(bytes, together)) == [moves(each, other=other) for each, other in pairs]
+def test_an_opponent_that_draws_says_that_it_is_stochastic():
+    matches = Matches.of(Opponents.equal([scripted(PROBE)]), Rules(turns=len(PROBE)), 0)
+    for player in generated.drawn(3, 500).players:
+        assert player.stochastic or not play(player, matches).stochastic, player.name
 
 
 @pytest.mark.parametrize(
@@ -87,39 +126,30 @@ def test_matches_that_advance_together_do_not_affect_each_other(seed):
     ],
 )
 def test_they_play_under_any_rules(rules):
-    assert {*b"".join(moves(each, 0, Rules(**rules)) for each in generated.drawn(0).players)} == {
-        0,
-        1,
-    }
+    assert {*b"".join(replies(generated.drawn(0), **rules))} == {0, 1}
 
 
-def test_general_is_half_the_field_and_half_a_fresh_sample():
-    objective = objective_of(Setup.of({"game": {"objective": "general", "opponents": ["Grudger"]}}))
-    for seed in (1, 2):
-        field, strangers = objective.schedule(seed).lineups
-        assert (field.opponents.names, strangers.opponents) == (["Grudger"], generated.drawn(seed))
+def test_numba_waits_for_a_sample_and_axelrod_is_not_needed():
+    code = (
+        "import sys; from openevolve_lite.ipd.opponents import generated;"
+        "assert 'numba' not in sys.modules; generated.practice();"
+        "assert 'axelrod' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("objective", OBJECTIVES)
-def test_no_hook_that_steers_a_search_meets_the_unseen(objective, monkeypatch):
-    unseen, play, met = set(generated.unseen().players), generated.GeneratedPlayer.play, set()
-    monkeypatch.setattr(
-        generated.GeneratedPlayer, "play", lambda self, *it: met.add(self) or play(self, *it)
-    )
-    # What other tests have played would be remembered, and not played again.
-    monkeypatch.setattr(field_side, "_tree", functools.cache(ReplyTree))
-    referee._matches_of.cache_clear()
-    game = {"objective": objective, "opponents": ["Grudger", "Alternator"], "turns": 7}
-    config = {"game": game}
+def test_no_hook_that_steers_a_search_meets_the_unseen(objective):
+    generated.unseen.cache_clear()
+    config = {"game": {"objective": objective, "opponents": ["Grudger", "Alternator"], "turns": 7}}
     path = SEEDS / "seed1.py"
     brief = Brief(Specimen(path.read_text(), {0: task.evaluate(str(path), 0, config)}))
     task.advise(brief, 0, config)
     task.mutate(brief, 0, config=config)
-    assert met
-    assert not met & unseen
+    assert not generated.unseen.cache_info().currsize
     task.examine(str(path), [0], config)
-    assert met >= unseen
+    assert generated.unseen.cache_info().currsize
 
 
 def test_only_what_judges_a_finished_program_names_the_unseen():

@@ -1,81 +1,96 @@
-"""Families that learn during a match. Each function draws one member's parameters."""
+"""Kernels that learn during a match."""
 
-import random
-from collections import Counter
+from typing import Annotated, NamedTuple
 
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
-from openevolve_lite.ipd.opponents.generated.habits import Design, sometimes
-from openevolve_lite.ipd.players.player import Play
-
-# Simple ways to play, as the move after each outcome: always C, always D, Tit For Tat, and
-# Win-Stay Lose-Shift.
-_POLICIES = ((0, 0, 0, 0), (1, 1, 1, 1), (0, 1, 0, 1), (0, 1, 1, 0))
+from openevolve_lite.ipd.engine.kernel import Seat, kernel, our_move, payoff
+from openevolve_lite.ipd.engine.matches import Floats, Ints
+from openevolve_lite.ipd.game import COOPERATE, DEFECT
+from openevolve_lite.ipd.opponents.generated.parts import happens
 
 
-def predictor(rng: random.Random) -> Design:
+class Predictor(NamedTuple):
+    # How many last turns make a context: 3 at most.
+    depth: int
+    # It defects against a cooperation of which it has seen this much evidence.
+    greed: int
+
+
+class Contexts:
+    last: int
+    # By context, the other's cooperations minus its defections.
+    balance: Annotated[Ints, 64]
+
+
+@kernel
+def predictor(me: Seat, table: Predictor, memory: Contexts) -> int:
     """Counts what the other did after the same last few turns, and plays the move it expects."""
-    contexts = 4 ** rng.choice([1, 1, 2, 2, 3])
-    # It may instead defect against a cooperation of which it has seen this much evidence.
-    greed = sometimes(rng, 0.3, 3, 5, 10, 20)
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        # By context, the other's cooperations minus its defections.
-        balance: Counter[int] = Counter()
-        context, move = 0, COOPERATE
-        while True:
-            outcome = yield move
-            balance[context] += 1 - 2 * (outcome & 1)
-            context = (4 * context + outcome) % contexts
-            expected = balance[context]
-            move = int(expected < 0 or 0 < greed <= expected) if expected else outcome & 1
-
-    return Design(play)
+    if not me.turn:
+        return COOPERATE
+    memory.balance[memory.last] += 1 - 2 * me.theirs
+    memory.last = (4 * memory.last + me.outcome) & (1 << 2 * table.depth) - 1
+    expected = memory.balance[memory.last]
+    return int(expected < 0 or expected >= table.greed) if expected else me.theirs
 
 
-def estimator(rng: random.Random) -> Design:
-    """Estimates how the other answers each of its moves, and keeps to the one that pays more."""
-    memory = rng.choice([0.8, 0.9, 0.95, 1])
+class Estimator(NamedTuple):
+    fading: float
     # Its first guess at the chance that a cooperation, and a defection, is met with cooperation.
-    prior = (rng.uniform(0.6, 1), rng.uniform(0, 0.5))
-    curiosity = sometimes(rng, 0.4, 0.02, 0.05, 0.1)
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        reward, sucker, temptation, punishment = rules.payoffs.by_outcome
-        kind, seen = list(prior), [1.0, 1.0]
-        before = (yield COOPERATE) >> 1
-        while True:
-            if_nice = sucker + (reward - sucker) * kind[COOPERATE]
-            if_nasty = punishment + (temptation - punishment) * kind[DEFECT]
-            explores = curiosity > 0 and chance.random() < curiosity
-            outcome = yield int((if_nasty > if_nice) != explores)
-            seen[before] = memory * seen[before] + 1
-            kind[before] += (1 - (outcome & 1) - kind[before]) / seen[before]
-            before = outcome >> 1
-
-    return Design(play, curiosity > 0)
+    trust: float
+    hope: float
+    exploring_chance: float
 
 
-def switcher(rng: random.Random) -> Design:
+class Estimates:
+    # By our move.
+    kindness: Annotated[Floats, 2]
+    evidence: Annotated[Floats, 2]
+
+
+@kernel
+def estimator(me: Seat, table: Estimator, memory: Estimates) -> int:
+    """Estimates how the other answers each of its moves, and keeps to the one that pays more."""
+    kindness, evidence = memory.kindness, memory.evidence
+    if not me.turn:
+        kindness[COOPERATE], kindness[DEFECT] = table.trust, table.hope
+        return COOPERATE
+    if me.turn > 1:
+        answered = our_move(me, me.turn - 2)
+        evidence[answered] = table.fading * evidence[answered] + 1
+        kindness[answered] += (1 - me.theirs - kindness[answered]) / (evidence[answered] + 1)
+    if_nice = me.sucker + (me.reward - me.sucker) * kindness[COOPERATE]
+    if_nasty = me.punishment + (me.temptation - me.punishment) * kindness[DEFECT]
+    return bool(if_nasty > if_nice) != happens(me, table.exploring_chance)
+
+
+# Tit For Tat, always C, always D and Win-Stay Lose-Shift. Bit n is the move after outcome n.
+_POLICIES = (0b1010, 0b0000, 0b1111, 0b0110)
+
+
+class Switcher(NamedTuple):
+    # It tries so many of the policies, starting from this one, for a spell of turns each.
+    policies: int
+    first: int
+    spell: int
+    # How far a spell's earnings move its opinion of a policy.
+    step: float
+
+
+class Trials:
+    playing: int
+    earned: float
+    worth: Annotated[Floats, 4]
+
+
+@kernel
+def switcher(me: Seat, table: Switcher, memory: Trials) -> int:
     """Tries a few simple policies for a spell each, and then plays the one that has paid best."""
-    policies = rng.sample(_POLICIES, rng.randint(2, 4))
-    spell = rng.choice([3, 5, 6, 10, 20])
-    step = rng.choice([0.3, 0.5, 1])
-    curiosity = sometimes(rng, 0.5, 0.05, 0.1, 0.2)
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        points, outcome = rules.payoffs.by_outcome, 0
-        worth: dict[tuple[int, ...], float] = {}
-        while True:
-            if len(worth) < len(policies):
-                policy: tuple[int, ...] = policies[len(worth)]
-            elif curiosity and chance.random() < curiosity:
-                policy = chance.choice(policies)
-            else:
-                policy = max(worth, key=worth.__getitem__)
-            earned = 0.0
-            for _ in range(spell):
-                outcome = yield policy[outcome]
-                earned += points[outcome]
-            worth[policy] = step * earned + (1 - step) * worth.get(policy, earned)
-
-    return Design(play, curiosity > 0)
+    memory.earned += payoff(me, me.outcome) if me.turn else 0
+    if me.turn and me.turn % table.spell == 0:
+        spells, worth = me.turn // table.spell, memory.worth
+        step = table.step if spells > table.policies else 1.0
+        worth[memory.playing] += step * (memory.earned - worth[memory.playing])
+        best = 0
+        for policy in range(table.policies):
+            best = policy if worth[policy] > worth[best] else best
+        memory.playing, memory.earned = spells if spells < table.policies else best, 0
+    return _POLICIES[(table.first + memory.playing) & 3] >> me.outcome & 1

@@ -1,108 +1,112 @@
-"""Families that answer the other's defections. Each function draws one member's parameters."""
+"""Kernels that answer the other's defections."""
 
-import math
-import random
-from collections import deque
+from typing import NamedTuple
 
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
-from openevolve_lite.ipd.opponents.generated.habits import DUPED, EXPLOITED, Design, sometimes
-from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.engine.kernel import Seat, kernel, their_move
+from openevolve_lite.ipd.game import COOPERATE, DEFECT
+from openevolve_lite.ipd.opponents.generated.parts import DUPED, EXPLOITED, happens
 
 
-def mirror(rng: random.Random) -> Design:
-    """Defects if the other did on enough of the last few turns, as Tit For Tat does for one."""
-    needed, window = rng.choice([(1, 1)] * 8 + [(2, 2), (2, 2), (1, 2), (2, 3), (1, 3), (3, 5)])
-    # It may overlook a defection that only answers its own unprovoked one.
-    contrite = rng.random() < 0.25
-    # It may end a run of alternating defections by cooperating.
-    longest_echo = sometimes(rng, 0.3, 2, 3, 4, 6, otherwise=math.inf)
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        recent: deque[int] = deque(maxlen=window)
-        last, echo, at_fault = 0, 0, False
-        while True:
-            outcome = yield int(sum(recent) >= needed and echo < longest_echo)
-            excused = contrite and at_fault
-            at_fault = outcome == EXPLOITED and not any(recent)
-            recent.append(0 if excused else outcome & 1)
-            alternates = {last, outcome} == {DUPED, EXPLOITED}
-            echo = echo + 1 if alternates and echo <= longest_echo else 0
-            last = outcome
-
-    return Design(play)
+class Mirror(NamedTuple):
+    # It defects if the other did on all but `spared` of the last `window` turns.
+    window: int
+    spared: int
+    # It overlooks a defection that only answers its own unprovoked one.
+    contrite: bool
+    # It ends a run of so many alternating defections by cooperating.
+    longest_echo: int
 
 
-def punisher(rng: random.Random) -> Design:
-    """Answers a defection with a run of defections, perhaps longer each time, then makes peace."""
-    free = sometimes(rng, 0.3, 1, 1, 2, 3)
-    first = rng.choice([1, 1, 1, 2, 2, 3, 4, 5, 10])
-    growth = rng.choice([0, 0, 0.5, 1, 1, 2])
-    longest = rng.choice([5, 10, math.inf, math.inf])
-    peace = rng.choice([0, 0, 1, 2, 2])
-    # It may go on until the other has cooperated this many times in a row.
-    amends = sometimes(rng, 0.3, 1, 2, 3, 5)
-
-    def play(rules: Rules, chance: random.Random) -> Play:
-        offences = -free
-        while True:
-            if not (yield COOPERATE) & 1:
-                continue
-            offences += 1
-            if offences <= 0:
-                continue
-            left, cooperations = min(first + growth * (offences - 1), longest), 0
-            while left > 0 or cooperations < amends:
-                cooperations = 0 if (yield DEFECT) & 1 else cooperations + 1
-                left -= 1
-            for _ in range(peace):
-                yield COOPERATE
-
-    return Design(play)
+class Reflection:
+    offences: int
+    echo: int
+    at_fault: bool
 
 
-def grudger(rng: random.Random) -> Design:
-    """Defects for good after some defections, counted in all or in a row."""
-    limit = rng.choice([1, 1, 1, 2, 2, 3, 4, 5, 10])
-    in_a_row, answers_meanwhile = rng.random() < 0.25, rng.random() < 0.5
+@kernel
+def mirror(me: Seat, table: Mirror, memory: Reflection) -> int:
+    """Tit For Tat, over a window of turns."""
+    offence = 0 if table.contrite and memory.at_fault else me.theirs
+    memory.at_fault = me.outcome == EXPLOITED and not memory.offences
+    me.notes[me.turn] = offence
+    memory.offences += offence
+    if me.turn >= table.window:
+        memory.offences -= int(me.notes[me.turn - table.window])
+    alternates = me.turn > 1 and me.outcome * me.past[me.turn - 2] == DUPED * EXPLOITED
+    memory.echo = memory.echo + 1 if alternates and memory.echo <= table.longest_echo else 0
+    provoked = memory.offences >= max(1, table.window - table.spared)
+    return provoked and memory.echo < table.longest_echo
 
-    def play(rules: Rules, chance: random.Random) -> Play:
-        defections = theirs = 0
-        while defections < limit:
-            theirs = (yield theirs if answers_meanwhile else COOPERATE) & 1
-            defections = 0 if in_a_row and not theirs else defections + theirs
-        while True:
-            yield DEFECT
 
-    return Design(play)
+class Punisher(NamedTuple):
+    # How many offences it lets pass.
+    free: int
+    # The length of its first punishment, and how much longer each later one is.
+    first: int
+    growth: float
+    # It goes on until the other has cooperated this many times in a row.
+    amends: int
+    # Then it cooperates for so many turns.
+    peace: int
 
 
-def bookkeeper(rng: random.Random) -> Design:
-    """Keeps the other's rate of cooperation, over a window or fading, and acts on that."""
-    window = rng.choice([3, 5, 5, 10, 10, 20, 50, None, None, None])
-    fading = sometimes(rng, 0.25, 0.7, 0.8, 0.9, 0.95)
-    low = rng.choice([0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8])
-    # It defects below `low` and trusts from `high`. In between it copies the last move.
-    high = low + sometimes(rng, 0.5, 0.1, 0.2, 0.3, 0.5)
+class Sentence:
+    offences: int
+    punishing: bool
+    turns_left: float
+    cooperations: int
+    peace_left: int
+
+
+@kernel
+def punisher(me: Seat, table: Punisher, memory: Sentence) -> int:
+    """Answers a defection with a run of defections, and then makes peace."""
+    if memory.punishing:
+        memory.turns_left -= 1
+        memory.cooperations = 0 if me.theirs else memory.cooperations + 1
+        memory.punishing = memory.turns_left > 0 or memory.cooperations < table.amends
+    elif memory.peace_left:
+        memory.peace_left -= 1
+    elif me.theirs:
+        memory.offences += 1
+        if memory.offences > table.free:
+            memory.punishing, memory.cooperations, memory.peace_left = True, 0, table.peace
+            memory.turns_left = table.first + table.growth * (memory.offences - table.free - 1)
+    return memory.punishing
+
+
+class Bookkeeper(NamedTuple):
+    # It takes the other's rate of cooperation over so many turns, or lets it fade by this factor.
+    window: int
+    fading: float
+    # It defects below `low`, copies the last move in a band of this width, and trusts above that.
+    low: float
+    band: float
     # Or it cooperates with the other's rate as its chance.
-    matches_rate = rng.random() < 0.2
-    # It may take a nearly perfect cooperator for a fool, from this turn on.
-    greed = sometimes(rng, 0.15, 5, 10, 20, 50, otherwise=math.inf)
+    matches_by_chance: bool
+    # From this turn on, it takes a nearly perfect cooperator for a fool.
+    greed: int
 
-    def play(rules: Rules, chance: random.Random) -> Play:
-        recent: deque[int] = deque()
-        move, rate, cooperations, turn = COOPERATE, 1.0, 0, 0
-        while True:
-            theirs = (yield move) & 1
-            turn += 1
-            recent.append(1 - theirs)
-            cooperations += 1 - theirs - (recent.popleft() if len(recent) > (window or turn) else 0)
-            faded = fading * rate + (1 - fading) * (1 - theirs)
-            rate = faded if fading else cooperations / len(recent)
-            if turn >= greed and rate > 0.95:
-                move = DEFECT
-            elif matches_rate:
-                move = int(chance.random() >= rate)
-            else:
-                move = DEFECT if rate < low else COOPERATE if rate >= high else theirs
 
-    return Design(play, matches_rate)
+class Ledger:
+    defections: float
+
+
+@kernel
+def bookkeeper(me: Seat, table: Bookkeeper, memory: Ledger) -> int:
+    """Acts on the other's rate of cooperation."""
+    if table.fading:
+        memory.defections += (1 - table.fading) * (me.theirs - memory.defections)
+        rate = 1 - memory.defections
+    else:
+        memory.defections += me.theirs
+        if me.turn > table.window:
+            memory.defections -= their_move(me, me.turn - 1 - table.window)
+        rate = 1 - memory.defections / max(1, min(me.turn, table.window))
+    if me.turn >= table.greed and rate > 0.95:
+        return DEFECT
+    if table.matches_by_chance:
+        return not happens(me, rate)
+    return (
+        DEFECT if rate < table.low else COOPERATE if rate >= table.low + table.band else me.theirs
+    )
