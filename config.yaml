@@ -1,55 +1,38 @@
-# Every key is explained in docs/reference/config.md. Paths are relative to this file.
+# The keys that people change. docs/reference/config.md has them all.
+# Paths are relative to this file.
 max_iterations: 1000
-checkpoint_interval: 10
-max_code_length: 20000
-random_seed: 42
-mutator: auto  # the LLM if its key is set, else the built-in mutator
+max_tokens: 400000  # of all calls to a model together; about 50 replies
+random_seed: 42  # the same seed gives the same run
+mutator: auto  # the model if its key is set, else the built-in mutator
 
 initial_programs: [seeds/seed1.py, seeds/seed2.py, seeds/seed3.py, seeds/seed4.py]
 
+game:
+  objective: field  # or general, robust, invade, resist
+  noise: 0  # the chance that a move is flipped
+  payoffs: {reward: 3, sucker: 0, temptation: 5, punishment: 1}
+  # turns: 200
+  # prob_end: 0.01  # in place of turns: the chance that a match ends after each
+  # opponents: [Tit For Tat, Grudger, entries/]  # in place of axelrod's 222
+  # holdout: 0.25  # the share of the opponents that the search never meets
+
 llm:
+  api_base: https://generativelanguage.googleapis.com/v1beta/openai/
+  api_key: ${GEMINI_API_KEY}
   primary_model: gemini-3.5-flash-lite
   primary_model_weight: 0.8
   secondary_model: gemini-3.8-flash
   secondary_model_weight: 0.2
-  api_base: https://generativelanguage.googleapis.com/v1beta/openai/
-  api_key: ${GEMINI_API_KEY}
-  temperature: 0.7
-  max_tokens: 16000
-  timeout: 120
+  max_tokens: 16000  # of one reply
   concurrency: 4
-
-prompt:
-  num_top_programs: 3
-  num_diverse_programs: 2
-  include_artifacts: true
-  system_message: >-
-    You improve a program so that it scores higher.
-    Study how it did, choose promising changes, and make them correctly.
+  # command: [claude, -p, --tools, ""]  # a coding agent in place of the endpoint
 
 database:
-  population_size: 50
-  archive_size: 20
   num_islands: 4
-  elite_selection_ratio: 0.2
-  exploitation_ratio: 0.7
-  similarity_threshold: 0.99
-  feature_dimensions: [Cooperation_rating, CD_to_C_rate]
+  population_size: 50
+  feature_dimensions: [Cooperation_rating, CD_to_C_rate]  # the archive's axes
 
 evaluator:
   file: evaluator.py
-  enable_artifacts: true
-  cascade_evaluation: false
-  timeout: 60
-  parallel_evaluations: 3
-
-game:
-  turns: 200
-  noise: 0
-  repetitions: 1
-  payoffs: {reward: 3, sucker: 0, temptation: 5, punishment: 1}
-  holdout: 0  # the share of the opponents that the search never meets
-  objective: field  # robust: also under noise and with an unknown match length
-
-sandbox:
-  strict: false  # true: refuse to run where the system cannot enforce all of the sandbox
+  parallel_evaluations: 3  # worker processes
+  timeout: 60  # seconds for one strategy

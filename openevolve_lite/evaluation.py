@@ -52,10 +52,9 @@ class Brief:
     island: int = 0
     islands: int = 1
     iteration: int = 0
-    # The parent is a model's work, to be improved on and not replaced.
-    polishing: bool = False
     # What each further line must add to the score, for the child to lead its island.
     line_price: float = 0
+    polishing: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from compat_support import KEY, Project
 from projects import cli
 
 from openevolve_lite.commands.runs import stored_config
-from openevolve_lite.config import Config, keys, load_config
+from openevolve_lite.config import Config, keys, load_config, resuming
 from openevolve_lite.errors import UsageError
 
 ROOT = Path(__file__).parents[1]
@@ -54,12 +54,28 @@ def test_a_file_as_users_save_it_equals_the_clean_one(load, text):
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        ("max_iteration: 5", "max_iteration has no effect. Did you mean max_iterations?"),
+        ("max_iteration: 5", "max_iteration: Did you mean max_iterations?"),
         ("num_islands: 5", "Did you mean database.num_islands?"),
         ("database: {popluation_size: 5}", "Did you mean database.population_size?"),
-        ("prompt: {temperature: 1}", "prompt.temperature has no effect. Did you mean llm.temp"),
+        ("prompt: {temperature: 1}", "prompt.temperature: Did you mean llm.temp"),
         ("database.num_islands: 5", "not with a dot"),
         ("llm: {models: [{name: a, wieght: 1}, {name: b, wieght: 1}]}", "llm.models.weight?"),
+        ("game: {noize: 0.05}", "game.noize: Did you mean game.noise?"),
+        ("sandbox: {gpu: true}", "sandbox.gpu: There is no such key"),
+        ("".join(f"key{number}: 1\n" for number in range(250)), "250 keys"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_misspelt_key_is_refused(load, text, says):
+    with pytest.raises(UsageError, match=re.escape(says)):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("dataset_name: for the evaluator", "dataset_name has no effect"),
+        ("search: {polish_interval: 2}", "polish_interval has no effect"),
         ("database: {exploration_ratio: 0.2}", "key database.exploration_ratio has no effect here"),
         ("evolution_trace: {enabled: true, format: json}", "evolution_trace has no effect here"),
     ],
@@ -69,9 +85,30 @@ def test_a_key_without_effect_gets_one_warning(load, text, says):
     assert says in warning
 
 
-def test_warnings_are_capped(load):
-    warnings = load("".join(f"key{number}: 1\n" for number in range(150)))[1]
-    assert len(warnings) == 101 and "50 more" in warnings[-1]
+BEGUN = "random_seed: 1\ngame: {noise: 0.05, turns: 50}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "refused"),
+    [
+        (BEGUN, None),
+        ("random_seed: 7\nevaluator: {seeds: 5}", None),
+        (BEGUN.replace("seed: 1", "seed: 2"), "random_seed"),
+        (BEGUN.replace("0.05", "0.1"), "game.noise"),
+        ("game: {turns: 50}", "game.noise"),
+        ("database: {num_islands: 2}", "database.num_islands"),
+        ("evaluator: {file: other.py}", "evaluator.file"),
+    ],
+)
+def test_a_resumed_run_takes_what_can_change_and_refuses_the_rest(load, text, refused):
+    begun = load(BEGUN)[0].changed(random_seed=7)  # As by `evolve --seed 7`.
+    newer = load(f"{text}\nmax_iterations: 3\ncheckpoint_interval: 2")[0]
+    if refused:
+        with pytest.raises(UsageError, match=f"^{refused} cannot change"):
+            resuming.adjusted(begun, newer, begun.written)
+    else:
+        expected = begun.changed(max_iterations=3, checkpoint_interval=2)
+        assert resuming.adjusted(begun, newer, begun.written) == expected
 
 
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -64,7 +64,7 @@ def resume(
     folder = Path(output_dir)
     settings = runs.stored_config(folder)
     if config is not None:
-        settings = runs.with_adjustments(settings, inputs.config_of(config))
+        settings = runs.adjusted_config(folder, inputs.config_of(config))
     settings = settings.changed(max_iterations=iterations)
     return _carry_on(folder, settings, workers, scheduler, progress)
 
@@ -84,7 +84,7 @@ def read_run(output_dir: Location) -> EvolutionResult:
     return EvolutionResult(
         best_code=final.code if final else best.code,
         best_score=status.best_score,
-        metrics=dict(best.latest.metrics),
+        metrics=dict(final.metrics if final else best.latest.metrics),
         iterations=status.iterations,
         failures=status.failures,
         output_dir=folder,

@@ -69,24 +69,18 @@ def _clear_up() -> None:
     scratch.sweep()
 
 
-for module in (
-    evolve,
-    agents,
-    runs,
-    report,
-    scoring,
-    book,
-    experiments,
-    match,
-    tournament,
-    check,
-    ratings,
-    serve,
-    profile,
-):
-    for command in module.COMMANDS:
-        app.command()(command)
-app.add_typer(serve.organise, name="organise")
+# The groups of `--help`. Each module lists its own in `COMMANDS`.
+_JOBS = {
+    "Evolve strategies": (evolve, runs, report, experiments),
+    "Evolve them by hand, or with a coding agent": (agents,),
+    "Judge and improve a strategy": (scoring, book, profile),
+    "Play matches and tournaments": (match, tournament, check, ratings),
+    "Host a contest": (serve,),
+}
+for job, modules in _JOBS.items():
+    for command in (each for module in modules for each in module.COMMANDS):
+        app.command(rich_help_panel=job)(command)
+app.add_typer(serve.organise, name="organise", rich_help_panel="Host a contest")
 
 
 def run(arguments: list[str] | None) -> None:

@@ -20,6 +20,7 @@ Output = Annotated[Path | None, Option("--output", "-o", help="The new run's fol
 Iterations = Annotated[int | None, Option("--iterations", "-i", min=0, help="The run's total.")]
 Target = Annotated[float | None, Option("--target-score", "-t", help="Stop at this score.")]
 Minutes = Annotated[float | None, Option(help="Stop searching after this time.")]
+Tokens = Annotated[int | None, Option(min=1, help="The run's total, of all calls to a model.")]
 MutatorName = Annotated[
     str | None, Option(metavar="NAME", help="llm, builtin, or auto: the LLM if there is a key.")
 ]
@@ -45,6 +46,7 @@ def evolve(
     iterations: Iterations = None,
     target_score: Target = None,
     max_minutes: Minutes = None,
+    max_tokens: Tokens = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same run.")] = None,
     workers: options.Workers = None,
     mutator: MutatorName = None,
@@ -78,6 +80,7 @@ def evolve(
         max_iterations=iterations,
         target_score=target_score,
         max_minutes=max_minutes,
+        max_tokens=max_tokens,
         random_seed=seed,
         mutator=mutator,
         llm=loaded.llm.overridden(api_base, primary_model, secondary_model),
@@ -102,6 +105,7 @@ def resume(
     ] = None,
     target_score: Target = None,
     max_minutes: Minutes = None,
+    max_tokens: Tokens = None,
     workers: options.Workers = None,
     mutator: MutatorName = None,
     api_base: ApiBase = None,
@@ -115,14 +119,15 @@ def resume(
 
     if (checkpoint is None) != (output is None):
         raise UsageError("To branch, give both --from N and -o NEW.")
-    stored = options.stored_config(folder)
+    stored = runs.stored_config(folder)
     if config:
-        stored = runs.with_adjustments(stored, options.read_config(config, log_level))
+        stored = runs.adjusted_config(folder, options.read_config(config, log_level))
     names_model = api_base or primary_model or secondary_model
     settings = stored.changed(
         max_iterations=iterations,
         target_score=target_score,
         max_minutes=max_minutes,
+        max_tokens=max_tokens,
         mutator=mutator or ("llm" if names_model else None),
         log_level=log_level and log_level.value,
         llm=stored.llm.overridden(api_base, primary_model, secondary_model),

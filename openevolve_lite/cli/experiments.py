@@ -103,7 +103,10 @@ def _show(study: "Study", as_json: bool, files: dict[str, Path | None]) -> None:
     if as_json:
         groups = [asdict(each.summary()) for each in study.groups]
         rows = [asdict(each) for each in study.rows]
-        terminal.say_json({"groups": groups, "runs": rows, "warnings": study.warnings})
+        verdicts = [asdict(each) for each in study.verdicts]
+        terminal.say_json(
+            {"groups": groups, "runs": rows, "differences": verdicts, "warnings": study.warnings}
+        )
         return
     measures = study.measures
     terminal.say_table(
@@ -112,6 +115,8 @@ def _show(study: "Study", as_json: bool, files: dict[str, Path | None]) -> None:
     )
     if any(len(each.rows) > 1 for each in study.groups):
         terminal.say("± is half the 95% interval over runs.")
+    for each in study.verdicts:
+        terminal.say(each.sentence)
     for title, path in files.items():
         if path:
             terminal.say(f"{title}: {path}")

@@ -53,9 +53,3 @@ def read_config(path: Path | None, log_level: LogLevel | None = None) -> "Config
 def notices(config: "Config") -> Callable[[str], None]:
     """Prints a remark that is no error, if the log level allows it."""
     return (lambda text: None) if config.log_level in ("error", "critical") else terminal.note
-
-
-def stored_config(run: Path) -> "Config":
-    from openevolve_lite.commands import runs
-
-    return runs.stored_config(run)

@@ -1,7 +1,5 @@
 """What `init`, `evolve`, `resume`, `ask` and `tell` do, for the command line and the Python API."""
 
-import ast
-import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,12 +7,14 @@ from pathlib import Path
 
 from openevolve_lite import sandbox
 from openevolve_lite.blocking import wait_for
-from openevolve_lite.config import STARTER, Config, default_config
+from openevolve_lite.config import STARTER, Config, default_config, resuming
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
 from openevolve_lite.search import store
 from openevolve_lite.search.compat import foreign_checkpoint
+from openevolve_lite.search.evaluating import sources
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
@@ -31,12 +31,9 @@ def start_project(folder: Path) -> None:
     names = [Path("config.yaml"), Path("evaluator.py"), *programs]
     if taken := [name for name in names if (folder / name).exists()]:
         raise UsageError(f"{folder / taken[0]} exists already. Choose another folder.")
-    try:
-        (folder / "seeds").mkdir(parents=True, exist_ok=True)
-        for name in names:
-            shutil.copyfile(STARTER / name, folder / name)
-    except OSError as error:
-        raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+    outputs.claim_folder(folder / "seeds")
+    for name in names:
+        outputs.save(folder / name, (STARTER / name).read_bytes())
 
 
 def with_files(
@@ -50,34 +47,25 @@ def with_files(
     is_shipped = (
         not config_given and default_config().resolve() == STARTER.resolve() / "config.yaml"
     )
-    if is_shipped and not plays_the_field(config):
-        # These two values of the shipped config suit only the game.
-        return config.changed(
-            database={"feature_dimensions": []}, evaluator={"cascade_evaluation": True}
-        )
+    if is_shipped and not uses_the_game(config):
+        # The shipped config's axes are metrics of the game.
+        return config.changed(database={"feature_dimensions": []})
     return config
 
 
-def plays_the_field(config: Config, source: str | None = None) -> bool:
-    """Whether the evaluator's `evaluate` is the game's own. The file is parsed, never run.
+def uses_the_game(config: Config) -> bool:
+    """Whether the evaluator has the game as its task, also if it wraps the game's `evaluate`."""
+    return _sources(config).task is not None
 
-    `source` is the stored text of a run's evaluator, for when its file has gone.
-    """
+
+def _sources(config: Config) -> sources.Sources:
     path = Path(config.evaluator.file or "")
-    try:
-        statements = ast.parse(read_text(path) if path.is_file() else source or "").body
-    except (SyntaxError, ValueError):
-        return False
-    origin = None
-    for each in statements:
-        if isinstance(each, ast.ImportFrom):
-            if any(name.name in ("evaluate", "*") and not name.asname for name in each.names):
-                origin = each.module
-        elif (isinstance(each, ast.FunctionDef) and each.name == "evaluate") or (
-            isinstance(each, ast.Assign) and "evaluate" in map(ast.unparse, each.targets)
-        ):
-            origin = None
-    return origin == "openevolve_lite.ipd.task"
+    return sources.read(path, read_text(path) if path.is_file() else "")
+
+
+def plays_the_field(config: Config) -> bool:
+    """Whether the evaluator passes on the game's own `evaluate`, so that the game can stand in."""
+    return _sources(config).passes_on_evaluate
 
 
 def create_run(
@@ -95,7 +83,7 @@ def create_run(
         if folder.resolve().is_relative_to(checkpoint.resolve()):
             raise UsageError(f"{folder} is in the checkpoint. Choose another folder for the run.")
         programs = foreign_checkpoint.read(checkpoint, config.database, notice)
-    run.create(folder, config, programs, source)
+    run.create(folder, config, programs, source, written=config.written)
     return folder
 
 
@@ -115,12 +103,11 @@ def stored_config(folder: Path) -> Config:
         return Config.model_validate(database.fact("config"))
 
 
-def with_adjustments(stored: Config, newer: Config) -> Config:
-    """Take over what may change in the middle of a run. Any other key makes another experiment."""
-    budgets = ("max_iterations", "max_minutes", "max_tokens", "max_cost", "target_score")
-    keys = ("llm", "prompt", "sandbox", "log_level", "early_stopping_patience", *budgets)
-    stored = stored.changed(evaluator={"timeout": newer.evaluator.timeout})
-    return stored.model_copy(update={key: getattr(newer, key) for key in keys})
+def adjusted_config(folder: Path, newer: Config) -> Config:
+    """The run's config with what `newer` may change in it. Any other change is refused."""
+    with store.opened(folder) as database:
+        at_start = database.fact("written")
+    return resuming.adjusted(stored_config(folder), newer, at_start)
 
 
 def carry_on(
@@ -135,12 +122,13 @@ def carry_on(
     crew = run.Crew(workers, scheduler, pool)
     try:
         with store.locked(folder) as database:
+            outputs.claim(folder / "report.html")
             if (folder / "report.html").exists():
-                _refresh_report(folder)
+                refresh_report(folder)
             ending = wait_for(run.finish(folder, database, config, observer, crew))
     except BaseException:
         if not store.is_running(folder):
-            _refresh_report(folder)
+            refresh_report(folder)
         raise
     # Imported this late so that it does not delay the start.
     from openevolve_lite.report.gather import write_run_report
@@ -150,7 +138,7 @@ def carry_on(
 
 def begin_asking(folder: Path, config: Config) -> None:
     """Create a run for `ask`, which needs none of the config's mutators."""
-    run.create(folder, config)
+    run.create(folder, config, written=config.written)
 
 
 def ask(folder: Path, observer: run.Observer, workers: int) -> Question:
@@ -166,11 +154,11 @@ def tell(
     config, crew = stored_config(folder), run.Crew(workers)
     with store.locked(folder) as database:
         verdict = wait_for(external.tell(folder, database, config, observer, crew, reply, author))
-    _refresh_report(folder)
+    refresh_report(folder)
     return verdict
 
 
-def _refresh_report(folder: Path) -> None:
+def refresh_report(folder: Path) -> None:
     """Show the run as it stands. A page that cannot be written must not hide why a run stopped."""
     from openevolve_lite.report.gather import write_run_report
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError, field_validator
+from pydantic import PrivateAttr, ValidationError, field_validator
 
 from openevolve_lite.config import keys
 from openevolve_lite.errors import UsageError
@@ -28,6 +28,7 @@ STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.
 
 class Config(SearchConfig):
     game: GameSettings = GameSettings()
+    _written: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @field_validator("mutator")
     @classmethod
@@ -40,6 +41,18 @@ class Config(SearchConfig):
     def setup(self) -> Setup:
         return Setup.of(self.model_dump(include=set(Setup.model_fields)))
 
+    @property
+    def written(self) -> dict[str, str]:
+        """The `stamps` of the keys that its file sets, before any flag changed them."""
+        return self._written
+
+    def stamps(self) -> dict[str, str]:
+        """A digest of each value, by dotted key. Files go by name, since a project may move."""
+        values = dict(keys.flat(self.model_dump(mode="json", exclude={"llm"})))
+        values["initial_programs"] = [Path(each).name for each in self.initial_programs]
+        values["evaluator.file"] = Path(self.evaluator.file or "").name
+        return {key: keys.digest(value) for key, value in values.items()}
+
     def changed(self, **changes: Any) -> "Config":
         """A validated copy. A dict changes keys within a section, and None changes nothing."""
         values = self.model_dump()
@@ -48,7 +61,9 @@ class Config(SearchConfig):
                 values[key] |= {name: item for name, item in value.items() if item is not None}
             elif value is not None:
                 values[key] = value
-        return _validated(values, "the options")
+        copy = _validated(values, "the options")
+        copy._written = self._written
+        return copy
 
 
 def default_config() -> Path:
@@ -56,7 +71,7 @@ def default_config() -> Path:
 
 
 def load_config(path: Path | None = None) -> tuple[Config, list[str]]:
-    """The config, and a warning for each key that has no effect."""
+    """The config, and a warning for each key that has no effect. A misspelt key is an error."""
     path = path or default_config()
     return config_from(_parse(path), str(path), path.absolute().parent)
 
@@ -64,9 +79,11 @@ def load_config(path: Path | None = None) -> tuple[Config, list[str]]:
 def config_from(written: Mapping[str, Any], origin: str, folder: Path) -> tuple[Config, list[str]]:
     """As `load_config`, for values whose paths are relative to `folder`."""
     values = keys.lowered(written, Config)
-    config = _validated(values, origin)
-    warnings = [f"{origin}: {text}" for text in keys.warnings(values, Config)]
-    return _anchored(config, folder), warnings
+    warnings = keys.warnings(values, Config, origin)
+    config = _anchored(_validated(values, origin), folder)
+    given = dict(keys.flat(values))
+    config._written = {key: stamp for key, stamp in config.stamps().items() if key in given}
+    return config, warnings
 
 
 class _Loader(yaml.SafeLoader):
@@ -150,6 +167,7 @@ def _anchored(config: Config, folder: Path) -> Config:
     return config.changed(
         initial_programs=absolute(config.initial_programs) or list(map(str, seeds)),
         evaluator={"file": absolute((config.evaluator.file or str(usual / "evaluator.py"),))[0]},
+        llm=config.llm.anchored(folder),
         prompt={"template_dir": templates and absolute((templates,))[0]},
         sandbox={"read": absolute(config.sandbox.read), "write": absolute(config.sandbox.write)},
         game=with_files_read(config.game, folder),

@@ -1,11 +1,15 @@
 """The keys of a config as users write them: in any letter case, misspelt, or OpenEvolve's own."""
 
 import difflib
+import hashlib
+import json
 import typing
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel
+
+from openevolve_lite.errors import UsageError
 
 _PER_MODEL = """
     allow_all_tools manual_mode max_ai_credits max_budget_usd provider random_seed system_message
@@ -39,9 +43,13 @@ _UNUSED = {
     """,
 }
 OPENEVOLVE_ONLY = frozenset(place + key for place, keys in _UNUSED.items() for key in keys.split())
+# No slips either: a key of an earlier release, and two that do nothing in OpenEvolve's examples.
+_IDLE = frozenset({"search.polish_interval", "evaluation", "parallel_evaluations"})
+# OpenEvolve has no such sections, so an unknown key in them can only be a slip.
+_OURS_ALONE = ("game.", "search.", "sandbox.")
 
 # Finding the likely key takes milliseconds, and a file may have thousands of wrong ones.
-MAX_WARNINGS = 100
+MAX_UNKNOWN = 200
 
 
 def all_keys(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
@@ -66,18 +74,41 @@ def lowered(values: Any, model: type[BaseModel]) -> Any:
     return result
 
 
-def warnings(values: Any, model: type[BaseModel]) -> list[str]:
-    """One for each key that has no effect."""
+def flat(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each value by its key, with a dot between a section's name and a key within it."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{key}.{name}", item) for name, item in value.items())
+        else:
+            yield key, value
+
+
+def digest(value: object) -> str:
+    """A short stand-in for a long value."""
+    return "#" + hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def warnings(values: Any, model: type[BaseModel], origin: str) -> list[str]:
+    """One for each key that has no effect. Raises UsageError for one that was meant as ours.
+
+    A key that is like none of ours may be for another tool, or for the user's own evaluator.
+    """
     unknown = list(dict.fromkeys(_unknown(values, model, "")))
-    known = sorted(all_keys(model), key=len)
-    texts = [
-        f"OpenEvolve's key {prefix}{key} has no effect here."
-        if prefix + key in OPENEVOLVE_ONLY
-        else f"the key {prefix}{key[:100]} has no effect.{_suggestion(prefix, key[:100], known)}"
-        for prefix, key in unknown[:MAX_WARNINGS]
-    ]
-    if len(unknown) > MAX_WARNINGS:
-        texts.append(f"{len(unknown) - MAX_WARNINGS:,} more keys have no effect.")
+    if len(unknown) > MAX_UNKNOWN:
+        raise UsageError(f"{origin} has {len(unknown):,} keys that are not ours. Is it a config?")
+    known, texts, slips = sorted(all_keys(model), key=len), [], ""
+    for prefix, key in unknown:
+        name = prefix + key[:100]
+        if name in OPENEVOLVE_ONLY:
+            texts.append(f"{origin}: OpenEvolve's key {name} has no effect here.")
+            continue
+        advice = "" if name in _IDLE else _suggestion(prefix, key[:100], known)
+        if advice or (prefix.startswith(_OURS_ALONE) and name not in _IDLE):
+            slips += f"\n  {name}:{advice or ' There is no such key.'}"
+        else:
+            texts.append(f"{origin}: the key {name} has no effect.")
+    if slips:
+        raise UsageError(f"Unknown keys in {origin}:{slips}")
     return texts
 
 

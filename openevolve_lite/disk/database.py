@@ -7,6 +7,7 @@ an older version: a writer does so in place, and a reader on a private copy.
 import fcntl
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -103,7 +104,11 @@ def connect(path: Path, form: Format, access: Access = "read") -> Database:
         if version < form.version:
             if access == "read":
                 database = _private_copy(database)
-            _migrate(database, form)
+                on_failure.callback(database.close)
+            try:
+                _migrate(database, form)
+            except (ValueError, LookupError, TypeError, zlib.error) as error:
+                raise damaged(path, "what it holds cannot be read") from error
         database.read_only = access == "read"
         on_failure.pop_all()
     return database

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple, Protocol, TypeVar
 
-from openevolve_lite.files import write_text
+from openevolve_lite.disk import outputs
 from openevolve_lite.search.selection.programs import TIE
 from openevolve_lite.search.store import Store
 from openevolve_lite.search.summary import FrontEntry
@@ -69,13 +69,13 @@ def named(front: Sequence[FrontEntry], suffix: str) -> list[FrontEntry]:
     ]
 
 
-def write(front: Sequence[FrontEntry], run: Path) -> None:
+def write(front: Sequence[FrontEntry], run: Path, expendable: outputs.Expendable) -> None:
     """Replace the files of an earlier closing."""
-    for earlier in (run / FOLDER).glob("lines_[0-9]*"):
-        earlier.unlink()
-    for each in front:
-        (run / FOLDER).mkdir(exist_ok=True)
-        write_text(run / each.file, each.code)
+    files = {run / each.file: each.code for each in front}
+    for earlier in set((run / FOLDER).glob("lines_*")).difference(files):
+        outputs.discard(earlier, expendable)
+    for path, code in files.items():
+        outputs.save(path, code, expendable)
 
 
 def _luck(programs: Iterable[Mapping[int, float]]) -> dict[int, float]:

@@ -7,7 +7,6 @@ from openevolve_lite.search.selection.population import Population, living
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.store import Store
 from openevolve_lite.search.summary import HELD_OUT, UNSEEN, Summary
-from openevolve_lite.size import size_of
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,8 @@ class Status:
 
 
 def load_population(store: Store, config: SearchConfig) -> Population:
-    state, suffix = store.state(), store.fact("evaluator")["suffix"]
+    state = store.state()
     programs = [store.program(id, config.evaluator.seeds, state.committed) for id in living(state)]
-    for program in programs:
-        # Format 1 kept no sizes.
-        program.lines = program.lines or size_of(program.code, suffix).lines
     return Population(config, state, programs)
 
 

@@ -53,7 +53,6 @@ class TechniqueSettings(Section):
     stagnation: Count = 25
     simplify: bool = True
     hall_of_fame: Count = 0
-    polish_interval: Count = 4
     line_price: Annotated[float, Field(ge=0)] | None = None
 
 

@@ -11,9 +11,9 @@ from typing import Literal, Self
 from openevolve_lite.errors import WorkError
 from openevolve_lite.evaluation import EvaluationResult
 
-# seed: score an initial program. mutate: ask the run's mutator for a child. polish: ask the
-# built-in mutator, between a model's replies. tune: try other numbers. rescore: play more trials.
-Kind = Literal["seed", "mutate", "polish", "tune", "rescore"]
+# seed: score an initial program. mutate: ask the run's mutator for a child. tune: try other
+# numbers in a program. rescore: let a program play more trials.
+Kind = Literal["seed", "mutate", "tune", "rescore"]
 # What the two kinds of step that change no program have in place of a mutator's name.
 INITIAL, RESCORE = "seed", "rescore"
 
@@ -29,6 +29,8 @@ class Survey:
     description: str = ""
     hooks: frozenset[str] = frozenset()
     line_price: float = 0
+    # Whether it has a task, whose plain path then serves all of its hooks.
+    has_task: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,13 @@ class Plan:
 
     # Counts the run's plans from 1. All chance in carrying out the plan derives from it.
     number: int
-    # The iterations up to and including this plan. Not every plan is one.
+    # The iterations up to and including this plan.
     iteration: int
     kind: Kind
     island: int
     trials: tuple[int, ...]
     # The last step that was committed when this was planned. It may see nothing later.
     horizon: int = 0
-    is_iteration: bool = False
     parent: int | None = None
     mates: tuple[int, ...] = ()
     top: tuple[int, ...] = ()
@@ -67,6 +68,11 @@ class Plan:
     tuning: int = 0
     sample: int = 0
     sample_scores: tuple[float | None, ...] = ()
+
+    @property
+    def is_iteration(self) -> bool:
+        """Only asking the mutator for a child counts against `max_iterations`."""
+        return self.kind == "mutate"
 
 
 @dataclass(frozen=True)
@@ -116,13 +122,19 @@ class Outcome:
     lines: int | None = None
     # Programs that the mutator screened by itself, outside the evaluator.
     drafts: int = 0
-    # What the mutator wants to read back in later steps, such as the idea behind the child.
+    # What the child is meant to try, in its author's sentence.
+    idea: str = ""
+    # What the mutator wants to read back in later steps.
     note: str = ""
 
     @property
     def score(self) -> float | None:
         scores = [evaluation.score for evaluation in self.evaluations]
         return sum(scores) / len(scores) if scores else None
+
+    @property
+    def failure(self) -> str | None:
+        return self.error_kind and f"{self.error_kind}: {self.error}"
 
     def failed(self, kind: str, message: str) -> "Outcome":
         # An untrusted message may hold what SQLite cannot store.

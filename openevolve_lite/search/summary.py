@@ -76,11 +76,13 @@ class Summary(Exam):
     code: str
     search_score: float
     metrics: dict[str, object]
+    # What its scores rest on, as in the run's state.
+    basis: dict[str, str] = {}
     # Zero if there are none, or the evaluator takes no seed.
     fresh_seeds: int = 0
     # By the names of the `examine` hook.
     exams: dict[str, Exam] = {}
-    # If it disagrees, `search_score` and `winner` are those of the plainest path.
+    # If it disagrees, all of the winner's scores here are those of the plainest path.
     replay: Replay | None = None
     # What the `standing` hook says of the winner.
     standing: dict[str, JsonValue] = {}

@@ -83,7 +83,6 @@ class Workshop:
             plan.island,
             len(self.state.islands),
             plan.iteration,
-            plan.kind == "polish",
             self.state.line_price,
         )
 
@@ -111,7 +110,7 @@ class Workshop:
             return None
         tokens, cost = self.store.usage(before=plan)
         if config.max_tokens and tokens >= config.max_tokens:
-            return "the tokens are spent"
+            return "the tokens are spent; `resume RUN --max-tokens N` allows more"
         if config.max_cost and (cost or 0) >= config.max_cost:
             return "the money is spent"
         return None
@@ -153,8 +152,11 @@ class Workshop:
     def _metrics(self) -> frozenset[str]:
         """Those on which the initial programs' scores rest."""
         count = len(self.initial_programs)
-        found = (self.store.evaluations(each, count, 1) for each in range(1, count + 1))
-        return results.scored_metrics([each[0].result for each in found if each])
+        horizon = self.state.rescored_at or count
+        found = (self.store.evaluations(each, horizon, 1) for each in range(1, count + 1))
+        return results.scored_metrics(
+            [each[0].result for each in found if each and each[0].trial >= self.state.first_trial]
+        )
 
     def _read_trace(self, program: int, trial: int, case: str) -> str:
         return self.store.evaluation(program, trial).result.traces.get(case, "")

@@ -42,12 +42,12 @@ def test_it_works_inside_a_running_event_loop(tmp_path, caplog):
     project = Project(tmp_path)
 
     async def cell():
-        return oe.run_evolution(PROGRAM, project.source, {"max_iteration": 1}, 3, target_score=1)
+        return oe.run_evolution(PROGRAM, project.source, {"log_dir": 1}, 3, target_score=1)
 
     result = asyncio.run(cell())
     assert (result.best_code, result.best_score, result.iterations) == (PROGRAM, 1, 0)
     assert result.output_dir.parent == tmp_path / "checkpoints"
-    assert "Did you mean max_iterations?" in caplog.text
+    assert "log_dir has no effect" in caplog.text
 
 
 def test_an_interrupt_inside_an_event_loop_cancels_the_work_and_waits_for_it():

@@ -39,11 +39,12 @@ def test_a_model_gets_openai_api_key_and_no_candidate_or_file_does(tmp_path, mon
     ]
     with Endpoint(lambda request: f"```python\n{replies[request.number]}\n```") as endpoint:
         llm = {"models": [{"name": "m", "weight": 1}], "api_base": endpoint.url, "concurrency": 1}
+        llm["api_key"] = "${OPENAI_API_KEY}"
         project = Project(
             tmp_path,
             llm=llm,
             sandbox={"env": ["OPENAI_API_KEY"]},
-            database={"feature_dimensions": ["speed", "complexity"], "exploration_ratio": 0.3},
+            database={"feature_dimensions": ["complexity"], "exploration_ratio": 0.3},
         )
         project.write(".env", f"OPENAI_API_KEY={KEY}")
         ran = cli(*project.evolve, "-i", 2)
@@ -52,7 +53,7 @@ def test_a_model_gets_openai_api_key_and_no_candidate_or_file_does(tmp_path, mon
     assert "may hold a key" in endpoint.requests[2].user
     assert not any(KEY in each.user for each in endpoint.requests)
     assert not any(KEY.encode() in each.read_bytes() for each in project.run.rglob("*.*"))
-    for once in ("exploration_ratio has no effect", "names speed", "is withheld"):
+    for once in ("exploration_ratio has no effect", "is withheld"):
         assert ran.err.count(once) == 1
 
 

@@ -74,7 +74,7 @@ def test_the_page_s_figures_are_files_of_their_own(study, tmp_path):
 @pytest.mark.slow
 def test_runs_of_the_first_release_get_an_unseen_score_and_stay_as_they_are(tmp_path):
     for name in ("finished", "killed"):
-        with tarfile.open(Path(__file__).parents[1] / f"released/{name}.tar.xz") as archive:
+        with tarfile.open(Path(__file__).parents[1] / f"released/4f10985/{name}.tar.xz") as archive:
             archive.extractall(tmp_path, filter="data")
     before = (tmp_path / "finished/run.sqlite").read_bytes()
     found = json.loads(cli("compare", tmp_path, "--json", "--workers", 1).out)

@@ -1,4 +1,4 @@
-"""Writes this folder's files with release 4f10985: `python make.py PATH/TO/openevolve-lite`.
+"""Writes a release's files: `python make.py COMMIT PATH/TO/ITS/openevolve-lite`.
 
 Each run is kept as that release left it, with what its `status` and `export` printed.
 """
@@ -19,10 +19,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from endpoint import Endpoint
 from projects import SMALL_GAME, edit, guesser, guessing
 
-HERE = Path(__file__).parent
+RELEASE, COMMAND = sys.argv[1:]
+HERE = Path(__file__).parent / RELEASE
 # The runs name this folder, which is removed, as if they had been copied from another machine.
 WORK = Path("/tmp/released-projects")
-COMMAND = sys.argv[1]
 
 
 def released(*arguments):
@@ -42,7 +42,11 @@ def killed():
     """One call hangs, so that later replies are stored and their steps are not."""
     over = threading.Event()
     with Endpoint(lambda r: guesser(r) if r.number != 7 else str(over.wait())) as endpoint:
-        config = guessing(WORK / "guessing", endpoint, search={"tuning": True})
+        config = guessing(
+            WORK / "guessing", endpoint, search={"tuning": True, "polish_interval": 1}
+        )
+        with (WORK / "guessing" / "evaluator.py").open("a") as evaluator:
+            evaluator.write("def mutate(brief): pass\n")
         with subprocess.Popen([COMMAND, "evolve", "-c", config, "-o", WORK / "killed"]) as process:
             while len(endpoint.requests) < 9:
                 time.sleep(0.1)
@@ -64,10 +68,11 @@ def pack(name):
     def anonymous(entry):
         return entry.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
-    (WORK / name / "report.html").unlink(missing_ok=True)
+    for page in list((WORK / name).rglob("*.html")):
+        page.unlink()
     with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as archive:
         archive.add(WORK / name, name, filter=anonymous)
-        if name != "project":
+        if name not in ("project", "experiment"):
             # Only now, since reading folds a killed run's log into its file.
             printed = {
                 "status": json.loads(released("status", name, "--json")),
@@ -84,7 +89,14 @@ released("validate", "finished", "--repetitions", 1, "--workers", 1)
 game("self_play", search={"hall_of_fame": 2})
 killed()
 asked()
+names = ["project", "finished", "self_play", "killed", "asked"]
+if RELEASE != "4f10985":
+    unending = {key: value for key, value in SMALL_GAME.items() if key != "turns"}
+    game("prob_end", game=unending | {"prob_end": 0.01}, max_iterations=2)
+    released("experiment", guessing(WORK / "guessing"), "--runs", 2, "-i", 4, "-o", "experiment")
+    names += ["prob_end", "experiment"]
 shutil.rmtree(WORK / "project" / "__pycache__", ignore_errors=True)
-for each in ("project", "finished", "self_play", "killed", "asked"):
+HERE.mkdir(exist_ok=True)
+for each in names:
     pack(each)
 shutil.rmtree(WORK)

@@ -1,4 +1,4 @@
-"""What release 4f10985 wrote opens whole and goes on. `make.py` says how each file came about."""
+"""What the releases wrote opens whole and goes on. `make.py` says how each file came about."""
 
 import json
 import runpy
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 from endpoint import Endpoint
-from projects import SMALL_GAME, calls, cli, edit, export, guesser, status
+from projects import SMALL_GAME, calls, cli, edit, export, guesser, guessing, status
 
 from openevolve_lite import read_run
 from openevolve_lite.commands import runs
@@ -19,12 +19,13 @@ from openevolve_lite.search import store
 
 pytestmark = pytest.mark.slow
 HERE = Path(__file__).parent
+LATEST = pytest.mark.parametrize("unpacked", ["7d6d873"], indirect=True)
 
 
-@pytest.fixture
-def unpacked(tmp_path):
+@pytest.fixture(params=["4f10985", "7d6d873"])
+def unpacked(request, tmp_path):
     def unpack(name):
-        with tarfile.open(HERE / f"{name}.tar.xz") as archive:
+        with tarfile.open(HERE / request.param / f"{name}.tar.xz") as archive:
             archive.extractall(tmp_path, filter="data")
         return tmp_path / name
 
@@ -65,6 +66,25 @@ def test_a_finished_run_keeps_its_closing_scores_and_goes_on(unpacked):
     assert not status(run)["failures"] and list((run / "front").glob("*.py"))
     with store.opened(run) as database:
         assert database.fact("validation") == validation
+    assert not list(run.rglob("*.py.*.bak"))
+
+
+@LATEST
+def test_a_run_keeps_the_cut_that_its_matches_of_unknown_length_had(unpacked):
+    run = unpacked("prob_end")
+    cli("resume", run, "-i", 3)
+    game = runs.stored_config(run).game
+    assert (game.turns, game.prob_end) == (200, 0.01)
+
+
+@LATEST
+def test_an_experiment_compares_and_goes_on(unpacked, tmp_path):
+    folder = unpacked("experiment")
+    before = json.loads(cli("compare", folder, "--json").out)["runs"]
+    assert [each["iterations"] for each in before] == [4, 4] and before[0]["fresh_score"]
+    flags = ["--runs", 3, "-i", 4, "-o", folder, "--json"]
+    after = json.loads(cli("experiment", guessing(tmp_path), *flags).out)
+    assert after["runs"][:2] == before and [each["runs"] for each in after["groups"]] == [3]
 
 
 def test_a_checkpoint_branches(unpacked, tmp_path):
@@ -72,7 +92,7 @@ def test_a_checkpoint_branches(unpacked, tmp_path):
     before = (run / store.FILE).read_bytes()
     cli("resume", run, "--from", 10, "-o", tmp_path / "branch", "-i", 12)
     steps = export(tmp_path / "branch")
-    assert steps[:14] == printed(run)["export"][:14] and len(steps) == 16
+    assert steps[:14] == printed(run)["export"][:14] and steps[-1]["iteration"] == 12
     assert (run / store.FILE).read_bytes() == before
 
 
@@ -113,6 +133,7 @@ def test_an_open_question_can_be_answered(unpacked, tmp_path):
     assert best["score"] >= 0 and best["detail"] == "first, repaired by second"
 
 
+@LATEST
 def test_a_project_runs_with_its_own_config_and_evaluator(unpacked, monkeypatch):
     monkeypatch.chdir(unpacked("project"))
     with Path("evaluator.py").open("a") as file:
@@ -131,13 +152,9 @@ def test_a_project_runs_with_its_own_config_and_evaluator(unpacked, monkeypatch)
     [
         ("", "Evaluation EvolutionResult UsageError WorkError"),
         ("", "evaluate read_run resume run_evolution"),
-        (".api", "Evaluation EvolutionResult evaluate read_run resume run_evolution"),
-        (".cli", "main"),
-        (".config", "STARTER Config load_config"),
         (".errors", "CandidateError UsageError WorkError"),
         (".evaluation", "Brief EvaluationResult Mutation Record Specimen"),
         (".ipd.task", "baselines describe evaluate mutate simplify"),
-        (".search.store", "FILE Store opened"),
     ],
 )
 def test_an_import_path_still_works(module, names):

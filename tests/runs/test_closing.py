@@ -74,8 +74,6 @@ def test_a_winner_that_replays_differently_is_announced_with_the_plain_score(run
 
 
 def test_the_front_has_a_file_and_a_row_for_each_size_that_pays(run):
-    (run / "front").mkdir(parents=True)
-    (run / "front" / "lines_099.py").touch()
     said = evolved(run, "", LONGER).out
     front = status(run)["front"]
     assert [(each["program"], each["lines"]) for each in front] == [(1, 4), (2, 5)]

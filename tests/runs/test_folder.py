@@ -45,8 +45,9 @@ def test_another_seed_gives_another_run(tmp_path, run, whole):
 
 def test_the_export_has_its_fields_in_step_order(whole):
     steps = export(whole)
-    assert [step["id"] for step in steps] == list(range(1, 23))
-    assert [step["iteration"] for step in steps] == [0, 0, *range(1, 21)]
+    assert [step["id"] for step in steps] == list(range(1, len(steps) + 1))
+    made = [step for step in steps if step["mutator"] != "rescore"]
+    assert [step["iteration"] for step in made] == [0, 0, *range(1, 21)]
     assert steps[0] | {"score": 0, "code": ""} == {
         "iteration": 0,
         "id": 1,
@@ -64,7 +65,7 @@ def test_the_export_has_its_fields_in_step_order(whole):
 def test_a_branch_repeats_the_run_and_leaves_it_alone(run, whole, checkpoint):
     before = export(whole)
     cli("resume", whole, "--from", checkpoint, "-o", run, "-i", checkpoint)
-    assert export(run) == before[: 2 + checkpoint]
+    assert export(run) == [step for step in before if step["iteration"] <= checkpoint]
     cli("resume", run, "-i", 20)
     assert export(run) == before == export(whole)
 
@@ -86,7 +87,8 @@ def test_islands_without_migration_grow_evenly_and_apart(tmp_path, run):
     config = guessing(tmp_path, None, seeds, database={"num_islands": 4, "migration_interval": 0})
     cli("evolve", "-c", config, "-o", run, "-i", 120)
     steps = {step["id"]: step for step in export(run)}
-    assert Counter(step["island"] for step in steps.values()) == dict.fromkeys(range(4), 31)
+    children = [step for step in steps.values() if step["mutator"] == "builtin"]
+    assert Counter(each["island"] for each in children) == dict.fromkeys(range(4), 30)
     for step in steps.values():
         assert not step["parent"] or steps[step["parent"]]["island"] == step["island"]
 
@@ -117,6 +119,24 @@ def test_a_failed_seed_is_named_and_a_run_needs_one_that_works(tmp_path, run):
     assert 1 not in {step["parent"] for step in export(run)}
     config = guessing(tmp_path, seeds=["oops"])
     assert "'oops'" in cli("evolve", "-c", config, "-o", tmp_path / "none", expect=1).err
+    cli("evolve", "-c", guessing(tmp_path), "-o", tmp_path / "none", "-i", 0)
+
+
+def test_an_axis_that_a_result_lacks_is_named(tmp_path, run):
+    config = guessing(tmp_path, database={"feature_dimensions": ["score", "speed"]})
+    assert "feature_dimensions names speed" in cli("evolve", "-c", config, "-o", run, expect=1).err
+
+
+def test_a_users_files_in_the_folder_are_kept_and_the_runs_own_are_not_copied(tmp_path, run):
+    (run / "front").mkdir(parents=True)
+    (run / "best_program.py").write_text("# my own")
+    assert "best_program.py.1.bak" in cli("evolve", "-c", guessing(tmp_path), "-o", run).err
+    cli("resume", run, "-i", 20)
+    (run / "best_program.py").write_text("# my edit")
+    (run / "front" / "lines_001.py").write_text("# my addition")
+    cli("resume", run, "-i", 30)
+    kept = [*sorted(run.rglob("*.py.*")), run / "front" / "lines_001.py"]
+    assert [each.read_text() for each in kept] == ["# my own", "# my edit", "# my addition"]
 
 
 def test_code_is_stored_and_exported_intact_under_any_locale(tmp_path, run):
@@ -150,7 +170,7 @@ def test_a_newer_or_damaged_file_is_refused(run, whole):
     (run / store.FILE).write_bytes(b"")
     assert "Upgrade" not in cli("status", run, expect=2).err
     (run / store.FILE).write_text("no database " * 100)
-    assert "Cannot use" in cli("status", run, expect=1).err
+    assert "damaged" in cli("status", run, expect=2).err
 
 
 @pytest.mark.parametrize("command", ["status", "export", "report", "resume", "ask"])

@@ -3,6 +3,7 @@
 import json
 import re
 from signal import SIGKILL
+from statistics import fmean
 
 import pytest
 from dask_cluster import running_cluster
@@ -106,7 +107,8 @@ def test_the_games_own_replay_overrules_a_wrong_score(tmp_path):
         "    return {'combined_score': score + 1}\n"
     )
     said = cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 0).out
-    searched = max(step["score"] for step in export(tmp_path / "run"))
+    with store.opened(tmp_path / "run") as database:
+        searched = fmean(database.scores()[database.summary().program].values())
     assert "DID NOT HOLD" in said
     assert status(tmp_path / "run")["best_score"] == pytest.approx(searched - 1)
 

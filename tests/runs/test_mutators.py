@@ -52,7 +52,11 @@ def test_children_are_scored_fit_the_limit_keep_frozen_text_and_repeat(tmp_path,
     assert first and first == second and len(endpoint.requests) <= 1
     parent = export(run)[0]["code"]
     for child in first:
-        assert child.mutator == kind.name and [each.trial for each in child.evaluations] == [0, 1]
+        assert child.mutator == kind.name and {each.trial for each in child.evaluations} in (
+            {0},
+            {1},
+            {0, 1},
+        )
         assert (
             child.code != parent and len(child.code) <= LIMIT and keeps_frozen(child.code, parent)
         )
@@ -72,7 +76,7 @@ def test_a_new_mutator_is_one_class_and_one_registration(tmp_path, monkeypatch):
     config, run = guessing(tmp_path, seeds=["1, 1, 1, 1"], max_code_length=LIMIT), tmp_path / "run"
     cli("evolve", "-c", config, "-o", run, "-i", 1, "--mutator", "replacing")
     assert "[3, 1, 1, 1]" in (run / "best_program.py").read_text(encoding="utf-8")
-    assert status(run)["mutators"] == {"replacing": 3, "seed": 1}
+    assert status(run)["mutators"] == {"replacing": 3, "seed": 1, "rescore": 1}
     assert status(run)["failures"] == {"frozen": 1, "too_long": 1}
     assert "replacing" in (run / "report.html").read_text(encoding="utf-8")
 
@@ -82,24 +86,3 @@ def test_the_built_in_mutators_children_fit_a_tight_limit(tmp_path):
     config = guessing(tmp_path, seeds=[numbers], max_code_length=len(SEED.format(numbers)))
     cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 40)
     assert not status(tmp_path / "run")["failures"]
-
-
-def test_a_models_leader_is_polished_between_calls_under_another_name(tmp_path):
-    with Endpoint(lambda request: edit(request.user, "return [1, 14, 15, 9]")) as endpoint:
-        search = {"window": 1, "polish_interval": 1}
-        config = guessing(tmp_path, endpoint, seeds=["1, 1, 1, 1"], search=search)
-        with (tmp_path / "evaluator.py").open("a") as file:
-            file.write(POLISHER)
-        cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 1)
-    steps, found = export(tmp_path / "run"), status(tmp_path / "run")
-    best = steps[found["best_program"] - 1]
-    assert (best["mutator"], steps[best["parent"] - 1]["mutator"]) == ("builtin", "llm")
-    assert (found["iterations"], found["drafts"], found["failures"]) == (1, 7, {})
-
-
-POLISHER = """
-def mutate(brief):
-    from openevolve_lite.evaluation import Mutation
-    assert brief.polishing
-    return Mutation(brief.parent.code.replace("[1,", "[3,"), "north", drafts=7)
-"""

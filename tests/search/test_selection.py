@@ -15,9 +15,8 @@ from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.selection.planner import Planner, first_state
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.selection.programs import Program
-from openevolve_lite.search.settings import DatabaseSettings, EvaluatorSettings, SearchConfig
+from openevolve_lite.search.settings import DatabaseSettings, SearchConfig
 from openevolve_lite.search.steps import Outcome, Survey, TrialEvaluation
-from openevolve_lite.search.trials import open_trials
 
 ONE_ISLAND = {"database": {"num_islands": 1}, "evaluator": {"seeds": 4, "seed_interval": 0}}
 
@@ -30,17 +29,22 @@ def program(id, score, **details):
     return Program(id, f"program {id}", (scored(0, score, **details),))
 
 
-def search(steps, evaluate, pace=None, lines=lambda program: 1, hooks=(), **settings):
-    """`evaluate(program, trial)` gives a result, or None for a failure. A plan makes one step."""
+def search(steps, evaluate, pace=None, lines=lambda program: 1, hooks=(), first=None, **settings):
+    """`evaluate(program, trial)` gives a result, or None for a failure. A plan makes one step.
+
+    A child plays only the `first` so many of its plan's trials.
+    """
     config = SearchConfig.model_validate(ONE_ISLAND | settings)
     state = first_state(config, [None] * config.database.num_islands)
     population = Population(config, state, [])
-    planner = Planner(config, population, pace or Pace(), Survey(True, hooks=frozenset(hooks)))
+    planner = Planner(config, population, pace or Pace(8, 8), Survey(True, hooks=frozenset(hooks)))
     plans, leaders = [], []
     for _ in range(steps):
         plans.append(plan := planner.ask()[0])
         made = plan.parent if plan.kind == "rescore" else plan.number
-        played = tuple(evaluate(made, each) for each in plan.trials)
+        played = tuple(
+            evaluate(made, each) for each in plan.trials[: first if plan.is_iteration else None]
+        )
         outcome = Outcome("any", "", f"program_{made:04}", played, lines=lines(made))
         planner.tell([outcome if all(played) else outcome.failed("exception", "boom")])
         leaders.append(population.best.id)
@@ -51,7 +55,7 @@ def test_one_lucky_trial_crowns_no_one():
     def evaluate(program, trial):
         return scored(trial, 1 if program == 1 else 1.5 if trial == program % 4 else 0.5)
 
-    _, plans, leaders = search(120, evaluate, search={"window": 1})
+    _, plans, leaders = search(120, evaluate, first=1, search={"window": 1})
     assert any(plan.kind == "rescore" and plan.parent > 1 for plan in plans)
     assert set(leaders) == {1}
 
@@ -88,7 +92,7 @@ def test_a_specialist_is_crossed_with_the_leader_and_sets_a_record(crossing):
 
     _, plans, _ = search(60, evaluate, search={"specialists": crossing})
     mutations = [plan for plan in plans if plan.kind == "mutate" and plan.parent == 1]
-    assert any(plan.mates == (7, 8) for plan in mutations) == crossing
+    assert any(plan.mates == (7,) for plan in mutations) == crossing
     [gap] = mutations[-1].gaps
     assert (gap.case, gap.score, gap.gap, gap.program) == ("b", 2, 1, 7)
 
@@ -97,7 +101,7 @@ def test_stagnation_is_flagged_until_there_is_progress():
     def evaluate(program, trial):
         return scored(trial, program == 30)
 
-    _, plans, _ = search(42, evaluate, search={"stagnation": 10, "window": 1})
+    _, plans, _ = search(38, evaluate, search={"stagnation": 10, "window": 1})
     flags = [plan.stagnant for plan in plans if plan.kind == "mutate"]
     assert [flag for flag, _ in itertools.groupby(flags)] == [False, True, False]
 
@@ -176,18 +180,7 @@ def test_a_costly_childs_gain_on_one_trial_alone_does_not_lead():
     def evaluate(program, trial):
         return scored(trial, 1 if program == 1 else 0.999 + 0.1 * (trial == 3))
 
-    assert set(search(20, evaluate, Pace(1, 1, costly=True))[2]) == {1}
-
-
-@pytest.mark.parametrize(("interval", "polished"), [(2, [(2, 1), (4, 0), (6, 1)]), (0, [])])
-def test_the_islands_leaders_are_polished_in_turn_between_costly_children(interval, polished):
-    settings = {"database": {"num_islands": 2}, "search": {"polish_interval": interval}}
-    costly = Pace(1, 1, costly=True)
-    _, plans, _ = search(
-        40, lambda _, trial: scored(trial, 1), costly, hooks=["mutate"], **settings
-    )
-    found = [(plan.iteration, plan.island) for plan in plans if plan.kind == "polish"]
-    assert found[:3] == polished
+    assert set(search(20, evaluate, Pace(1, 1, fits_trials=True))[2]) == {1}
 
 
 def test_ten_replies_that_fit_the_trial_shown_leave_a_small_gap():
@@ -203,16 +196,28 @@ def test_ten_replies_that_fit_the_trial_shown_leave_a_small_gap():
             return scored(trial, program / 2000 + luck + 0.04 * (trial == seen))
 
         settings = {"evaluator": {"seeds": 5, "seed_interval": 100}}
-        population, plans, _ = search(22, evaluate, Pace(1, 1, costly=True), **settings)
+        population, plans, _ = search(22, evaluate, Pace(1, 1, fits_trials=True), **settings)
         assert 9 <= plans[-1].iteration <= 11 and min(population.best.scores) >= 8
         gaps.append(population.best.mean - population.best.id / 2000)
     assert 0 < fmean(gaps) < 0.015
 
 
-def test_trials_open_one_by_one_and_then_roll():
-    settings = EvaluatorSettings(seeds=3, seed_interval=10)
-    opened = [list(open_trials(settings, at)) for at in (0, 4, 5, 10, 19, 20, 30)]
-    assert opened == [[0], [0], [0, 1], [0, 1, 2], [0, 1, 2], [1, 2, 3], [2, 3, 4]]
+def test_the_oldest_trial_keeps_giving_way_to_a_new_one():
+    _, plans, _ = search(
+        40, lambda _, trial: scored(trial, 1), evaluator={"seeds": 3, "seed_interval": 10}
+    )
+    opened = {plan.iteration: plan.trials for plan in plans if plan.is_iteration}
+    assert [opened[at] for at in (1, 10, 11, 21)] == [(0, 1, 2), (0, 1, 2), (1, 2, 3), (2, 3, 4)]
+
+
+def test_each_built_in_child_is_made_from_its_islands_latest_leader():
+    def evaluate(program, trial):
+        return scored(trial, program)
+
+    settings = {"database": {"num_islands": 4, "migration_interval": 0, "population_size": 4}}
+    _, plans, _ = search(40, evaluate, Pace.of_builtin(4), **settings)
+    children = [plan for plan in plans if plan.is_iteration]
+    assert [plan.parent for plan in children[4:]] == [plan.number for plan in children[:-4]]
 
 
 def test_the_archive_keeps_the_best_of_each_kind_of_behaviour():
@@ -241,7 +246,7 @@ def test_the_tuner_moves_constants_towards_the_optimum_and_touches_nothing_else(
         return -((x - 1.6) ** 2) - (y / 8 - 0.5) ** 2
 
     scores = []
-    for trial in range(tuner.TRIALS):
+    for trial in range(tuner.SAMPLES):
         tried = tuner.trial_code(code, ".py", 1, trial, scores)
         assert re.sub(pattern, "", tried) == re.sub(pattern, "", code)
         scores.append(score(tried))

@@ -9,9 +9,11 @@ from pathlib import Path
 from openevolve_lite.commands.experiments import recipe
 from openevolve_lite.commands.experiments.manifest import Manifest
 from openevolve_lite.commands.experiments.reading import RunReading, complete, read
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.arena.exports import write_csv
+from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.report.gather import check_page_name, write_page
+from openevolve_lite.report.render import comparison_page
 from openevolve_lite.report.render.comparison import RunGroup, Study
 from openevolve_lite.search import store
 
@@ -45,6 +47,7 @@ def compare(
     groups = _grouped(complete(readings, workers, scheduler, advance, warnings.append))
     differences = recipe.differences([members[0].recipe for members in groups.values()])
     score_names = {each.score_name for each in readings}
+    mismatches = list(_rule_warnings(groups, differences))
     return Study(
         groups=[
             RunGroup(name, [replace(each.row, group=name) for each in members])
@@ -57,7 +60,8 @@ def compare(
             for point in each.curve
         ],
         differences=differences,
-        warnings=[*_rule_warnings(groups, differences), *_group_warnings(groups), *warnings],
+        comparable=not mismatches,
+        warnings=[*mismatches, *_group_warnings(groups), *warnings],
         score_name=score_names.pop() if len(score_names) == 1 else "",
     )
 
@@ -66,22 +70,19 @@ def check_outputs(page: Path | None, *tables: Path | None) -> None:
     """Before the work, and so that a slip in the arguments cannot replace a config or a run."""
     if page:
         check_page_name(page)
-    for path in filter(None, tables):
-        if path.suffix.lower() != ".csv" and path.exists():
-            raise UsageError(f"{path} is no CSV file, and is left as it is. Name one in .csv.")
+    for at, path in enumerate(tables):
+        if path:
+            outputs.claim(path, ".csv", ".tsv", ".txt", others=tables[:at])
 
 
 def save(
     study: Study, page: Path | None = None, csv: Path | None = None, curves: Path | None = None
 ) -> None:
     if csv:
-        write_csv(csv, [asdict(row) for row in study.rows])
+        outputs.save(csv, as_csv([asdict(row) for row in study.rows]))
     if curves:
-        write_csv(curves, [point._asdict() for point in study.curves])
+        outputs.save(curves, as_csv([point._asdict() for point in study.curves]))
     if page:
-        # matplotlib takes most of a second to import.
-        from openevolve_lite.report.render.figures import comparison_page
-
         write_page(page, comparison_page(study))
 
 
@@ -111,7 +112,7 @@ def _grouped(readings: Sequence[RunReading]) -> dict[str, list[RunReading]]:
     """By name, the runs that lie in one folder and have one recipe."""
     alike = defaultdict(list)
     for each in readings:
-        alike[each.folder.resolve().parent, recipe.digest(each.recipe)].append(each)
+        alike[each.folder.resolve().parent, recipe.identity(each.recipe)].append(each)
     neighbours = Counter(parent for parent, _ in alike)
     named = []
     for (parent, _), members in alike.items():

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from openevolve_lite.commands import runs
-from openevolve_lite.commands.experiments.manifest import Manifest
+from openevolve_lite.commands.experiments.manifest import FILE, Manifest
 from openevolve_lite.commands.experiments.recipe import differences, recipe_of
 from openevolve_lite.config import Config
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search import initial, store
 from openevolve_lite.search.mutators import registry
@@ -47,7 +48,7 @@ def plan_runs(
         raise UsageError(f"An experiment may have {MAX_RUNS:,} runs. Lower --runs or --folds.")
     settled = {}
     for name, config in configs.items():
-        if folds and (not runs.plays_the_field(config) or config.search.hall_of_fame):
+        if folds and (not runs.uses_the_game(config) or config.search.hall_of_fame):
             raise UsageError(f"{name} does not play a field, so --folds has none to hold out.")
         # Settled now, so that a key which appears or goes before a resume is noticed as a change.
         settled[name] = config.changed(mutator=registry.chosen(config).name)
@@ -86,7 +87,7 @@ def run_experiment(
         with open_pool(workers or min(wanted, os.cpu_count() or 1), scheduler) as pool:
             for number, each in enumerate(due, len(planned) - len(due) + 1):
                 notice(f"Run {number} of {len(planned)}: {folder / each.place}")
-                if not (folder / each.place / store.FILE).exists():
+                if not store.has_begun(folder / each.place):
                     runs.create_run(each.config, folder / each.place, None, once)
                 observer = _Forwarder(once, advance, done, total)
                 runs.carry_on(folder / each.place, each.config, observer, pool=pool)
@@ -100,13 +101,14 @@ def _enrol(folder: Path, planned: Sequence[PlannedRun], folds: int | None) -> Ma
     """Add the runs to the folder's manifest, once it is sure that all of them belong there."""
     if (folder / store.FILE).exists():
         raise UsageError(f"{folder} holds a run. Choose another folder for the experiment.")
+    outputs.claim(folder / FILE)
     manifest = Manifest.read(folder) or Manifest(folds=folds)
     if manifest.folds != folds:
         began = f"with --folds {manifest.folds}" if manifest.folds else "without --folds"
         raise UsageError(f"{folder} was begun {began}. Keep to that, or choose another folder.")
     for each in planned:
-        programs = [program.code for program in initial.read(each.config)]
-        if (folder / each.place / store.FILE).exists():
+        programs = initial.read(each.config)
+        if store.has_begun(folder / each.place):
             _check_unchanged(folder / each.place, each.config, programs)
             manifest.runs.setdefault(each.place, None)
         else:
@@ -115,19 +117,18 @@ def _enrol(folder: Path, planned: Sequence[PlannedRun], folds: int | None) -> Ma
     return manifest
 
 
-def _check_unchanged(folder: Path, config: Config, programs: Sequence[str]) -> None:
+def _check_unchanged(
+    folder: Path, config: Config, programs: Sequence[initial.InitialProgram]
+) -> None:
     """Refuse to go on with a run under other settings than it began with."""
     with store.opened(folder) as database:
         begun = Config.model_validate(database.fact("config"))
-        codes = [program["code"] for program in database.fact("seeds")]
+        first = [initial.InitialProgram(**each) for each in database.fact("seeds")]
         state = database.state()
-    changed = differences([recipe_of(begun, codes), recipe_of(config, programs)])
+    changed = differences([recipe_of(begun, first), recipe_of(config, programs)])
     if state.iterations <= config.max_iterations:
         changed.pop("max_iterations", None)
-    if changed and not state.committed and not store.is_running(folder):
-        # It never scored a program, most likely for a mistake in the config that is now mended.
-        (folder / store.FILE).unlink()
-    elif changed:
+    if changed:
         listed = "; ".join(f"{key} was {old}, and is {new}" for key, (old, new) in changed.items())
         raise UsageError(
             f"{folder} was begun with other settings: {listed}. "

@@ -6,8 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.files import read_text, write_text
+from openevolve_lite.files import read_text
 
 FILE = "experiment.json"
 FORMAT = 1
@@ -35,11 +36,8 @@ class Manifest(BaseModel):
             ) from None
 
     def write(self, folder: Path) -> None:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            write_text(folder / FILE, self.model_dump_json(indent=2) + "\n")
-        except OSError as error:
-            raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+        # `read` has taken in all that the file held.
+        outputs.save(folder / FILE, self.model_dump_json(indent=2) + "\n", lambda earlier: True)
 
     @property
     def groups(self) -> list[str]:

@@ -9,13 +9,15 @@ from statistics import fmean
 from typing import Any
 
 from openevolve_lite import sandbox, scratch
-from openevolve_lite.commands import runs
-from openevolve_lite.commands.experiments.recipe import Recipe, digest, recipe_of
+from openevolve_lite.commands.experiments.recipe import Code, Recipe, recipe_of
 from openevolve_lite.config import Config
+from openevolve_lite.config.keys import digest
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.report.render.comparison import CurvePoint, RunRow
 from openevolve_lite.search import history, store, trials
+from openevolve_lite.search.evaluating import sources
+from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.summary import HELD_OUT, UNSEEN
 from openevolve_lite.size import size_of
 from openevolve_lite.workers import open_pool
@@ -50,26 +52,30 @@ def read(folder: Path) -> RunReading | None:
         if status.best_program is None or status.best_score is None:
             return None
         code = final.code if final else database.code(status.best_program)
-        recipe = recipe_of(config, [each["code"] for each in database.fact("seeds")])
+        recipe = recipe_of(config, [InitialProgram(**each) for each in database.fact("seeds")])
         axelrod = database.fact("versions")["axelrod"]
         curve = list(_curve(database, str(folder)))
         # A reply given to `tell` was served by no endpoint, and cost this run nothing.
         priced = all(call.cost is not None for call in database.charges() if call.served_by)
     # By the stored text, which is what gave the scores. The file may have changed since.
-    is_game = runs.plays_the_field(config.changed(evaluator={"file": "."}), evaluator["source"])
-    if is_game:
-        recipe |= {"evaluator.source": "the game's", "axelrod": axelrod}
-    else:
-        recipe |= {"evaluator.source": digest(evaluator["source"])}
+    path = Path(config.evaluator.file or "")
+    is_game = sources.read(path, evaluator["source"]).passes_on_evaluate
+    task = evaluator.get("task")
+    text = "the game's" if is_game else evaluator["source"]
+    recipe["evaluator.source"] = Code("the game's" if is_game else path.name, digest(text))
+    if task:
+        recipe["axelrod"] = axelrod
+    # Another release drew other unseen opponents, and scores against the two must not be mixed.
+    is_current = final and final.basis.get(sources.PACKAGE) == sources.package_stamp()
     row = RunRow(
         group="",
         run=str(folder),
         seed=config.random_seed,
-        fold=config.game.holdout_fold if is_game and config.game.holdout else None,
+        fold=config.game.holdout_fold if task and config.game.holdout else None,
         finished=final is not None,
         iterations=status.iterations,
         fresh_score=status.fresh_score,
-        unseen_score=status.unseen_score,
+        unseen_score=status.unseen_score if is_current or not task else None,
         held_out_score=status.held_out_score,
         search_score=status.best_score,
         tokens=status.tokens,
@@ -133,8 +139,7 @@ def _closing_scores(reading: RunReading) -> dict[str, Any]:
     from openevolve_lite.ipd import task
 
     # The run may be someone else's, so its config is not allowed to loosen the sandbox.
-    confined = sandbox.SandboxSettings(strict=reading.config.sandbox.strict)
-    sandbox.check(confined)
+    confined = sandbox.SandboxSettings()
     config = reading.config.setup.model_copy(update={"sandbox": confined}).model_dump()
     seeds = trials.fresh_seeds(reading.config)
     with scratch.folder() as folder:

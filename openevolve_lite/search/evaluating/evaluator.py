@@ -12,10 +12,10 @@ from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.evaluating import cascade, confined, grants, results, trusted
 from openevolve_lite.search.evaluating.grants import Grants
-from openevolve_lite.search.evaluating.module import HOOKS, STAGES, Interface
+from openevolve_lite.search.evaluating.module import HOOKS, PLAIN, STAGES, Interface
 from openevolve_lite.search.settings import SearchConfig
 
-_Loaded = trusted.Trusted | confined.Confined
+_Loaded = trusted.Trusted | confined.ConfinedEvaluator
 # These hooks run a candidate, so a CandidateError from them is no fault of the evaluator's.
 _RUN_CANDIDATES = ("mutate", "simplify", "advise")
 
@@ -30,6 +30,8 @@ class Evaluator:
     # Of the programs that it scores.
     suffix: str = ".py"
     grants: Grants = field(default_factory=Grants)
+    # Whether it takes no shortcut: by its `replay` hook, or within its task's `plain_path`.
+    plain: bool = False
 
     @classmethod
     def of(
@@ -75,24 +77,20 @@ class Evaluator:
             given = [path, *arguments]
             return loaded.call(hook, given, self._wanted(loaded, hook, given, optional))
 
-    def replay(self, code: str, seed: int, rivals: dict[str, str]) -> float:
-        """The score by the evaluator's plainest path."""
-        result = self.call_on(code, "replay", seed=seed, rivals=rivals)
-        return results.fitness(result, self.config.database.feature_dimensions)
-
     def evaluate(
         self, code: str, seed: int, rivals: dict[str, str]
     ) -> tuple[float, EvaluationResult]:
-        optional = {"seed": seed, "rivals": rivals}
         with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
 
             def call(name: str) -> EvaluationResult:
-                named = self._wanted(loaded, name, [path], optional)
+                named = self._wanted(loaded, name, [path], {"seed": seed, "rivals": rivals})
                 given = self._arguments if name == "evaluate" else {}
                 result: EvaluationResult = loaded.call(name, [path], {**named, **given})
                 return result
 
             stages = self._stages(loaded.interface) or ["evaluate"]
+            if self.plain and "replay" in loaded.interface:
+                stages = ["replay"]
             result = cascade.run(map(call, stages), self.config.evaluator.cascade_thresholds)
         return results.fitness(result, self.config.database.feature_dimensions), result
 
@@ -114,7 +112,7 @@ class Evaluator:
     def _wanted(
         self, loaded: _Loaded, name: str, given: Sequence[object], optional: Mapping[str, object]
     ) -> dict[str, object]:
-        offered = {"config": _parse(self.config_json)[0], **optional}
+        offered = {"config": _parse(self.config_json)[0], PLAIN: self.plain, **optional}
         return {key: offered[key] for key in loaded.interface[name][len(given) :] if key in offered}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.evaluating.module import PLAIN
 from openevolve_lite.search.steps import Outcome, Survey, TrialEvaluation
 from openevolve_lite.search.trials import Trial
 from openevolve_lite.size import size_of
@@ -19,6 +20,7 @@ def survey(evaluator: Evaluator, programs: Sequence[str]) -> Survey:
         suffix=evaluator.suffix,
         description=str(description or ""),
         hooks=evaluator.hooks,
+        has_task=evaluator.takes(PLAIN),
         line_price=float(hook(evaluator, "line_price") or 0),
     )
 
@@ -39,6 +41,7 @@ def score(
         try:
             fitness, result = evaluator.evaluate(code, trial.seed, trial.rivals)
             results.require(result, metrics)
+            results.require_axes(result, evaluator.config.database.feature_dimensions)
         except CandidateError as error:
             return outcome.failed(error.kind, error.message)
         evaluations.append(TrialEvaluation.of(trial.number, fitness, result))

@@ -4,16 +4,21 @@ import inspect
 import sys
 import types
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+from openevolve_lite.evaluation import Task
+from openevolve_lite.search.evaluating import sources
 
 STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
 # With the number of arguments that each is given by position.
 _OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
-# These count only if the file lists them in `__all__`, or if they stand in the module that its
-# `evaluate` carries as `HOOKS`. So a file that borrows `evaluate` gets them without naming them.
+# These count only if the file lists them in `__all__`, or if its task lends them.
 _LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "line_price")
 HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
+PLAIN = "plain_path"
 _OPTIONAL = {"config", "programs", "rivals", "seed", "suffix"}
 
 # By function, the names of its parameters.
@@ -25,6 +30,10 @@ def load(path: str, source: str) -> types.ModuleType:
     module.__file__ = path
     sys.path.insert(0, str(Path(path).parent))
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    # A confined file is loaded for each program, so most are spared the search for a task.
+    if "openevolve_lite." in source or any(map(sources.TASK.fullmatch, list(sys.modules))):
+        task = sources.read(Path(path), source).task
+        vars(module)["__task__"] = task and getattr(import_module(task), "TASK", None)
     return module
 
 
@@ -36,16 +45,31 @@ def functions(module: types.ModuleType, hooks_by_name: bool) -> dict[str, Callab
         if callable(function := getattr(module, name, None))
         and (name not in HOOKS or hooks_by_name or _is_hook(module, name, function))
     }
-    lender = getattr(found.get("evaluate"), "HOOKS", None)
+    task: Task | None = getattr(module, "__task__", None)
+    lent = task.hooks if task else vars(getattr(found.get("evaluate"), "HOOKS", types))
     for name in _LENT_HOOKS:
-        home = module if name in getattr(module, "__all__", ()) else lender
-        if callable(function := getattr(home, name, None)):
+        home = vars(module) if name in getattr(module, "__all__", ()) else lent
+        if callable(function := home.get(name)):
             found[name] = function
-    return found
+    return {name: _with_switch(each, task) for name, each in found.items()} if task else found
+
+
+def _with_switch(function: Callable[..., Any], task: Task) -> Callable[..., Any]:
+    """The function with one more parameter, `plain_path`, which turns off the task's shortcuts."""
+
+    def call(*arguments: object, plain_path: bool = False, **named: object) -> Any:
+        with task.plain_path() if plain_path else nullcontext():
+            return function(*arguments, **named)
+
+    vars(call)["parameters"] = [*inspect.signature(function).parameters, PLAIN]
+    return call
 
 
 def interface(functions: Mapping[str, Callable[..., Any]]) -> Interface:
-    return {name: list(inspect.signature(each).parameters) for name, each in functions.items()}
+    return {
+        name: getattr(each, "parameters", None) or list(inspect.signature(each).parameters)
+        for name, each in functions.items()
+    }
 
 
 def _is_hook(module: types.ModuleType, name: str, function: Callable[..., Any]) -> bool:

@@ -15,6 +15,8 @@ MAX_NESTING = 8
 # The artifact that names the setting which would allow what the sandbox refused.
 DENIAL = "sandbox_denial"
 SCORE = "combined_score"
+# OpenEvolve's axes of the archive, which need no metric.
+BUILT_IN_AXES = ("complexity", "diversity", "score")
 _ERROR_NAME = re.compile("error|exception|failure|stderr", re.IGNORECASE)
 
 
@@ -73,9 +75,25 @@ def require(result: EvaluationResult, metrics: Collection[str]) -> None:
     """
     missing = sorted(set(metrics) - set(result.metrics))
     if missing and (len(missing) == len(metrics) or "error" in result.metrics):
-        said = complaint(result) or f"It gave {', '.join(result.metrics)}."
+        said = complaint(result) or _listed(result)
         lack = f"the evaluator gave no {missing[0]}, as it did for the initial programs"
         raise CandidateError("bad_score", f"{lack}. {said}")
+
+
+def require_axes(result: EvaluationResult, axes: Collection[str]) -> None:
+    """Fail a result that has no number for one of the archive's axes."""
+    for axis in axes:
+        if axis not in BUILT_IN_AXES and not is_number(
+            (result.artifacts | result.metrics).get(axis)
+        ):
+            lack = (
+                f"database.feature_dimensions names {axis}, but the evaluator gave no such number"
+            )
+            raise CandidateError("bad_score", f"{lack}. {complaint(result) or _listed(result)}")
+
+
+def _listed(result: EvaluationResult) -> str:
+    return f"It gave {', '.join(result.metrics)}."
 
 
 def complaint(result: EvaluationResult) -> str:

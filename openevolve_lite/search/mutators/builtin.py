@@ -5,6 +5,7 @@ nothing, it uses operators that fit any program.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.errors import CandidateError
@@ -37,6 +38,9 @@ class BuiltinMutator(Mutator):
         if made.code == brief.parent.code:
             # It screened drafts and found none better, which is no failure.
             return [Outcome(self.name, made.operator, drafts=made.drafts)]
+        if not made.drafts:
+            # Most blind changes lose. One that wins its first trial is raced on the others.
+            plan = replace(plan, trials=(plan.trials[seed % len(plan.trials)],))
         child = Outcome(self.name, made.operator, made.code, drafts=made.drafts)
         return [await workshop.score(child, plan)]
 
@@ -52,7 +56,4 @@ def _mutate(evaluator: Evaluator, brief: Brief, seed: int, rivals: dict[str, str
         and keeps_frozen(offered.code, parent)
     ):
         return offered
-    if brief.polishing:
-        # A model's program is not worth blind changes.
-        return Mutation(parent, "nothing to polish")
     return generic.mutate(brief, suffix, evaluator.config.max_code_length, seed)

@@ -27,7 +27,7 @@ class Mutator(ABC):
 
     @classmethod
     def pace(cls, config: SearchConfig) -> Pace:
-        return Pace()
+        return Pace.of_builtin(config.database.num_islands)
 
     @classmethod
     def obstacle(cls, config: SearchConfig) -> str | None:

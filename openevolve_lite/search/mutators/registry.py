@@ -6,17 +6,14 @@ from openevolve_lite.search.mutators.consulting import ExternalMutator, LLMMutat
 from openevolve_lite.search.mutators.mutator import Mutator
 from openevolve_lite.search.mutators.tuning import TuningMutator
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Kind
 
 AUTO = "auto"
 # Those that a config may name. `auto` takes the first that can work.
 CHOICES: list[type[Mutator]] = [LLMMutator, BuiltinMutator]
-# Those that work between the steps of the chosen one.
-ASSISTANTS: dict[Kind, type[Mutator]] = {"polish": BuiltinMutator, "tune": TuningMutator}
 
 
 def every() -> list[type[Mutator]]:
-    return list(dict.fromkeys([*CHOICES, ExternalMutator, *ASSISTANTS.values()]))
+    return [*CHOICES, ExternalMutator, TuningMutator]
 
 
 def names() -> list[str]:

@@ -5,19 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.search.evaluating import results
-from openevolve_lite.search.selection.archive import BUILT_IN_AXES
-from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Outcome
 
 
-def check_initial(
-    outcomes: Sequence[Outcome], config: SearchConfig, notice: Callable[[str], None]
-) -> None:
+def check_initial(outcomes: Sequence[Outcome], notice: Callable[[str], None]) -> None:
     """Called before anything is committed, so that a mended evaluator gets to score them again."""
     if not any(each.evaluations for each in outcomes):
         reasons = "".join(f"\n{each.detail}: {each.error_kind}: {each.error}" for each in outcomes)
         raise WorkError(f"No initial program could be scored.{reasons}")
-    for text in dict.fromkeys(text for each in outcomes for text in _remarks(each, config)):
+    for text in dict.fromkeys(text for each in outcomes for text in _remarks(each)):
         notice(text)
 
 
@@ -31,7 +27,7 @@ def why_all_failed(outcomes: Sequence[Outcome]) -> str:
     )
 
 
-def _remarks(initial: Outcome, config: SearchConfig) -> Iterator[str]:
+def _remarks(initial: Outcome) -> Iterator[str]:
     if initial.error:
         yield f"The initial program {initial.detail} failed: {initial.error}"
     for result in (each.result for each in initial.evaluations):
@@ -39,9 +35,3 @@ def _remarks(initial: Outcome, config: SearchConfig) -> Iterator[str]:
             yield f"The evaluator says of the initial program {initial.detail}: {complaint}"
         if results.DENIAL in result.artifacts:
             yield str(result.artifacts[results.DENIAL])
-        for axis in config.database.feature_dimensions:
-            if axis not in (*BUILT_IN_AXES, *result.metrics, *result.artifacts):
-                yield (
-                    f"database.feature_dimensions names {axis}, but an initial program has no "
-                    "such metric. Where it is missing, it counts as 0."
-                )

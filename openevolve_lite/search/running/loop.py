@@ -5,19 +5,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import WorkError
-from openevolve_lite.files import write_text
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.mutators.mutator import Mutator
+from openevolve_lite.search.mutators.tuning import TuningMutator
 from openevolve_lite.search.running import checks
 from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.selection.planner import Planner
-from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.steps import Outcome, Plan, Step
 from openevolve_lite.search.workshop import Workshop
-
-# So many costly children in a row may fail. More point to a wrong model, prompt or evaluator.
-MAX_FAILURES_IN_A_ROW = 15
 
 
 class Loop:
@@ -32,7 +29,7 @@ class Loop:
         self.workshop, self.planner, self.best_program = workshop, planner, best_program
         self._observer, self._chosen = observer, mutator
         self._mutators = {each: each(workshop) for each in (mutator, *registry.every())}
-        self._written: Program | None = None
+        self._written = ""
         self._failures = sum(workshop.store.tally("error_kind").values())
         self._failed_in_a_row: list[Outcome] = []
 
@@ -52,7 +49,7 @@ class Loop:
                 oldest = tasks[plans[0].number]
                 if not planner.state.committed:
                     done = await asyncio.gather(*tasks.values())
-                    checks.check_initial([each[0] for each in done], config, self._observer.notice)
+                    checks.check_initial([each[0] for each in done], self._observer.notice)
                 elif deadline and plans[0].kind != "seed" and not await _ends(oldest, deadline):
                     return "the time is up"
                 steps = planner.tell(await oldest)
@@ -78,7 +75,7 @@ class Loop:
             return await self.workshop.score_initial(plan)
         if plan.kind == "rescore":
             return await self.workshop.score_again(plan)
-        usual = self._mutators[registry.ASSISTANTS.get(plan.kind, self._chosen)]
+        usual = self._mutators[TuningMutator if plan.kind == "tune" else self._chosen]
         return await (self.begun_by(plan) or usual).children(plan)
 
     def _reason_to_stop(self, plan: Plan) -> str | None:
@@ -94,7 +91,7 @@ class Loop:
         patience = config.early_stopping_patience or 0
         if state.milestone and 0 < patience <= state.iterations - state.milestone[1]:
             return f"{patience:,} iterations brought no progress"
-        if len(self._failed_in_a_row) >= MAX_FAILURES_IN_A_ROW:
+        if 0 < self.planner.pace.max_failures <= len(self._failed_in_a_row):
             raise WorkError(f"Stopped early. {checks.why_all_failed(self._failed_in_a_row)}")
         return self.workshop.spent_budget(plan.number)
 
@@ -106,15 +103,18 @@ class Loop:
             for step in steps
         )
         self.workshop.store.commit(steps, state, checkpoint)
-        if (best := self.planner.population.best) and best is not self._written:
-            write_text(self.best_program, best.code)
-            self._written = best
+        if (best := self.planner.population.best) and best.code != self._written:
+            outputs.save(self.best_program, best.code, self._is_ours)
+            self._written = best.code
+
+    def _is_ours(self, text: str) -> bool:
+        return text == self._written or self.workshop.store.has_program(text)
 
     def _announce(self, steps: Sequence[Step]) -> None:
         population, plan = self.planner.population, steps[0].plan
         failed = [step.outcome for step in steps if step.outcome.error_kind]
         self._failures += len(failed)
-        if plan.kind == "mutate" and self.planner.pace.costly:
+        if plan.is_iteration and self.planner.pace.max_failures:
             all_failed = len(failed) == len(steps)
             self._failed_in_a_row = [*self._failed_in_a_row, failed[0]] if all_failed else []
         if population.state.pending[0].kind != "seed":

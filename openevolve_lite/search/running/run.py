@@ -1,22 +1,21 @@
 """A run's folder: create one, branch one, and take one to its end."""
 
-import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 from openevolve_lite.search import history, initial, store
-from openevolve_lite.search.evaluating import grants
+from openevolve_lite.search.evaluating import grants, sources
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.mutators.llm import templates
 from openevolve_lite.search.running import closing
 from openevolve_lite.search.running.observer import Observer, RunProgress
-from openevolve_lite.search.running.start import Crew, started
+from openevolve_lite.search.running.start import Crew, started, versions
 from openevolve_lite.search.selection import planner
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.summary import Summary
@@ -37,6 +36,7 @@ def create(
     config: SearchConfig,
     programs: Sequence[InitialProgram] = (),
     source: str | None = None,
+    **facts: object,
 ) -> None:
     """`programs` and `source` take the place of the config's initial programs and evaluator."""
     if not config.initial_programs or not config.evaluator.file:
@@ -48,14 +48,17 @@ def create(
         grants.refuse_keys(config, f"The program {each.name}", each.code)
     prompts = templates.read(config.prompt)
     state = planner.first_state(config, [each.island for each in programs])
+    path, suffix = Path(config.evaluator.file), config.suffix_for(config.initial_programs[0])
+    outputs.claim(folder / f"best_program{suffix}", others=[path, *config.initial_programs])
     with store.creating(folder) as new:
         new.set_facts(
             templates=prompts,
             config=_storable(config),
-            evaluator={"source": source, "suffix": config.suffix_for(config.initial_programs[0])},
+            evaluator={"source": source, "suffix": suffix, "task": sources.read(path, source).task},
             seeds=[{"name": each.name, "code": each.code} for each in programs],
-            versions=_versions(),
+            versions=versions(),
             state=state.model_dump(mode="json"),
+            **facts,
         )
 
 
@@ -71,31 +74,18 @@ async def finish(
 ) -> Ending:
     """Search until a budget of `config` is spent, and close. It replaces the stored config."""
     mutator = registry.chosen(config)
-    for text in filter(
-        None, [*_version_changes(database.fact("versions")), mutator.remark(config)]
-    ):
-        observer.notice(text)
+    if remark := mutator.remark(config):
+        observer.notice(remark)
     # A later resume must not change mutator because a key has appeared or gone.
     config = config.model_copy(update={"mutator": mutator.name})
     database.set_facts(config=_storable(config))
     async with started(folder, database, config, mutator, observer, crew) as loop:
         reason = await loop.run()
-        summary = await closing.close(loop.workshop, loop.planner.population, loop.best_program)
+        best = loop.planner.population.best
+        assert best
+        summary = await closing.close(loop.workshop, best, loop.best_program)
         return Ending(reason, history.status(database), summary, loop.best_program)
 
 
 def _storable(config: SearchConfig) -> dict[str, Any]:
     return config.model_copy(update={"llm": config.llm.storable()}).model_dump(mode="json")
-
-
-def _versions() -> dict[str, str]:
-    packages = {name: metadata.version(name) for name in ("openevolve-lite", "axelrod", "numpy")}
-    return packages | {"python": platform.python_version()}
-
-
-def _version_changes(stored: dict[str, str]) -> Sequence[str]:
-    return [
-        f"This run began with {name} {stored[name]} and goes on with {version}."
-        for name, version in _versions().items()
-        if stored.get(name, version) != version
-    ]

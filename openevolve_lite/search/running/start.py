@@ -2,18 +2,22 @@
 
 import asyncio
 import os
+import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 from openevolve_lite import sandbox
+from openevolve_lite.disk import outputs
 from openevolve_lite.files import read_text
 from openevolve_lite.search import history
-from openevolve_lite.search.evaluating import jobs
+from openevolve_lite.search.evaluating import jobs, sources
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.mutators.llm import templates
 from openevolve_lite.search.mutators.mutator import Mutator
+from openevolve_lite.search.running import rescoring
 from openevolve_lite.search.running.loop import Loop
 from openevolve_lite.search.running.observer import Observer
 from openevolve_lite.search.selection.planner import Planner
@@ -41,10 +45,18 @@ async def started(
     observer: Observer,
     crew: Crew,
 ) -> AsyncIterator[Loop]:
-    for text in sandbox.check(config.sandbox):
+    gaps = sandbox.check(config.sandbox)
+    for text in gaps:
         observer.notice(text)
+    if mutator.pace(config).fits_trials and not crew.scheduler:
+        sandbox.require(config.sandbox)  # Before any reply is paid for.
     _refresh_templates(store, config, observer)
-    evaluator = _evaluator(store, config, observer)
+    # The file as it is now, so that it can be mended; the stored copy if the run has moved.
+    stored, path = store.fact("evaluator"), Path(config.evaluator.file or "")
+    source = read_text(path) if path.is_file() else stored["source"]
+    evaluator = Evaluator.of(config, source, stored["suffix"], observer.notice)
+    best_program = folder / f"best_program{evaluator.suffix}"
+    outputs.claim(best_program, others=[path])
     size = crew.workers or min(config.evaluator.parallel_evaluations, os.cpu_count() or 1)
     # An open pool's workers lack the variables that this evaluator is granted.
     lent = None if evaluator.grants.env else crew.pool
@@ -55,14 +67,24 @@ async def started(
         # One for each worker, or the others would begin to load only when the first is done.
         surveys = [pool.submit(jobs.survey, evaluator, programs) for _ in range(pool.size)]
         population = history.load_population(store, config)
+        basis = sources.basis(path, source, config.sandbox.read, config.sandbox.write)
         survey = await asyncio.wrap_future(surveys[0])
-        yield Loop(
-            Workshop(config, store, population.state, evaluator, survey, pool, observer.notice),
-            Planner(config, population, mutator.pace(config), survey),
-            mutator,
-            observer,
-            folder / f"best_program{evaluator.suffix}",
+        workshop = Workshop(
+            config, store, population.state, evaluator, survey, pool, observer.notice
         )
+        planner = Planner(config, population, mutator.pace(config), survey)
+        await rescoring.keep_scores_current(workshop, planner, basis)
+        store.set_facts(
+            evaluator=stored | {"source": source, "task": sources.read(path, source).task},
+            versions=versions(),
+            sandbox_gaps=list(dict.fromkeys([*(store.fact("sandbox_gaps") or ()), *gaps])),
+        )
+        yield Loop(workshop, planner, mutator, observer, best_program)
+
+
+def versions() -> dict[str, str]:
+    packages = {name: metadata.version(name) for name in ("openevolve-lite", "axelrod", "numpy")}
+    return packages | {"python": platform.python_version()}
 
 
 def _refresh_templates(store: Store, config: SearchConfig, observer: Observer) -> None:
@@ -73,12 +95,3 @@ def _refresh_templates(store: Store, config: SearchConfig, observer: Observer) -
         observer.notice(
             f"prompt.template_dir {config.prompt.template_dir} is no folder. Using the {instead}."
         )
-
-
-def _evaluator(store: Store, config: SearchConfig, observer: Observer) -> Evaluator:
-    """The file as it is now, so that it can be mended; the stored copy if the run has moved."""
-    stored, path = store.fact("evaluator"), Path(config.evaluator.file or "")
-    source = read_text(path) if path.is_file() else stored["source"]
-    evaluator = Evaluator.of(config, source, stored["suffix"], observer.notice)
-    store.set_facts(evaluator=stored | {"source": source})
-    return evaluator

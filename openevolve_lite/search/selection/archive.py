@@ -9,8 +9,6 @@ from openevolve_lite.search.evaluating.results import is_number
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import DatabaseSettings
 
-BUILT_IN_AXES = ("complexity", "diversity", "score")
-
 
 def features(program: Program, others: Sequence[Program], names: Sequence[str]) -> list[float]:
     """A metric or artifact of that name, or one of OpenEvolve's three built-in axes."""
@@ -22,6 +20,7 @@ def features(program: Program, others: Sequence[Program], names: Sequence[str]) 
         if name == "diversity":
             lines = set(program.code.splitlines())
             return sum(len(lines.symmetric_difference(each.code.splitlines())) for each in others)
+        # A result without the axis fails, but earlier releases stored some.
         return {"score": program.mean, "complexity": len(program.code)}.get(name, 0)
 
     return [value(name) for name in names]

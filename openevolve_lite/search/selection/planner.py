@@ -5,13 +5,14 @@ at once, but their outcomes are told in the order of the plans, and new plans de
 else. So neither the number of workers nor their speed can change a run.
 """
 
-import dataclasses
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from openevolve_lite.search.selection import parents
+from openevolve_lite.search.selection.archive import specialists
 from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.selection.programs import Program
@@ -19,14 +20,8 @@ from openevolve_lite.search.selection.state import Champion, Island, State
 from openevolve_lite.search.selection.tunings import Tunings
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Kind, Outcome, Plan, Step, Survey
-from openevolve_lite.search.trials import open_trials
 from openevolve_lite.seeding import derive_rng
 
-# How often a parent that is not the leader gets the leader as its mate.
-_LEADER_AS_MATE = 0.3
-# With migration on, a model's first children are all made from the best program, since a short
-# run has no others.
-_UNITED_ITERATIONS = 20
 # With a `mutate` hook: how often the leader is the parent before any other choice is considered,
 # and the share of its score by which a migrant must be ahead to be let in.
 _HOOK_LEADER_SHARE, _HOOK_MIGRANT_LEAD = 0.8, 0.01
@@ -47,47 +42,38 @@ def first_state(config: SearchConfig, homes: Sequence[int | None]) -> State:
     return State(islands=[Island() for _ in range(islands)], pending=pending, planned=len(pending))
 
 
-def _first_trial(leader: Program, parent: Program, trials: range, rng: random.Random) -> int:
-    """An open trial for a cheap child, on which it can be compared with the leader."""
-    played = [each for each in trials if each in leader.scores]
-    return rng.choice([each for each in played if each in parent.scores] or played or trials[-1:])
-
-
 class Planner:
     """Decides what is done next. With the population that it drives, it alone changes the state."""
 
     def __init__(
         self, config: SearchConfig, population: Population, pace: Pace, survey: Survey
     ) -> None:
-        self._config, self.pace, self._survey = config, pace, survey
+        self._config, self.pace, self._seeded = config, pace, survey.seeded
         self.population, self.state = population, population.state
         price, database = config.search.line_price, config.database
         self.state.line_price = survey.line_price if price is None else price
-        self.state.wary = pace.costly
+        self.state.wary = pace.fits_trials
         self._tunings = Tunings(
             population, survey.suffix, config.search.tuning, pace.tuning_interval
         )
         self._migrates = bool(database.migration_interval and database.migration_rate)
         # Whether the evaluator's `mutate` hook makes the children. It knows the task, so it can
         # take single ideas from other islands' leaders, and the islands need not copy each other.
-        self._uses_hook = "mutate" in survey.hooks and not pace.costly
+        self._uses_hook = "mutate" in survey.hooks and not pace.fits_trials
 
     def ask(self) -> list[Plan]:
         """The plans that may be carried out now, oldest first, including those under way.
 
-        The islands take turns. Each makes a child, unless it has other work to do first.
+        The islands take turns to make a child. Races and tunings come first, on any island.
         """
         state = self.state
         while self._has_room():
-            place, trials = state.planned_iterations % len(state.islands), self._open_trials()
-            # Beside a model's reply all other work is cheap, so it need not wait for its turn.
-            places = range(len(state.islands)) if self.pace.costly else [place]
-            if not (
-                any(self._plan_rescore(each, trials) for each in places)
-                or any(self._plan_tuning(each) for each in places)
-                or self._plan_polish(trials)
-            ):
-                self._plan_child(place, trials)
+            trials, places = self._open_trials(), range(len(state.islands))
+            for place, island in enumerate(state.islands):
+                for program in (island.members[0], *island.challengers):
+                    self._plan_rescore(place, program, trials)
+            if self._has_room() and not any(map(self._plan_tuning, places)):
+                self._plan_child(state.planned_iterations % len(places), trials)
         return list(state.pending)
 
     def tell(self, outcomes: Sequence[Outcome]) -> list[Step]:
@@ -97,7 +83,6 @@ class Planner:
         steps = [Step(at, plan, each) for at, each in enumerate(outcomes, state.committed + 1)]
         state.committed, state.iterations = steps[-1].id, plan.iteration
         self._tunings.note(plan, steps)
-        self._note_polish(plan)
         for step in steps:
             population.take(step)
         if plan.kind == "seed" and not state.pending:
@@ -108,10 +93,7 @@ class Planner:
         if self._is_united and not (state.pending and state.pending[0].kind == "seed"):
             population.unite()
         self._note_progress()
-        if not (island := state.islands[plan.island]).members:
-            return steps
-        leader = population.leader(island)
-        return [dataclasses.replace(s, leader=leader.id, leader_score=leader.mean) for s in steps]
+        return [self._with_leader(step) for step in steps]
 
     def withdraw(self, is_begun: Callable[[Plan], bool]) -> None:
         """Drop the plans beyond the next iteration, from the newest back to one that is begun."""
@@ -123,29 +105,59 @@ class Planner:
             state.planned, state.planned_iterations = plan.number - 1, state.pending[-1].iteration
             self._tunings.withdraw(plan)
 
-    # Children
+    # When the stored scores no longer count
 
-    def _plan_child(self, place: int, trials: range) -> Plan:
+    def close_trials(self) -> range:
+        """Give up every trial so far, and open others, on which no program has a score yet."""
+        state = self.state
+        state.first_trial, state.opened_at = state.newest_trial + 1, state.planned_iterations
+        return self._open_trials()
+
+    def start_again(self, outcomes: Mapping[int, Outcome], begun: Sequence[Plan]) -> list[Step]:
+        """Rebuild the islands from these programs' outcomes on the trials of `close_trials`.
+
+        Of the pending plans only those in `begun` stay, since their replies are paid for.
+        """
+        state, trials = self.state, tuple(self._open_trials())
+        homes = {program: self.population.homes(program) for program in outcomes}
+        steps = [
+            Step(at, Plan(0, state.iterations, "rescore", homes[id][0], trials, parent=id), outcome)
+            for at, (id, outcome) in enumerate(outcomes.items(), state.committed + 1)
+        ]
+        state.committed = state.rescored_at = steps[-1].id
+        self.population.rebuild(outcomes, homes)
+        nothing: dict[str, Any] = dict.fromkeys(("mates", "top", "diverse", "gaps"), ())
+        state.pending = [
+            replace(plan, trials=trials, horizon=state.committed, **nothing)
+            for plan in begun
+            if plan.parent and outcomes[plan.parent].evaluations
+        ]
+        state.planned_iterations = max([state.iterations, *(p.iteration for p in state.pending)])
+        state.milestone = None
+        self._note_progress()
+        return [self._with_leader(step) for step in steps]
+
+    # Plans
+
+    def _plan_child(self, place: int, trials: range) -> None:
         config, population, island = self._config, self.population, self.state.islands[place]
         rng = derive_rng(config.random_seed, "parent", self.state.planned + 1)
-        ranked, parent = population.ranked(island), self._parent(island, rng)
-        if self.pace.costly and (todo := self._unplayed(parent.id, trials)[0]):
-            # So that the child can be compared with its parent.
-            self._plan("rescore", place, todo, parent=parent.id)
-        mates = self._mates(island, parent, rng)
-        others = [each.id for each in ranked if each is not parent]
-        top = others[: config.prompt.num_top_programs]
-        rest = others[len(top) :]
-        diverse = rng.sample(rest, min(len(rest), config.prompt.num_diverse_programs))
-        return self._plan(
+        parent = self._parent(island, rng)
+        if self.pace.fits_trials:
+            # A model is told how its child compares with the parent, so both need these trials.
+            self._plan_rescore(place, parent.id, trials)
+        others = [each for each in island.members if each != parent.id]
+        top, rest = others[: (count := config.prompt.num_top_programs)], others[count:]
+        gaps = parents.gaps(parent, population, self.pace, rng) if config.search.records else []
+        self._plan(
             "mutate",
             place,
-            trials if self.pace.costly else [_first_trial(ranked[0], parent, trials, rng)],
+            trials,
             parent=parent.id,
-            mates=mates,
+            mates=self._mates(island, parent, rng),
             top=tuple(top),
-            diverse=tuple(diverse),
-            gaps=(*parents.gaps(parent, population, self.pace, rng),) * config.search.records,
+            diverse=tuple(rng.sample(rest, min(len(rest), config.prompt.num_diverse_programs))),
+            gaps=tuple(gaps),
             stagnant=0 < config.search.stagnation <= island.iterations - island.improved_at,
         )
 
@@ -155,77 +167,55 @@ class Planner:
         return parents.choose(self._config, self.population, island, rng)
 
     def _mates(self, island: Island, parent: Program, rng: random.Random) -> tuple[int, ...]:
-        """The programs from which the child may borrow."""
+        """The programs from which the child may borrow: other islands' leaders, or a specialist."""
         mates: list[int] = []
-        if parent.id != island.members[0]:
-            if self._config.search.specialists and rng.random() < _LEADER_AS_MATE:
-                mates = island.members[:1]
-        elif not island.challengers and len(island.prospects) >= self.pace.mates:
-            # During a race the leader may change, and the child would be out of date.
-            mates, island.prospects = island.prospects, []
-        if self._uses_hook and self._migrates:
+        if self._uses_hook:
             leaders = [each.members[0] for each in self.state.islands if each is not island]
-            mates += rng.sample(leaders, min(len(leaders), _FOREIGN_MATES))
+            mates = rng.sample(leaders, min(len(leaders), _FOREIGN_MATES)) if self._migrates else []
+        elif self._config.search.specialists:
+            wins = specialists(self.population.ranked(island))
+            mates = [each.id for each, _ in wins.most_common() if each is not parent][:1]
         return tuple(each for each in dict.fromkeys(mates) if each != parent.id)
 
-    @property
-    def _is_united(self) -> bool:
-        """Whether the best program still leads every island, as at the start of a model's run."""
-        return self.pace.costly and self._migrates and self.state.iterations < _UNITED_ITERATIONS
+    def _plan_rescore(self, place: int, program: int, trials: range) -> None:
+        """Plan the open trials that the program has neither played nor is about to play."""
+        covered = set(self.population.programs[program].scores)
+        for plan in self.state.pending:
+            if plan.kind == "rescore" and plan.parent == program:
+                covered.update(plan.trials)
+        if missing := [each for each in trials if each not in covered]:
+            self._plan("rescore", place, missing, parent=program)
 
-    # Other work
+    def _plan_tuning(self, place: int) -> bool:
+        """Plan the next sample of the island's tuning, and say whether one was ready."""
+        if tuning := self._tunings.next_sample(self.state.islands[place], self.state.planned + 1):
+            self._plan(
+                "tune",
+                place,
+                tuning.trials,
+                parent=tuning.program,
+                tuning=tuning.begun,
+                sample=tuning.planned - 1,
+                sample_scores=tuple(tuning.scores),
+            )
+        return bool(tuning)
 
-    def _plan_rescore(self, place: int, trials: range) -> Plan | None:
-        """Plan open trials that the island's leader, or one of its challengers, has not played."""
-        island = self.state.islands[place]
-        for program in (island.members[0], *island.challengers):
-            todo, under_way = self._unplayed(program, trials)
-            if todo and self.pace.costly:
-                return self._plan("rescore", place, todo, parent=program)
-            # A challenger that has stayed ahead for long plays more trials at once.
-            if todo and under_way < len(self.population.programs[program].scores):
-                return self._plan("rescore", place, todo[:1], parent=program)
-        return None
-
-    def _unplayed(self, program: int, trials: range) -> tuple[list[int], int]:
-        """The open trials that it has still to play, newest first, and how many are under way."""
-        missing = [each for each in trials if each not in self.population.programs[program].scores]
-        plans = [p for p in self.state.pending if p.kind == "rescore" and p.parent == program]
-        todo = [each for each in missing if not any(each in plan.trials for plan in plans)]
-        return todo[::-1], len(missing) - len(todo)
-
-    def _plan_tuning(self, place: int) -> Plan | None:
-        tuning = self._tunings.next_sample(self.state.islands[place], self.state.planned + 1)
-        if not tuning:
-            return None
-        return self._plan(
-            "tune",
-            place,
-            tuning.trials,
-            parent=tuning.program,
-            tuning=tuning.begun,
-            sample=tuning.planned - 1,
-            sample_scores=tuple(tuning.scores),
-        )
-
-    def _note_polish(self, plan: Plan) -> None:
-        """After every so many replies, the built-in mutator gets a step on one island's leader."""
-        interval, is_reply = self._config.search.polish_interval, plan.kind == "mutate"
-        may_polish = self.pace.costly and "mutate" in self._survey.hooks
-        if may_polish and is_reply and interval and plan.iteration % interval == 0:
-            self.state.to_polish.append(plan.iteration // interval % len(self.state.islands))
-
-    def _plan_polish(self, trials: range) -> Plan | None:
-        if not self.state.to_polish:
-            return None
-        place = self.state.to_polish.pop(0)
-        return self._plan("polish", place, trials, parent=self.state.islands[place].members[0])
+    def _plan(self, kind: Kind, place: int, trials: Sequence[int], **details: Any) -> None:
+        state = self.state
+        state.planned += 1
+        state.planned_iterations += kind == "mutate"
+        when = (state.planned, state.planned_iterations)
+        state.pending.append(Plan(*when, kind, place, tuple(trials), state.committed, **details))
 
     # Bookkeeping
 
     @property
+    def _is_united(self) -> bool:
+        """Whether the best program still leads every island, as at the start of a model's run."""
+        return self._migrates and self.state.iterations < self.pace.united_iterations
+
+    @property
     def _window(self) -> int:
-        """How many iterations may be under way at once."""
         return self._config.search.window or self.pace.window(self.state.planned_iterations)
 
     def _has_room(self) -> bool:
@@ -236,6 +226,25 @@ class Planner:
             return False
         return sum(plan.is_iteration for plan in pending) < self._window
 
+    def _open_trials(self) -> range:
+        """The trials that are in use now. In self-play, each new one crowns a champion.
+
+        Selecting on one seed fits its luck, so the oldest trial keeps giving way to a new one.
+        """
+        state, config = self.state, self._config
+        count = config.evaluator.seeds if self._seeded else 1
+        interval = config.evaluator.seed_interval if self._seeded else 0
+        if interval and self.pace.fits_trials and not config.search.hall_of_fame:
+            interval = math.ceil(self._window / 2)
+        before = state.newest_trial
+        state.newest_trial = max(before, state.first_trial + count - 1)
+        if 0 < interval <= state.planned_iterations - state.opened_at:
+            state.newest_trial, state.opened_at = state.newest_trial + 1, state.planned_iterations
+        is_new = state.newest_trial > before and state.planned_iterations > 0
+        if config.search.hall_of_fame and is_new and (best := self.population.best):
+            state.champions.append(Champion(round=before + 1, program=best.id))
+        return range(state.newest_trial - count + 1, state.newest_trial + 1)
+
     def _note_progress(self) -> None:
         """Remember the latest real gain, from which `early_stopping_patience` counts."""
         state = self.state
@@ -244,32 +253,8 @@ class Planner:
             if gain > self._config.least_gain:
                 state.milestone = (best.mean, state.iterations)
 
-    def _open_trials(self) -> range:
-        """The trials that are in use now. In self-play, each new one crowns a champion."""
-        state, config, best = self.state, self._config, self.population.best
-        if not self._survey.seeded:
-            return range(1)
-        # A model fits the matches that it is shown within a few replies, so trials turn over fast.
-        hurried = self.pace.costly and not config.search.hall_of_fame
-        is_due = 2 * (state.planned_iterations - state.hurried_at) >= self._window
-        if hurried and is_due and config.evaluator.seed_interval:
-            state.extra_trials, state.hurried_at = state.extra_trials + 1, state.planned_iterations
-        due = open_trials(config.evaluator, state.planned_iterations, gradually=not hurried)[-1]
-        # Trials never go back, even if the run changes to a mutator that opens them more slowly.
-        newest = state.newest_trial = max(state.newest_trial, due + state.extra_trials)
-        crowned = state.champions[-1].round if state.champions else 0
-        if config.search.hall_of_fame and crowned < newest and best:
-            state.champions.append(Champion(round=newest, program=best.id))
-        return range(max(0, newest - config.evaluator.seeds + 1), newest + 1)
-
-    def _plan(self, kind: Kind, place: int, trials: Sequence[int], **details: Any) -> Plan:
-        """Add a plan to those that are pending."""
-        state = self.state
-        counts = kind == "mutate" or not self.pace.costly
-        state.planned += 1
-        state.planned_iterations += counts
-        when = (state.planned, state.planned_iterations)
-        state.pending.append(
-            Plan(*when, kind, place, tuple(trials), state.committed, counts, **details)
-        )
-        return state.pending[-1]
+    def _with_leader(self, step: Step) -> Step:
+        if not (island := self.state.islands[step.plan.island]).members:
+            return step
+        leader = self.population.leader(island)
+        return replace(step, leader=leader.id, leader_score=leader.mean)

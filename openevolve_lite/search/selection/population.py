@@ -5,27 +5,22 @@ challenger, and leads only once it is still ahead after all of the leader's tria
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.search.selection.archive import archive, specialists
-from openevolve_lite.search.selection.programs import TIE, Program
+from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import Island, State
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Outcome, Step
 
 MAX_CHALLENGERS = 3
-MAX_PROSPECTS = 6
 
 
 def living(state: State) -> set[int]:
     """The programs whose code and results a population needs."""
-    return {
-        program
-        for island in state.islands
-        for program in (*island.members, *island.challengers, *island.prospects)
-    }
+    return {each for island in state.islands for each in (*island.members, *island.challengers)}
 
 
 class Population:
@@ -71,6 +66,28 @@ class Population:
             elif is_new:
                 self._admit(program, self.state.islands[plan.island])
 
+    def homes(self, program: int) -> list[int]:
+        """The islands on which a program lives. One that lives on none is dealt to one."""
+        islands = self.state.islands
+        found = [at for at, it in enumerate(islands) if program in (*it.members, *it.challengers)]
+        return found or [(program - 1) % len(islands)]
+
+    def rebuild(self, outcomes: Mapping[int, Outcome], homes: Mapping[int, Sequence[int]]) -> None:
+        """Forget every score and place, and let these programs compete anew on their islands."""
+        islands = self.state.islands
+        islands[:] = [Island(iterations=it.iterations, improved_at=it.iterations) for it in islands]
+        self.programs, self.state.records = {}, {}
+        for id, outcome in outcomes.items():
+            if outcome.evaluations:
+                program = Program(id, outcome.code or "", outcome.evaluations, outcome.lines or 0)
+                self.programs[id] = program
+                self._note_records(program, outcome)
+                for place in homes[id]:
+                    self._admit(program, islands[place])
+                    self._judge_challengers(islands[place])
+        self.fill_empty_islands()
+        self.settle()
+
     def count_iteration(self, place: int, least_lead: float | None = None) -> None:
         """Count one of the island's iterations. After every so many, its best programs migrate.
 
@@ -86,7 +103,7 @@ class Population:
         best = self.best
         for island in self.state.islands:
             if best and island.members and (former := self.leader(island)) is not best:
-                for group in (island.members, island.challengers, island.prospects):
+                for group in (island.members, island.challengers):
                     group[:] = [each for each in group if each not in (best.id, former.id)]
                 island.members.insert(0, best.id)
                 self._keep(former, island)
@@ -148,8 +165,6 @@ class Population:
     def _keep(self, program: Program, island: Island) -> None:
         """Give a program that does not lead whatever place it deserves."""
         leader, *others = self.ranked(island)
-        if self._config.search.specialists and program.gains_over(leader) > TIE:
-            island.prospects = [*island.prospects, program.id][-MAX_PROSPECTS:]
         estimate = leader.mean + program.lead_over(leader)
         threshold = self._settings.similarity_threshold
         if program.similarity(leader) >= threshold:
@@ -178,7 +193,7 @@ class Population:
     def _expel(self, program: Program) -> None:
         """It failed in a later trial, so it may be no one's parent."""
         for island in self.state.islands:
-            for group in (island.members, island.challengers, island.prospects):
+            for group in (island.members, island.challengers):
                 group[:] = [each for each in group if each != program.id]
             if not island.members:
                 island.members, island.challengers = island.challengers[:1], island.challengers[1:]

@@ -73,20 +73,12 @@ class Program:
         lead -= line_price * (self.lines - other.lines)
         return lead > TIE or (lead >= -TIE and len(self.code) < len(other.code))
 
-    def _met(self, other: "Program") -> tuple[EvaluationResult, EvaluationResult]:
-        shared = self.shared_trials(other)
-        if not shared:
-            return self.latest, other.latest
-        return self.results[shared[-1]], other.results[shared[-1]]
-
-    def gains_over(self, other: "Program") -> float:
-        """What it wins on the cases where it is the better one."""
-        ours, theirs = (each.cases for each in self._met(other))
-        return sum(max(0, score - theirs.get(case, score)) for case, score in ours.items())
-
     def similarity(self, other: "Program") -> float:
         """From 0 to 1, by how they act. Without that knowledge, only equal code is similar."""
-        ours, theirs = (each.behaviour for each in self._met(other))
+        shared = self.shared_trials(other)
+        ours, theirs = (
+            (it.results[shared[-1]] if shared else it.latest).behaviour for it in (self, other)
+        )
         if not ours or len(ours) != len(theirs):
             return float(self.code == other.code)
         first, second = np.frombuffer(ours, np.uint8), np.frombuffer(theirs, np.uint8)

@@ -23,8 +23,6 @@ class Island(BaseModel):
     estimates: dict[int, float] = {}
     # Ahead of the leader so far, with trials still to play.
     challengers: list[int] = []
-    # Behind the leader, but better on some cases, and not yet crossed with it.
-    prospects: list[int] = []
     iterations: int = 0
     improved_at: int = 0
     tuning: Tuning | None = None
@@ -52,14 +50,16 @@ class State(BaseModel):
     champions: list[Champion] = []
     # For patience: the best score that counted as progress, and its iteration.
     milestone: tuple[float, int] | None = None
-    # The islands whose leaders are to be polished next.
-    to_polish: list[int] = []
     # What a line of code must add to the score for the longer of two programs to lead.
     line_price: float = 0
     # Whether a lead must also hold without the trial that gave the most of it. That is so in a
     # model's run, since the model sees one trial's matches and can fit them.
     wary: bool = False
+    # The newest trial, and the iteration at which it was opened.
     newest_trial: int = 0
-    # The trials that were opened ahead of `seed_interval`, and the iteration of the latest.
-    extra_trials: int = 0
-    hurried_at: int = 0
+    opened_at: int = 0
+    # What the scores rest on; see `running/rescoring.py`. Those on trials before `first_trial` had
+    # another basis, and `rescored_at` is the last step of scoring the population again.
+    basis: dict[str, str] = {}
+    first_trial: int = 0
+    rescored_at: int = 0

@@ -33,7 +33,7 @@ class Tunings:
             leader = self._population.leader(island)
             self._begin(island, leader.id, leader.code, list(leader.scores))
         tuning = island.tuning
-        if not tuning or tuning.planned == tuner.TRIALS:
+        if not tuning or tuning.planned == tuner.SAMPLES:
             return None
         if tuning.planned - tuning.planned % tuner.GENERATION > len(tuning.scores):
             return None
@@ -51,7 +51,7 @@ class Tunings:
         island = self._population.state.islands[plan.island]
         if tuning := self._of(plan):
             tuning.scores.append(steps[0].outcome.score)
-            if len(tuning.scores) == tuner.TRIALS:
+            if len(tuning.scores) == tuner.SAMPLES:
                 island.tuning = None
         elif plan.kind == "mutate" and self._interval:
             if island.tuned_shape and island.iterations - island.tuned_at < _PAUSE:

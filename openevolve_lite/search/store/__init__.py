@@ -3,7 +3,15 @@
 All SQL of a run is in this folder: `files` opens the file, `reading` and `writing` use it.
 """
 
-from openevolve_lite.search.store.files import FILE, creating, is_running, locked, opened
+from openevolve_lite.search.store.files import (
+    FILE,
+    copied,
+    creating,
+    has_begun,
+    is_running,
+    locked,
+    opened,
+)
 from openevolve_lite.search.store.rows import CallRow, Charge, StepRow
 from openevolve_lite.search.store.writing import Store
 
@@ -13,7 +21,9 @@ __all__ = [
     "Charge",
     "StepRow",
     "Store",
+    "copied",
     "creating",
+    "has_begun",
     "is_running",
     "locked",
     "opened",

@@ -1,15 +1,14 @@
 """Creates, opens and locks a run's file. Any number of processes may read it while one works."""
 
-import functools
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.integrity import damage
-from openevolve_lite.search.store import formats
+from openevolve_lite.disk import database, outputs
+from openevolve_lite.errors import UsageError
+from openevolve_lite.search.store.formats import RUN
 from openevolve_lite.search.store.writing import Store
 
 FILE = "run.sqlite"
@@ -20,42 +19,52 @@ _LOCK_SECONDS = 0.5
 
 @contextmanager
 def creating(folder: Path) -> Iterator[Store]:
-    """A new run's store. The file gets its name only when it is complete."""
-    if (folder / FILE).exists():
-        raise UsageError(f"{folder} already holds a run. Resume it, or choose another folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    """A new run's store. The file gets its name only when it is complete.
+
+    It may take the place of a run that never scored a program, as after a mistake in the config.
+    """
     draft = folder / f".{FILE}.draft"
+    _refuse_run(folder)
     with _exclusive(folder):
-        draft.unlink(missing_ok=True)
-        with closing(sqlite3.connect(draft)) as database:
-            database.execute("BEGIN")
-            formats.create(database)
-            yield Store(database)
-            database.commit()
-            database.execute("PRAGMA journal_mode = WAL")
+        _refuse_run(folder)
+        for stale in (*folder.glob(f"{draft.name}*"), *folder.glob(f"{FILE}-[ws][ah][lm]")):
+            stale.unlink()
+        with database.opened(draft, RUN, "create") as file, file.writing():
+            yield Store(file)
         draft.replace(folder / FILE)
 
 
 @contextmanager
 def opened(folder: Path, write: bool = False) -> Iterator[Store]:
     """A run's store for reading, which leaves its file as it is. `write` allows `set_facts`."""
-    with _connected(folder, write) as (database, version):
-        if version < formats.VERSION:
-            formats.disguise(database)
-        yield Store(database)
+    with database.opened(_existing(folder), RUN, "write" if write else "read") as file:
+        yield Store(file)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[Store]:
-    """A run's store for the one process that adds steps. An earlier format is migrated."""
+    """A run's store for the one process that adds steps."""
     _existing(folder)
-    with _exclusive(folder), _connected(folder, write=True) as (database, version):
-        if version < formats.VERSION:
-            formats.migrate(database)
-        yield Store(database)
+    with _exclusive(folder), opened(folder, write=True) as store:
+        yield store
+
+
+def copied(folder: Path, new_folder: Path) -> None:
+    """Copy a run's store as it is now, also while the run is going."""
+    outputs.claim_folder(new_folder)
+    with (
+        database.opened(_existing(folder), RUN) as original,
+        closing(sqlite3.connect(new_folder / FILE)) as copy,
+    ):
+        original.backup(copy)
+
+
+def has_begun(folder: Path) -> bool:
+    """Whether the folder holds a run that has scored a program."""
+    if not os.path.exists(folder / FILE):  # noqa: PTH110 - Path's fails on too long a name
+        return False
+    with opened(folder) as store:
+        return store.state().committed > 0
 
 
 def is_running(folder: Path) -> bool:
@@ -74,8 +83,7 @@ def is_running(folder: Path) -> bool:
 @contextmanager
 def _exclusive(folder: Path) -> Iterator[None]:
     """One writer at a time. The lock is SQLite's, so it ends with its process on every system."""
-    if not os.access(folder, os.W_OK):
-        raise UsageError(f"Cannot write to {folder}. Change its permissions, or work on a copy.")
+    outputs.claim_folder(folder)
     lock = sqlite3.connect(folder / _LOCK, timeout=_LOCK_SECONDS, isolation_level=None)
     with closing(lock):
         try:
@@ -92,49 +100,6 @@ def _existing(folder: Path) -> Path:
     return folder / FILE
 
 
-@contextmanager
-def _connected(folder: Path, write: bool) -> Iterator[tuple[sqlite3.Connection, int]]:
-    """The connection, and the file's format."""
-    path = _existing(folder)
-    uri = f"{path.absolute().as_uri()}?{_mode(folder, write)}"
-    try:
-        with closing(sqlite3.connect(uri, timeout=60, check_same_thread=False, uri=True)) as file:
-            [[version]] = file.execute("PRAGMA user_version")
-            if not version:
-                raise UsageError(f"{path} is empty, or was written by another program.")
-            if not 0 < version <= formats.VERSION:
-                raise UsageError(
-                    f"{path} has format {version}, and this release reads up to format "
-                    f"{formats.VERSION}. Upgrade openevolve-lite."
-                )
-            found = path.stat()
-            _check_whole(uri, found.st_size, found.st_mtime_ns)
-            # A killed process loses nothing this way; a power cut may lose the last steps.
-            file.execute("PRAGMA synchronous = NORMAL")
-            yield file, version
-    except sqlite3.DatabaseError as error:
-        # SQLite reports a full disk, a lock or a wrong query by a subclass.
-        if type(error) is not sqlite3.DatabaseError and "decode to UTF-8" not in str(error):
-            raise WorkError(f"Cannot use {path}: {error}.") from error
-        raise WorkError(
-            f"Cannot use {path}, which is damaged: {error}. Restore it from a copy, or start a "
-            "new run from the best program in its folder."
-        ) from error
-
-
-def _mode(folder: Path, write: bool) -> str:
-    if write:
-        return "mode=rw"
-    # The last connection that may write folds the log of a killed run into the file.
-    if (folder / f"{FILE}-wal").exists():
-        return "mode=ro"
-    # SQLite keeps two files beside an open one, which only a connection that may write clears away.
-    return "mode=rw" if os.access(folder, os.W_OK) else "immutable=1"
-
-
-@functools.lru_cache(maxsize=64)
-def _check_whole(uri: str, size: int, changed: int) -> None:
-    """Reads the whole file, so it is done once for each size and time of change."""
-    with closing(sqlite3.connect(uri, timeout=60, uri=True)) as database:
-        if cause := damage(database, size):
-            raise sqlite3.DatabaseError(cause)
+def _refuse_run(folder: Path) -> None:
+    if has_begun(folder):
+        raise UsageError(f"{folder} already holds a run. Resume it, or choose another folder.")

@@ -1,21 +1,21 @@
 """Every query that reads a run."""
 
 import dataclasses
+import functools
 import json
 import sqlite3
 import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from typing import Any, Literal
 
+from openevolve_lite.disk.database import Database
 from openevolve_lite.errors import UsageError
 from openevolve_lite.llm import Reply
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import State
 from openevolve_lite.search.steps import RESCORE, Question, TrialEvaluation
-from openevolve_lite.search.store import formats
 from openevolve_lite.search.store.rows import CallRow, Charge, StepRow
 from openevolve_lite.search.summary import Summary
 
@@ -26,27 +26,24 @@ def _columns(row: Any) -> str:
 
 def _state(stored: Any) -> State:
     try:
-        return State.model_validate(formats.present_state(stored))
+        return State.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise sqlite3.DatabaseError("its state cannot be read") from error
 
 
 class StoreReader:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         database.row_factory = sqlite3.Row
+        self.snapshot = database.snapshot
+
+    @functools.cached_property
+    def first_trial(self) -> int:
+        """Scores on earlier trials had another basis, and compare only with each other."""
+        return self.state().first_trial
 
     def query(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self._database.execute(sql, parameters)
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Every query within sees the same steps, although another process may commit more."""
-        self.query("SAVEPOINT snapshot")
-        try:
-            yield
-        finally:
-            self.query("RELEASE snapshot")
 
     def fact(self, name: str) -> Any:
         row = self.query("SELECT json FROM facts WHERE name = ?", name).fetchone()
@@ -66,7 +63,7 @@ class StoreReader:
     def question(self) -> Question | None:
         """The latest that `ask` or `tell` has prepared."""
         stored = self.fact("question")
-        return Question(**formats.present_question(stored)) if stored else None
+        return Question(**stored) if stored else None
 
     def open_question(self) -> Question | None:
         """That question, if it belongs to the next plan and has no reply yet."""
@@ -105,28 +102,40 @@ class StoreReader:
             "ORDER BY round DESC LIMIT ?",
             *(program, horizon, latest),
         )
-        return tuple(TrialEvaluation(*row) for row in rows)[::-1]
+        found = [TrialEvaluation(*row) for row in rows][::-1]
+        return tuple([each for each in found if each.trial >= self.first_trial] or found)
 
     def evaluation(self, program: int, trial: int) -> TrialEvaluation:
         sql = "SELECT round, score, result FROM evaluations WHERE program = ? AND round = ?"
         return TrialEvaluation(*self.query(sql, program, trial).fetchone())
 
     def scores(self) -> dict[int, dict[int, float]]:
-        """By program and trial."""
+        """By program and trial. A program that was scored again has only its new scores."""
         scores: dict[int, dict[int, float]] = defaultdict(dict)
         sql = "SELECT program, round, score FROM evaluations ORDER BY program, round"
         for program, trial, score in self.query(sql):
             scores[program][trial] = score
-        return dict(scores)
+        return {
+            program: {at: it for at, it in each.items() if at >= self.first_trial} or each
+            for program, each in scores.items()
+        }
 
     def sizes(self) -> dict[int, int]:
-        """The lines of each program that never failed. Format 1 knows only its line breaks."""
+        """The lines of each program whose score still counts, and has not failed since."""
         sql = """
-            SELECT id, coalesce(lines, length(code) - length(replace(code, char(10), '')))
-            FROM steps WHERE code NOT NULL AND score NOT NULL AND id NOT IN
-                (SELECT parent FROM steps WHERE mutator = ? AND error_kind NOT NULL)
+            SELECT id, lines FROM steps JOIN evaluations ON program = id WHERE round >= ?
+            GROUP BY id HAVING min(step) > (
+                SELECT coalesce(max(later.id), 0) FROM steps AS later
+                WHERE later.parent = steps.id AND later.mutator = ? AND later.error_kind NOT NULL)
         """
-        return dict(self.query(sql, RESCORE).fetchall())
+        return dict(self.query(sql, self.first_trial, RESCORE).fetchall())
+
+    def has_program(self, code: str) -> bool:
+        """Whether the run holds this text, as a program or as one that a closing wrote out."""
+        summary = self.summary()
+        if summary and code in (summary.code, *(each.code for each in summary.front)):
+            return True
+        return bool(self.query("SELECT 1 FROM steps WHERE code = ? LIMIT 1", code).fetchone())
 
     # Steps
 
@@ -142,8 +151,9 @@ class StoreReader:
         """The latest that these mutators had made of the parent at step `horizon`, newest first."""
         return self._steps(
             "parent = ? AND id <= ? AND mutator IN (SELECT value FROM json_each(?)) "
+            "AND coalesce((SELECT max(round) FROM evaluations WHERE program = id) >= ?, True) "
             "ORDER BY id DESC LIMIT ?",
-            *(parent, horizon, json.dumps(list(mutators)), limit),
+            *(parent, horizon, json.dumps(list(mutators)), self.first_trial, limit),
         )
 
     def notes(self, horizon: int, limit: int) -> list[StepRow]:

@@ -24,6 +24,7 @@ class StepRow:
     drafts: int
     # For a further child of one reply: the first child's step, which has the calls.
     variant_of: int | None
+    idea: str
     note: str
 
 

@@ -12,7 +12,7 @@ from openevolve_lite.search.store.reading import StoreReader
 
 class Store(StoreReader):
     def set_facts(self, **facts: object) -> None:
-        with self._database:
+        with self._database.writing():
             for name, value in facts.items():
                 text = json.dumps(value, allow_nan=False)
                 self._insert("facts", {"name": name, "json": text}, "REPLACE")
@@ -20,15 +20,16 @@ class Store(StoreReader):
     def add_call(self, question: Question, reply: Reply, cost: float | None) -> None:
         """Store a reply as soon as it arrives, so that it is never paid for twice."""
         asked = {name: getattr(question, name) for name in ("plan", "attempt", "system", "prompt")}
-        with self._database:
+        with self._database.writing():
             self._insert("calls", asked | vars(reply) | {"cost": cost, "repairs": question.error})
 
     def commit(self, steps: Sequence[Step], state: State, checkpoint: bool = False) -> None:
         """Store the steps of one plan, with the planner's state after them."""
-        text = state.model_dump_json()
-        with self._database:
+        text, self.first_trial = state.model_dump_json(), state.first_trial
+        with self._database.writing():
             for step in steps:
-                self._insert_step(step, None if step is steps[0] else steps[0].id)
+                is_variant = step is not steps[0] and step.plan.is_iteration
+                self._insert_step(step, steps[0].id if is_variant else None)
             for step in steps[:1]:
                 self.query("UPDATE calls SET step = ? WHERE plan = ?", step.id, step.plan.number)
             self._insert("facts", {"name": "state", "json": text}, "REPLACE")
@@ -37,7 +38,8 @@ class Store(StoreReader):
                 self._insert("checkpoints", {"iteration": state.iterations, "state": packed})
 
     def copy_from(self, source: StoreReader, state: State) -> None:
-        """Become the other run as it was in this state."""
+        """While being created, become the other run as it was in this state."""
+        facts = ("config", "written", "evaluator", "seeds", "templates", "versions", "sandbox_gaps")
         for table, column, last in (
             ("steps", "id", state.committed),
             ("evaluations", "step", state.committed),
@@ -46,8 +48,7 @@ class Store(StoreReader):
         ):
             for row in source.query(f"SELECT * FROM {table} WHERE {column} <= ?", last):
                 self._insert(table, dict(row))
-        kept = ("config", "evaluator", "seeds", "templates", "versions")
-        self.set_facts(state=state.model_dump(mode="json"), **{n: source.fact(n) for n in kept})
+        self.set_facts(state=state.model_dump(), **{name: source.fact(name) for name in facts})
 
     def _insert_step(self, step: Step, variant_of: int | None) -> None:
         plan, outcome = step.plan, step.outcome
@@ -68,6 +69,7 @@ class Store(StoreReader):
             "lines": outcome.lines,
             "drafts": outcome.drafts,
             "variant_of": variant_of,
+            "idea": outcome.idea,
             "note": outcome.note,
             "code": outcome.code if step.program == step.id else None,
         }
