@@ -67,7 +67,7 @@ def standing(program_path: str, config: Config = None) -> dict[str, object]:
         "random": [
             each.name
             for each in field.players
-            if each.stochastic and isinstance(each, library.LibraryPlayer | library.Variant)
+            if each.stochastic and isinstance(each, library.LibraryPlayer)
         ],
         "held_out": field.part(held_out=True).names,
     }
