@@ -6,7 +6,8 @@ library's own player what it does in each case that it can tell apart.
 
 import functools
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.engine.chance import random_move
@@ -79,7 +80,8 @@ def _tricky_cooperator(_: Any) -> Recipe:
     return _machine(3, bool, lambda wait, _, outcome: 10 if outcome & 1 else max(0, wait - 1))
 
 
-class Sight(NamedTuple):
+@dataclass(frozen=True)
+class Sight:
     """All that a strategy's move depends on."""
 
     # So many of its own last moves, of their last moves, and of their first moves.
