@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 import time
+from html.parser import HTMLParser
 
 import httpx2
 from projects import cli
 
 from openevolve_lite.server.contest.starters import STARTERS
+from openevolve_lite.server.contest.store import ContestStore
 
 TIT_FOR_TAT = STARTERS["machine.asm"].code
 
@@ -19,8 +21,59 @@ def until(look, seconds=120):
     give_up = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < give_up
-        time.sleep(0.15)
+        time.sleep(0.1)
     return found
+
+
+class Forms(HTMLParser):
+    """Each form of a page, as the fields that a browser would send with its first button."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.all, self._name = [], None
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag == "form":
+            self.all.append({})
+        elif tag == "select":
+            self._select = given["name"]
+        elif tag == "textarea" or "selected" in given:
+            self._name = given.get("name") or self._select
+            self.all[-1][self._name] = ""
+        elif tag in ("input", "button") and "name" in given and given.get("type") != "file":
+            self.all[-1][given["name"]] = given.get("value", "")
+
+    def handle_data(self, text):
+        if self._name:
+            self.all[-1][self._name] += text
+
+    def handle_endtag(self, tag):
+        self._name = None
+
+
+def form_in(page, **having):
+    return next(form for form in Forms(page).all if having.items() <= form.items())
+
+
+class Desk:
+    """The organiser's browser."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def form(self, job, path="/organiser", **having):
+        return form_in(self.client.get(path).text, job=job, **having)
+
+    def send(self, form, files=None, **typed):
+        return self.client.post("/organiser", data=form | typed, files=files, follow_redirects=True)
+
+    def agreed(self, form, **typed):
+        """The form by which the question that this one raises is answered with yes."""
+        question = self.send(form, **typed).text
+        assert "Are you sure?" in question
+        return form_in(question, job=form["job"])
 
 
 class Host:
@@ -60,6 +113,12 @@ class Host:
     def organise(self, job, *arguments, **expected):
         return cli("organise", job, self.folder, *arguments, **expected)
 
+    def id_of(self, name):
+        return str(ContestStore(self.folder).entrant_named(name).id)
+
+    def organiser_token(self):
+        return self.organise("link").out.strip().rpartition("#")[2]
+
     def token(self, name):
         if name not in self.tokens:
             [row] = json.loads(cli("invite", self.folder, "--json", "--", name).out)["entrants"]
@@ -90,9 +149,10 @@ class Host:
         return {row["name"]: row for row in self.http.get("/api/standings").json()["standings"]}
 
     def clear(self):
-        for row in json.loads(self.organise("show", "--json").out)["entrants"]:
-            if row["last_upload"] not in ("none", "removed"):
-                self.organise("remove", "--", row["name"])
+        store = ContestStore(self.folder)
+        with store.writing():
+            for entrant in store.entrants():
+                store.withdraw(entrant)
 
     @contextlib.contextmanager
     def signed_in(self, token):

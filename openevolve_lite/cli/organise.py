@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Argument, Option, Typer
 
 from openevolve_lite.cli import arena, options, terminal
@@ -14,12 +17,15 @@ from openevolve_lite.cli.tournament import say_standings
 from openevolve_lite.errors import UsageError
 
 if TYPE_CHECKING:
+    from openevolve_lite.disk.database import Access
+    from openevolve_lite.server.contest.changes import Effect
     from openevolve_lite.server.contest.store import ContestStore
 
 organise = Typer(help="Set up, close and export a hosted tournament.", no_args_is_help=True)
 
 ContestFolder = Annotated[Path, Argument(metavar="DIR", help="The contest's folder.")]
 Name = Annotated[str, Argument(help="An entrant's or a house player's name.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 
 
 @organise.command("set")
@@ -28,6 +34,9 @@ def set_up(
     title: Annotated[str | None, Option(help="Shown on every page.")] = None,
     about: Annotated[str | None, Option(help="Your own words for the rules page.")] = None,
     deadline: Annotated[str | None, Option(help="Such as '2030-05-31 18:00', or none.")] = None,
+    time_zone: Annotated[
+        str | None, Option(help="For the deadline and all times shown, such as Europe/Berlin.")
+    ] = None,
     preset: arena.Preset = None,
     games: arena.Games = None,
     rounds: arena.Rounds = None,
@@ -42,14 +51,14 @@ def set_up(
     uploads_per_hour: Annotated[int | None, Option(help="For each entrant (20).")] = None,
     max_entrants: Annotated[int | None, Option(help="House players aside (500).")] = None,
     url: Annotated[str | None, Option(help="The public address, for links.")] = None,
+    yes: Yes = False,
 ) -> None:
     """Set the title, rules, deadline and limits. --preset drops earlier changes to the rules."""
     from openevolve_lite.commands.arena.setting import RuleChoices
     from openevolve_lite.ipd.game import Payoffs
     from openevolve_lite.server.contest import organiser
-    from openevolve_lite.server.contest.settings import read_deadline
 
-    store = _open(folder, create=True)
+    store = open_contest(folder, "create")
     typed = RuleChoices(None, games, rounds, prob_end, noise, timeout, first_move_ms, move_ms)
     choices = RuleChoices(preset.lower()) if preset else store.settings().choices
     if rounds is not None or prob_end is not None:
@@ -57,6 +66,8 @@ def set_up(
     given = {
         "title": title,
         "about": about,
+        "deadline": deadline,
+        "time_zone": time_zone,
         "choices": replace(choices, **{k: v for k, v in vars(typed).items() if v is not None}),
         "payoffs": payoffs and dict(zip(Payoffs.model_fields, payoffs, strict=True)),
         "seed": seed,
@@ -65,20 +76,19 @@ def set_up(
         "max_entrants": max_entrants,
         "url": url,
     }
-    changes: dict[str, object] = {key: value for key, value in given.items() if value is not None}
-    if deadline is not None:
-        changes["deadline"] = read_deadline(deadline)
-    organiser.configure(store, **changes)
+    changes = {key: value for key, value in given.items() if value is not None}
+    carry_out(store, lambda: organiser.configure(store, **changes), yes)
     _say_settings(store)
 
 
 @organise.command()
 def show(folder: ContestFolder, as_json: options.Json = False) -> None:
-    """Show the settings, the standings and each entrant's last upload."""
-    from openevolve_lite.server.contest.board import present_board
+    """Show the settings, the standings, each entrant's last upload and the last changes."""
+    from openevolve_lite.server.contest.board import present_standings
 
-    store = _open(folder)
-    board, settings = present_board(store), store.settings()
+    store = open_contest(folder, "read")
+    standings, settings = present_standings(store), store.settings()
+    rows = standings.rows(with_errors=True)
     entrants = [
         {
             "name": each.name,
@@ -87,26 +97,27 @@ def show(folder: ContestFolder, as_json: options.Json = False) -> None:
         }
         for each in store.entrants()
     ]
-    pending = board.missing_pairs + store.revision().waiting_uploads
     if as_json:
-        places = [asdict(place) for place in board.places]
-        results = {"standings": places, "entrants": entrants, "pending": pending}
-        terminal.say_json(settings.model_dump(mode="json") | results)
+        results = {"standings": [asdict(row) for row in rows], "entrants": entrants}
+        terminal.say_json(
+            settings.model_dump(mode="json") | results | {"pending": standings.pending}
+        )
         return
     _say_settings(store)
-    terminal.say(f"Seed {settings.seed}. {pending:,} trials and pairs are still to play.\n")
-    say_standings(board.places, settings.conditions.rank_by_total)
+    terminal.say(f"Seed {settings.seed}. {_progress(standings.pending)}\n")
+    say_standings(rows, settings.conditions.rank_by_total)
     terminal.say()
     terminal.say_table(["Entrant", "Link", "Last upload"], [[*row.values()] for row in entrants])
+    terminal.say()
+    changes = [[str(c.id), settings.local_time(c.time), c.done] for c in store.changes()[:10]]
+    terminal.say_table([">Change", "Time", "Done"], changes)
 
 
 @organise.command()
 def link(folder: ContestFolder) -> None:
     """Make a link to the organiser's page. The one before stops working."""
-    from openevolve_lite.server.contest import organiser
-
-    store = _open(folder)
-    terminal.say(store.settings().link(organiser.new_organiser_token(store)))
+    store = open_contest(folder)
+    terminal.say(store.settings().link(store.new_organiser_token()))
 
 
 @organise.command()
@@ -114,61 +125,89 @@ def house(
     folder: ContestFolder,
     players: Annotated[list[str], Argument(help="axelrod names, files, or runs' folders.")],
     name: Annotated[str | None, Option(help="A name for one file or run.")] = None,
+    config: options.ConfigFile = None,
 ) -> None:
-    """Add house players. A run's folder stands for its winner."""
+    """Add house players, after a trial. A run's folder stands for its winner."""
+    from openevolve_lite.commands.arena.setting import read_sections
     from openevolve_lite.server.contest import organiser
+    from openevolve_lite.server.contest.play import try_entry
 
-    if name and len(players) > 1:
-        raise UsageError("--name is for one player. Add the others apart.")
-    store, entries = _open(folder), [organiser.read_house_player(spec) for spec in players]
-    with store.transaction():
-        names = [organiser.add_house_player(store, entry, name) for entry in entries]
-    terminal.say(f"Added {', '.join(names)}.")
+    store, entries = open_contest(folder), [organiser.read_house_player(spec) for spec in players]
+    if name:
+        if len(entries) > 1 or entries[0].kind == "axelrod":
+            raise UsageError("--name is for one file or run. A library strategy keeps its own.")
+        entries = [replace(entries[0], name=name)]
+    terms = (store.settings().conditions, read_sections(config, terminal.note)[1])
+    tried = [(entry, try_entry(entry, *terms)) for entry in entries]
+    terminal.say(carry_out(store, lambda: organiser.add_house_players(store, tried)))
 
 
 @organise.command()
-def revoke(folder: ContestFolder, name: Name) -> None:
+def revoke(folder: ContestFolder, name: Name, yes: Yes = False) -> None:
     """End an entrant's link. Their entry plays on, and `invite` makes a new link."""
-    from openevolve_lite.server.contest import organiser
+    from openevolve_lite.server.contest.organiser import find, revoke
 
-    organiser.revoke(_open(folder), name)
-    terminal.say(f"Revoked the link of {name}.")
+    _do(folder, lambda store: revoke(store, find(store, name)), yes)
 
 
 @organise.command()
-def remove(folder: ContestFolder, name: Name) -> None:
+def remove(folder: ContestFolder, name: Name, yes: Yes = False) -> None:
     """Take an entry out of the standings. With a link, its entrant may upload again."""
-    from openevolve_lite.server.contest import organiser
+    from openevolve_lite.server.contest.organiser import find, remove
 
-    organiser.remove(_open(folder), name)
-    terminal.say(f"Removed the entry of {name}.")
+    _do(folder, lambda store: remove(store, find(store, name)), yes)
+
+
+@organise.command()
+def rename(folder: ContestFolder, name: Name, new_name: str, yes: Yes = False) -> None:
+    """Give an entrant another name. Their link and their versions stay."""
+    from openevolve_lite.server.contest.organiser import find, rename
+
+    _do(folder, lambda store: rename(store, find(store, name), new_name), yes)
+
+
+@organise.command()
+def delete(folder: ContestFolder, name: Name, yes: Yes = False) -> None:
+    """Take an entrant out of the contest, with their link and their versions."""
+    from openevolve_lite.server.contest.organiser import delete, find
+
+    _do(folder, lambda store: delete(store, find(store, name)), yes)
+
+
+@organise.command()
+def undo(
+    folder: ContestFolder,
+    change: Annotated[int | None, Argument(help="Its number in `show`; else the last.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Undo a change, such as a removal, a revoked link or new rules."""
+    from openevolve_lite.server.contest.changes import undo
+
+    _do(folder, lambda store: undo(store, change), yes)
 
 
 @organise.command()
 def close(folder: ContestFolder) -> None:
     """Take no more uploads. What was accepted is still played."""
-    from openevolve_lite.server.contest import organiser
+    from openevolve_lite.server.contest.organiser import close
 
-    organiser.close(_open(folder))
-    terminal.say("The contest is closed.")
-
-
-@organise.command()
-def reopen(folder: ContestFolder) -> None:
-    """Take uploads again, unless the code is published."""
-    from openevolve_lite.server.contest import organiser
-
-    organiser.reopen(_open(folder))
-    terminal.say("The contest is open.")
+    _do(folder, close)
 
 
 @organise.command()
-def publish(folder: ContestFolder) -> None:
-    """Show everyone a closed contest's code, games and errors. This cannot be undone."""
-    from openevolve_lite.server.contest import organiser
+def reopen(folder: ContestFolder, yes: Yes = False) -> None:
+    """Take uploads again, unless the code is published. A deadline that has passed is dropped."""
+    from openevolve_lite.server.contest.organiser import reopen
 
-    organiser.publish(_open(folder))
-    terminal.say("The code is published.")
+    _do(folder, reopen, yes)
+
+
+@organise.command()
+def publish(folder: ContestFolder, yes: Yes = False) -> None:
+    """Once all is played, show everyone a closed contest's code, games and errors, for good."""
+    from openevolve_lite.server.contest.organiser import publish
+
+    _do(folder, publish, yes)
 
 
 @organise.command()
@@ -177,28 +216,57 @@ def export(
     output: Annotated[Path, Argument(metavar="OUT", help="A new folder.")],
 ) -> None:
     """Write standings.csv, the entries, and a config that makes them the field of `evolve`."""
-    from openevolve_lite.server.contest.board import present_board
+    from openevolve_lite.server.contest.board import present_standings
     from openevolve_lite.server.contest.exports import write_export
 
-    store = _open(folder)
-    write_export(store, output)
-    if pending := present_board(store).missing_pairs + store.revision().waiting_uploads:
-        terminal.note(f"Not final: {pending:,} trials and pairs are still to play.")
+    store = open_contest(folder, "read")
+    with store.snapshot():
+        write_export(store, output)
+        terminal.note(_progress(present_standings(store).pending))
     terminal.say(f"Wrote {output / 'standings.csv'} and {output / 'entries'}.")
     config = quote(str(output / "config.yaml"))
     terminal.say(f"To evolve against them: openevolve-lite evolve -c {config}")
 
 
-def _open(folder: Path, *, create: bool = False) -> ContestStore:
+def open_contest(folder: Path, access: Access = "write") -> ContestStore:
     from openevolve_lite.server.contest.store import ContestStore
 
-    return ContestStore(folder, create=create)
+    return ContestStore(folder, access)
+
+
+def carry_out(store: ContestStore, job: Callable[[], Effect], yes: bool = False) -> str:
+    """Says what will follow, and at a terminal asks whether to go on. Gives what was done."""
+    from openevolve_lite.server.contest import changes
+
+    agreement = ""
+    while True:
+        try:
+            change = changes.carry_out(store, job, agreement)
+        except changes.Unconfirmed as question:
+            terminal.note(question.warning)
+            if not yes and sys.stdin.isatty() and not typer.confirm("Go on?", err=True):
+                raise UsageError("Nothing was changed.") from None
+            agreement = question.agreement
+            continue
+        if agreement and change.can_be_undone:
+            command = f"openevolve-lite organise undo {quote(str(store.folder))} {change.id}"
+            terminal.note(f"To undo it: {command}")
+        return change.done
+
+
+def _do(folder: Path, job: Callable[[ContestStore], Effect], yes: bool = False) -> None:
+    store = open_contest(folder)
+    terminal.say(carry_out(store, lambda: job(store), yes))
+
+
+def _progress(pending: int) -> str:
+    if pending:
+        return f"The standings are provisional, with trials and pairs still to play: {pending:,}."
+    return "Nothing is left to play."
 
 
 def _say_settings(store: ContestStore) -> None:
-    from openevolve_lite.server.contest.settings import local_time
-
     settings = store.settings()
     state = "published" if settings.published else "open" if settings.is_open else "closed"
-    until = f", deadline {local_time(settings.deadline)}" if settings.deadline else ""
+    until = f", deadline {settings.local_time(settings.deadline)}" if settings.deadline else ""
     terminal.say(f"{settings.title}: {state}{until}. Each pair plays {settings.conditions}.")

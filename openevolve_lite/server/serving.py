@@ -14,8 +14,8 @@ from starlette.types import ASGIApp
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.server.contest import organiser, schema
-from openevolve_lite.server.contest.board import present_board
+from openevolve_lite.server.contest import schema
+from openevolve_lite.server.contest.board import present_standings
 from openevolve_lite.server.contest.director import direct
 from openevolve_lite.server.contest.play import require_confinement
 from openevolve_lite.server.contest.store import ContestStore
@@ -26,13 +26,20 @@ from openevolve_lite.workers import open_pool
 OnListening = Callable[[str], None]
 
 
+def is_local(host: str) -> bool:
+    """Whether only this machine could reach a server that listens there."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 def serve_run(folder: Path, host: str, port: int, listening: OnListening) -> None:
     # The report's imports are slow, and a contest does not need them.
     from openevolve_lite.server.live import live_site
 
     with _listen(host, port) as listener:
-        is_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-        hosts = [host, "localhost", "127.0.0.1", "[::1]"] if is_loopback else ["*"]
+        hosts = [host, "localhost", "127.0.0.1", "[::1]"] if is_local(host) else ["*"]
         server = _server(live_site(folder, hosts))
         listening(_address(host, listener))
         server.run([listener])
@@ -57,10 +64,11 @@ def serve_contest(
         open_pool(1, env=dask_settings) as director,
     ):
         director.submit(require_confinement, store.folder / schema.FILE, confinement).result()
-        organiser.configure(store, address=_address(host, listener))
-        if not store.revision().board:
-            store.save_board(present_board(store).model_dump_json(), field=0)
-        server = _server(contest_site(store, confinement.memory_mb))
+        with store.writing():
+            store.save_settings(store.settings().changed(address=_address(host, listener)))
+            board = present_standings(store).board
+            store.save_board(board.model_dump_json(), store.revision().field, board.missing_pairs)
+        server = _server(contest_site(store, confinement))
         seats = workers or os.cpu_count() or 1
         directing: Future[None] = director.submit(
             direct, store.folder, confinement, seats, scheduler

@@ -1,8 +1,9 @@
 import pytest
-from hosting import Host
+from hosting import Desk, Host
 from projects import cli
 
 from openevolve_lite import sandbox
+from openevolve_lite.server.contest.store import ContestStore
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +26,13 @@ def host(_shared_host):
     """One server for many tests, each of which starts with no entry playing."""
     _shared_host.clear()
     return _shared_host
+
+
+@pytest.fixture
+def desk(host):
+    """The organiser of that server, whose settings are put back afterwards."""
+    store = ContestStore(host.folder)
+    settings = store.settings()
+    with host.signed_in(host.organiser_token()) as (client, _, _):
+        yield Desk(client)
+    store.save_settings(settings)

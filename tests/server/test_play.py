@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from arena_support import COOPERATOR, DEFECTOR, write
 from dask_cluster import running_cluster
-from hosting import TIT_FOR_TAT, Host
+from hosting import TIT_FOR_TAT, Host, until
 from projects import cli
 
 from openevolve_lite.config import load_config
@@ -34,7 +34,8 @@ def test_every_starter_plays_and_the_standings_are_the_tournament_s(host, tmp_pa
 
     host.organise("export", tmp_path / "out")
     played = cli("tournament", tmp_path / "out/entries", *RULES, "--workers", 1, "--json")
-    assert list(standings.values()) == json.loads(played.out)["standings"]
+    finished = {"played": 5, "to_play": 0, "provisional": False}
+    assert list(standings.values()) == [r | finished for r in json.loads(played.out)["standings"]]
     game = load_config(tmp_path / "out/config.yaml")[0].game
     assert (len(game.opponents), game.turns, game.noise) == (6, 12, 0.1)
 
@@ -112,6 +113,7 @@ def test_a_trial_gets_ahead_of_other_trials_and_of_pairs(tmp_path, whole_sandbox
         assert host.enter("late")["state"] == "passed"
         answer = host.http.get("/api/standings").json()
         assert (answer["pending_entries"], answer["pending_pairs"]) == (1, 3)
+        assert "Provisional" in host.http.get("/").text
 
         # An upload that was accepted outlives a kill, and play goes on.
         assert host.post("last", DEFECTOR).status_code == 202
@@ -119,11 +121,15 @@ def test_a_trial_gets_ahead_of_other_trials_and_of_pairs(tmp_path, whole_sandbox
         for name in ("slow", "slower", "stuck"):
             host.organise("remove", name)
         host.organise("set", "--games", 1)
+        host.organise("close")
+        assert "Publishing waits" in host.organise("publish").out
+        host.flags = ("--preset", "prison")  # Too late: the stored rules stand.
         host.start()
         assert [(name, row["score"]) for name, row in host.settled().items()] == [
             ("last", 3),
             ("late", 0.5),
         ]
+        until(lambda: host.http.get("/api/standings").json()["seed"])
         assert "being served already" in cli("serve", folder, "--port", 0, expect=1).err
         host.process.send_signal(signal.SIGINT)
         assert host.process.wait() == 130
@@ -139,13 +145,12 @@ def test_a_cluster_plays_the_pairs(tmp_path, whole_sandbox):
         assert [row["score"] for row in host.settled().values()] == [1000, 0]
 
 
-def test_house_players_come_from_files_runs_and_the_library(host, tmp_path):
+def test_house_players_come_from_files_and_runs_and_may_share_a_name(host, tmp_path):
     write(tmp_path, "my-run/best_program.asm", TIT_FOR_TAT)
     host.organise("house", tmp_path / "my-run", write(tmp_path, "nasty.asm", DEFECTOR))
     assert set(host.settled()) == {"my-run", "nasty"}
     host.organise("remove", "NASTY")
     assert set(host.settled()) == {"my-run"}
-    # Alone, it plays only its trial, so that just one worker has to import axelrod.
-    host.organise("remove", "my-run")
-    host.organise("house", "grudger")
-    assert set(host.settled()) == {"Grudger"}
+    host.organise("house", write(tmp_path, "other/my-run.asm", DEFECTOR))
+    assert "plays already" in host.organise("house", tmp_path / "my-run").out
+    assert set(host.settled()) == {"my-run", "my-run (2)"}

@@ -23,10 +23,6 @@ def strategy(mine, theirs):
 BAIT = "def strategy(mine, theirs):\n    return len(mine) > 1"
 
 
-def organiser_token(host):
-    return host.organise("link").out.strip().rpartition("#")[2]
-
-
 def test_tokens_are_hashed_and_reach_no_log_or_referrer(host):
     token = host.token("ada")
     host.enter("ada")
@@ -50,14 +46,16 @@ def test_nobody_uploads_as_another_or_with_a_revoked_link(host):
         client.post("/me", files=FILE, data={"key": key, "name": "victim"})
         assert (len(host.versions("eve")), host.versions("victim")) == (1, [])
         assert client.post("/organiser", data={"key": key, "job": "close"}).status_code == 401
-        assert client.get("/organiser/field.zip").status_code == 401
+        for path in ("field.zip", "links", "links.csv", "standings.csv"):
+            assert client.get(f"/organiser/{path}").status_code == 401
         host.organise("revoke", "eve")
         assert client.post("/me", files=FILE, data={"key": key}).status_code == 401
     assert host.post("eve").status_code == 401
 
 
 def test_a_form_from_another_site_does_nothing(host):
-    foreign = ({"Origin": "http://other.test"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"})
+    foreign = [{"Origin": origin} for origin in ("http://other.test", "null", "http://[")]
+    foreign.append({"Sec-Fetch-Site": "same-site"})
     with host.signed_in(host.token("bob")) as (client, _, key):
         for headers in foreign:
             answer = client.post("/me", files=FILE, data={"key": key}, headers=headers)
@@ -66,7 +64,7 @@ def test_a_form_from_another_site_does_nothing(host):
             assert answer.status_code == 403
         assert client.post("/me", files=FILE, data={"key": "é"}).status_code == 403
         assert client.post("/api/entries", files=FILE).status_code == 401
-    with host.signed_in(organiser_token(host)) as (client, _, _):
+    with host.signed_in(host.organiser_token()) as (client, _, _):
         assert client.post("/organiser", data={"job": "close", "key": key}).status_code == 403
     assert host.versions("bob") == [] and host.http.get("/api/standings").json()["open"]
 
@@ -89,6 +87,11 @@ def test_code_and_errors_are_private_even_after_a_disqualification(host):
             for headers in ({}, host.bearer("bait")):
                 assert "MY_SECRET" not in host.http.get(path, headers=headers).text
         assert host.http.get("/api/standings").json()["seed"] is None
+
+        host.enter("shy", "broken again")
+        assert [each["playing"] for each in host.versions("shy")] == [False] * 3
+        page = host.http.get(own[0], headers=host.bearer("shy")).text
+        assert "is still disqualified" in page and "plays on" not in page
     finally:
         host.organise("set", "--noise", 0.1)
 
@@ -124,7 +127,7 @@ def test_names_and_errors_stay_text_and_become_no_path(host):
         pages = [home, client.get("/").text, client.get("/map").text]
         playing = ContestStore(host.folder).entrant_named(names[0]).playing
         assert "Evil" not in str(client.get(f"/uploads/{playing}").headers)
-    with host.signed_in(organiser_token(host)) as (client, desk, _):
+    with host.signed_in(host.organiser_token()) as (client, desk, _):
         table = csv.DictReader(io.StringIO(client.get("/organiser/standings.csv").text))
         assert "'=1+1" in [row["name"] for row in table]
         packed = zipfile.ZipFile(io.BytesIO(client.get("/organiser/field.zip").content))
@@ -180,7 +183,7 @@ def test_uploads_an_hour_are_limited_for_each_entrant(host):
 
 def test_the_number_of_entrants_is_limited(host):
     names = "\n".join(f"pupil {number}" for number in range(501))
-    with host.signed_in(organiser_token(host)) as (client, _, key):
+    with host.signed_in(host.organiser_token()) as (client, _, key):
         answer = client.post("/organiser", data={"key": key, "job": "invite", "names": names})
     assert answer.status_code == 422 and "limit is 500 entrants" in answer.text
     assert ContestStore(host.folder).entrant_named("pupil 0") is None

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple, NoReturn
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.ipd.arena.results import Showing
-from openevolve_lite.ipd.arena.standings import Pair, judge
+from openevolve_lite.ipd.arena.standings import Pair
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.server.contest import organiser
 from openevolve_lite.server.contest.board import make_board
 from openevolve_lite.server.contest.pair_queue import SLOW_SECONDS, PairQueue
 from openevolve_lite.server.contest.play import play_contest_pair, try_entry
@@ -28,7 +29,8 @@ from openevolve_lite.workers import Pool, open_pool
 # the seats, for pairs. Quick pairs may borrow a spare worker while slow pairs fill every seat.
 SPARE_WORKERS = 2
 _POLL_SECONDS = 0.1
-# While pairs are played, the board is stored this often, or so that it takes a tenth of the time.
+# While pairs are played, they are stored with the board this often, or so that it takes a tenth of
+# the time. A flush for each would cost more than a quick pair does, and a kill loses only seconds.
 _BOARD_SECONDS = 2
 _RETRY_SECONDS = 30
 _NICENESS = 10
@@ -62,15 +64,18 @@ class Director:
         self._queue = PairQueue((), {}, {})
         self._trials: dict[Future[TrialReport], Upload] = {}
         self._playing: dict[Future[PlayedPair], _RunningPair] = {}
-        # When to try again a pair, or an upload by its id, whose worker failed.
+        self._unsaved: list[tuple[Entry, Entry, str, PlayedPair]] = []
+        # When to try again a pair, or an upload by its id, whose worker failed, and why it did.
         self._retry_at: dict[Pair | int, float] = {}
+        self._problems: dict[Pair | int, str] = {}
+        self._waiting: list[Upload] = []
+        self._poll_due = 0.0
         self._board_due, self._board_seconds = 0.0, float(_BOARD_SECONDS)
 
     def step(self) -> None:
         """Starts what can be started, waits a moment, and stores what has finished."""
-        if self._store.revision().field != self._field:
-            self._read_field()
-            self._board_due = 0
+        if time.monotonic() >= self._poll_due:
+            self._poll()
         if time.monotonic() >= self._board_due:
             self._store_board()
         self._start_trials()
@@ -84,9 +89,25 @@ class Director:
             else:
                 self._finish_pair(future)
 
+    def _poll(self) -> None:
+        """Takes in what the site and the organiser have stored."""
+        self._poll_due = time.monotonic() + _POLL_SECONDS
+        revision = self._store.revision()
+        if revision.field != self._field:
+            self._store_pairs()
+            self._read_field()
+            self._problems.clear()
+            self._board_due = 0
+        elif self._settings.publishing and revision.is_settled:
+            with self._store.writing():
+                if self._store.revision() == revision:
+                    organiser.configure(self._store, publishing=False, published=True)
+                    self._store.add_change("Published the code.", None, ())
+        self._waiting = self._store.waiting_uploads() if revision.waiting_uploads else []
+
     def _read_field(self) -> None:
         """Reads the settings and the entries that play. Results that still count are kept."""
-        with self._store.transaction(writes=False):
+        with self._store.snapshot():
             self._field = self._store.revision().field
             self._settings, self._entrants = self._store.settings(), self._store.entrants()
             self._by_upload = {
@@ -108,19 +129,27 @@ class Director:
     def _store_board(self) -> None:
         """Also queues the pairs that are missing from it."""
         began = time.process_time()
-        ruling = judge(self._entries, self._results)
-        board = make_board(self._entrants, ruling, self._results, self._settings)
-        self._store.save_board(board.model_dump_json(), self._field)
+        board, ruling = make_board(self._entrants, self._results, self._settings)
+        board = board.model_copy(update={"problem": next(iter(self._problems.values()), "")})
+        with self._store.writing():
+            self._store_pairs()
+            self._store.save_board(board.model_dump_json(), self._field, board.missing_pairs)
         seconds = {pair: self._seconds[pair] for pair in self._results}
         arrival = {entry.name: upload for upload, entry in self._by_upload.items()}
         self._queue = PairQueue(ruling.missing, seconds, arrival)
         self._board_due = math.inf
         self._board_seconds = max(_BOARD_SECONDS, 10 * (time.process_time() - began))
 
+    def _store_pairs(self) -> None:
+        with self._store.writing():
+            for each in self._unsaved:
+                self._store.save_pair(*each)
+        self._unsaved.clear()
+
     def _start_trials(self) -> None:
         """An entrant has one trial at a time, so versions are tried in order."""
         busy = {upload.entrant for upload in self._trials.values()}
-        for upload in self._store.waiting_uploads():
+        for upload in self._waiting:
             if len(self._trials) + len(self._playing) >= self._pool.size:
                 return
             if upload.entrant not in busy and self._may_start(upload.id):
@@ -148,6 +177,8 @@ class Director:
 
     def _finish_trial(self, future: Future[TrialReport]) -> None:
         upload, error = self._trials.pop(future), future.exception()
+        self._poll_due = 0
+        self._problems.pop(upload.id, None)
         if isinstance(error, WorkError):
             self._postpone(upload.id, error)
         elif error:
@@ -166,7 +197,8 @@ class Director:
             self._postpone(pair, error)
             return
         played = future.result()
-        self._store.save_pair(a, b, terms, played)
+        self._unsaved.append((a, b, terms, played))
+        self._problems.pop(pair, None)
         self._results[pair], self._seconds[pair] = played.showings, played.seconds
         if played.seconds > SLOW_SECONDS or any(each.disqualification for each in played.showings):
             self._board_due = 0  # The queue has changed.
@@ -174,8 +206,10 @@ class Director:
     def _postpone(self, task: Pair | int, error: BaseException) -> None:
         """A worker's failure is no entry's fault, and must not end the contest."""
         self._retry_at[task] = time.monotonic() + _RETRY_SECONDS
-        what = f"upload {task}" if isinstance(task, int) else f"the pair {task}"
-        print(f"Will try {what} again in {_RETRY_SECONDS} s: {error!r}", file=sys.stderr)
+        what = "an upload's trial" if isinstance(task, int) else " against ".join(task)
+        self._problems[task] = f"Could not play {what}, and will try again: {error!r}"
+        self._board_due = min(self._board_due, time.monotonic() + self._board_seconds)
+        print(self._problems[task], file=sys.stderr)
 
     def _may_start(self, task: Pair | int) -> bool:
         return time.monotonic() >= self._retry_at.get(task, 0)

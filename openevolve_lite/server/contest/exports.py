@@ -6,19 +6,20 @@ from pathlib import Path
 
 import yaml
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.players.sources import Entry
-from openevolve_lite.server.contest.board import Board, present_board
+from openevolve_lite.server.contest.board import Standings, present_standings
 from openevolve_lite.server.contest.store import ContestStore
 
 _SUFFIXES = {"python": ".py", "prison": ".asm", "bastille": ".run"}
 
 
-def standings_csv(store: ContestStore, board: Board | None = None) -> str:
+def standings_csv(store: ContestStore, standings: Standings) -> bytes:
     """It is made to be handed round, so it has no error output before the code is published."""
-    places = (board or present_board(store)).shown(published=store.settings().published)
-    return as_csv([asdict(place) for place in places])
+    rows = standings.rows(with_errors=store.settings().published)
+    return as_csv([asdict(row) for row in rows]).encode()
 
 
 def suffix_of(entry: Entry) -> str:
@@ -28,8 +29,9 @@ def suffix_of(entry: Entry) -> str:
 def exported_files(store: ContestStore) -> dict[str, bytes]:
     """By relative path: entries/, disqualified/, standings.csv, and a config for `evolve`."""
     files, opponents, stems = {}, [], set()
-    with store.transaction(writes=False):
-        board, conditions = present_board(store), store.settings().conditions
+    with store.snapshot():
+        standings, conditions = present_standings(store), store.settings().conditions
+        board = standings.board
         for name, entrant in board.entrants.items():
             entry, out = store.entry(entrant.playing or 0), name in board.public_reasons
             opponent = name
@@ -42,7 +44,7 @@ def exported_files(store: ContestStore) -> dict[str, bytes]:
                 files[opponent] = entry.content
             if not out:
                 opponents.append(opponent)
-        files["standings.csv"] = standings_csv(store, board).encode()
+        files["standings.csv"] = standings_csv(store, standings)
     if not opponents:
         raise UsageError("No entry is playing yet, so there is no field to export.")
     game = conditions.rules.model_dump()
@@ -55,14 +57,12 @@ def exported_files(store: ContestStore) -> dict[str, bytes]:
 
 
 def write_export(store: ContestStore, folder: Path) -> None:
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise UsageError(f"{folder} is not empty. Name a new folder.")
-        for name, content in exported_files(store).items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+    files = exported_files(store)
+    outputs.claim_folder(folder)
+    if any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty. Name a new folder.")
+    for name, content in files.items():
+        outputs.save(folder / name, content)
 
 
 def _safe_stem(name: str) -> str:

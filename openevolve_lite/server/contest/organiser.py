@@ -1,6 +1,6 @@
-"""The organiser's jobs, for the command line and the site alike. Each is done wholly or not."""
+"""The organiser's jobs. Each is run through `changes.carry_out`, which can also undo it."""
 
-import unicodedata
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from os.path import isdir
@@ -9,82 +9,128 @@ from typing import Any
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.players.sources import Entry, read_entry, read_file
-from openevolve_lite.server.contest.records import Entrant, new_token
-from openevolve_lite.server.contest.settings import ContestSettings
+from openevolve_lite.server.contest.board import present_standings
+from openevolve_lite.server.contest.changes import Effect
+from openevolve_lite.server.contest.names import MAX_NAME, checked_name
+from openevolve_lite.server.contest.records import Entrant, TrialReport
 from openevolve_lite.server.contest.store import ContestStore
 
-MAX_NAME = 60
+
+def configure(store: ContestStore, **changes: Any) -> Effect:
+    """Changes fields of `ContestSettings`."""
+    before = store.settings()
+    store.save_settings(after := before.changed(**changes))
+    if after.terms != before.terms:
+        return Effect(f"Changed the rules. Each pair plays {after.conditions}.")
+    return Effect("Saved the settings.")
 
 
-def configure(store: ContestStore, **changes: Any) -> ContestSettings:
-    """Changes fields of `ContestSettings`. Under other rules, every pair is played again."""
-    with store.transaction():
-        before = store.settings()
-        after = before.changed(**changes)
-        if after.terms != before.terms and not (before.is_open or after.is_open):
-            raise UsageError("The contest is closed, so its rules stand. Reopen it to change them.")
-        if before.published and after.is_open:
-            raise UsageError("The code is published, so the contest cannot be reopened.")
-        if after != before:
-            store.save_settings(after)
-    return after
-
-
-def close(store: ContestStore) -> None:
+def close(store: ContestStore) -> Effect:
     configure(store, closed=True)
+    return Effect("Closed the contest.")
 
 
-def reopen(store: ContestStore) -> None:
+def reopen(store: ContestStore) -> Effect:
     """Drops a deadline that has passed."""
-    passed = not store.settings().changed(closed=False).is_open
-    configure(store, closed=False, **({"deadline": None} if passed else {}))
+    configure(store, closed=False, publishing=False)
+    if not store.settings().is_open:
+        configure(store, deadline=None)
+    return Effect("Reopened the contest.")
 
 
-def publish(store: ContestStore) -> None:
-    with store.transaction():
-        if store.settings().is_open:
-            raise UsageError("Close the contest before you publish its code.")
-        configure(store, closed=True, published=True)
+def publish(store: ContestStore) -> Effect:
+    """While anything is left to play, it leaves the publishing to the director."""
+    if store.settings().published:
+        return Effect("The code is published already.")
+    if store.settings().is_open:
+        raise UsageError("Close the contest before you publish its code.")
+    pending = present_standings(store).pending
+    configure(store, closed=True, publishing=bool(pending), published=not pending)
+    warning = "Everyone will see the seed and each entry's code, games and errors, for good."
+    if pending:
+        waits = f"Publishing waits until `serve` has played what is left: {pending:,} to go."
+        return Effect(waits, warning)
+    return Effect("Published the code.", warning, is_final=True)
 
 
-def new_organiser_token(store: ContestStore) -> str:
-    """The earlier one stops working."""
-    token = new_token()
-    store.set_organiser(token)
-    return token
+def invite(
+    store: ContestStore, names: Sequence[str], secret: str, *, renew: bool = False
+) -> Effect:
+    """Makes links, which `store.tokens(secret)` shows. Without `renew`, those that exist stay."""
+    limit = store.settings().max_entrants
+    full = UsageError(f"The limit is {limit:,} entrants. Raise --max-entrants to add more.")
+    if len(names) > limit:
+        raise full
+    given, made, known = set(), [], []
+    for name in names:
+        # A known name is not checked again, so that any stored one can get a new link.
+        entrant = store.entrant_named(name) or store.add_entrant(checked_name(name), house=False)
+        if entrant.id in given:
+            raise UsageError(f"{entrant.name} is given twice. Each needs a name of their own.")
+        if entrant.house:
+            raise UsageError(f"{entrant.name} is a house player. Choose another name.")
+        given.add(entrant.id)
+        if entrant.has_link:
+            known.append(entrant.name)
+        if renew or not entrant.has_link:
+            store.make_link(entrant, secret)
+            made.append(entrant.name)
+    if sum(not e.house and bool(e.has_link or e.playing) for e in store.entrants()) > limit:
+        raise full
+    done = f"Made a link for {_listed(made)}."
+    if not known:
+        return Effect(done)
+    if renew:
+        return Effect(done, f"The present link stops working for {_listed(known)}.")
+    return Effect(f"{done} Skipped, as invited already: {_listed(known)}.")
 
 
-def invite(store: ContestStore, names: Sequence[str], *, renew: bool = False) -> dict[str, str]:
-    """A token for each name. Only its hash is kept, so it cannot be shown again."""
-    tokens: dict[str, str] = {}
-    with store.transaction():
-        limit = store.settings().max_entrants
-        full = f"The limit is {limit:,} entrants. Raise max-entrants in the settings to add more."
-        if len(names) > limit:
-            raise UsageError(full)
-        for name in map(_checked_name, names):
-            entrant = store.entrant_named(name) or store.add_entrant(name, house=False)
-            if entrant.name in tokens:
-                raise UsageError(f"{name} is given twice. Each entrant needs a name of their own.")
-            if entrant.house:
-                raise UsageError(f"{name} is a house player. Choose another name.")
-            if entrant.has_link and not renew:
-                raise UsageError(f"{name} has a link already. To replace it, revoke it first.")
-            tokens[entrant.name] = new_token()
-            store.set_token(entrant, tokens[entrant.name])
-        if sum(not e.house and bool(e.has_link or e.playing) for e in store.entrants()) > limit:
-            raise UsageError(full)
-    return tokens
+def revoke(store: ContestStore, entrant: Entrant) -> Effect:
+    if not entrant.has_link:
+        return Effect(f"{entrant.name} has no link to revoke.")
+    store.revoke(entrant)
+    return Effect(
+        f"Revoked the link of {entrant.name}.",
+        f"The link of {entrant.name} stops working, also in browsers that have used it. "
+        "Their entry plays on.",
+    )
 
 
-def revoke(store: ContestStore, name: str) -> None:
-    """The link stops working, in browsers that have used it too. The entry plays on."""
-    store.set_token(_find(store, name), None)
+def remove(store: ContestStore, entrant: Entrant) -> Effect:
+    uploads = store.uploads_of(entrant)
+    live = [each for each in uploads if each.id == entrant.playing or each.state == "waiting"]
+    if not live:
+        return Effect(f"{entrant.name} has no entry to remove.")
+    store.withdraw(entrant)
+    entry = f"the entry of {entrant.name}, version {live[-1].version}"
+    return Effect(
+        f"Removed {entry}.",
+        f"This takes {entry} of {store.settings().local_time(live[-1].time)}, out of the standings."
+        + " They may upload another." * entrant.has_link,
+    )
 
 
-def remove(store: ContestStore, name: str) -> None:
-    """The entry leaves the standings. An entrant who still has a link may upload another."""
-    store.withdraw(_find(store, name))
+def rename(store: ContestStore, entrant: Entrant, typed: str) -> Effect:
+    name = checked_name(typed)
+    if store.entrant_named(name) not in (None, entrant):
+        raise UsageError(f"Someone else is called {name}. Choose another name.")
+    if any(store.entry(each.id).kind == "axelrod" for each in store.uploads_of(entrant)[-1:]):
+        raise UsageError("A library strategy plays under its own name.")
+    store.rename(entrant, name)
+    warning = f"A pair's luck depends on its names, so {entrant.name} plays again as {name}."
+    return Effect(f"Renamed {entrant.name} to {name}.", warning if entrant.playing else "")
+
+
+def delete(store: ContestStore, entrant: Entrant) -> Effect:
+    store.delete(entrant)
+    warning = f"{entrant.name} leaves the contest, with their link and all their versions."
+    return Effect(f"Deleted {entrant.name}.", warning)
+
+
+def find(store: ContestStore, name: str) -> Entrant:
+    if entrant := store.entrant_named(name):
+        return entrant
+    raise UsageError(f"Nobody here is called {name[:80]!r}. `organise show` lists the names.")
 
 
 def read_house_player(spec: str) -> Entry:
@@ -93,34 +139,45 @@ def read_house_player(spec: str) -> Entry:
         return read_entry(spec)
     folder = Path(spec).resolve()
     for winner in sorted(folder.glob("best_program.*")):
-        if winner.suffix != ".json":
+        if winner.suffix not in (".json", ".bak"):
             return replace(read_file(winner), name=folder.name)
     raise UsageError(f"{spec} holds no best_program. Give a run's folder, a file or a name.")
 
 
-def add_house_player(store: ContestStore, entry: Entry, name: str | None = None) -> str:
-    """It has a trial as any upload has. Gives the name that it plays under."""
-    if entry.kind == "axelrod" and name:
-        raise UsageError("A library strategy plays under its own name. Leave the name out.")
-    name = entry.name if entry.kind == "axelrod" else _checked_name(name or entry.name)
-    with store.transaction():
-        if not store.settings().is_open:
-            raise UsageError("The contest is closed. Reopen it to add a player.")
-        entrant = store.entrant_named(name) or store.add_entrant(name, house=True)
-        if not entrant.house:
-            raise UsageError(f"{name} is an entrant's name. Give the house player another.")
-        store.add_upload(entrant, entry.name, entry)
-    return entrant.name
+def add_house_players(store: ContestStore, tried: Sequence[tuple[Entry, TrialReport]]) -> Effect:
+    """Each comes with the report of its trial, so that one that fails is refused at once."""
+    if not store.settings().is_open:
+        raise UsageError("The contest is closed. Reopen it to add a player.")
+    said = []
+    for entry, report in tried:
+        if report.error:
+            raise UsageError(f"{entry.name} failed its trial, so nobody was added: {report.error}")
+        entrant = _house_entrant(store, entry)
+        if not entrant.playing:
+            store.settle_trial(store.add_upload(entrant, entry.name, entry), report)
+        said.append(
+            f"{entrant.name} plays already." if entrant.playing else f"Added {entrant.name}."
+        )
+    return Effect(" ".join(said))
 
 
-def _find(store: ContestStore, name: str) -> Entrant:
-    if entrant := store.entrant_named(_checked_name(name, longest=1000)):
-        return entrant
-    raise UsageError(f"Nobody here is called {name!r}. `organise show` lists the names.")
+def _house_entrant(store: ContestStore, entry: Entry) -> Entrant:
+    """Another player of the same name stays, and this one gets a number."""
+    is_library = entry.kind == "axelrod"
+    stem = entry.name if is_library else checked_name(entry.name)
+    numbered = (f"{stem[: MAX_NAME - 5]} ({number})" for number in itertools.count(2))
+    name = stem
+    while entrant := store.entrant_named(name):
+        # The library is asked for a player by its name, which must be exactly that.
+        is_free = entrant.house and not (is_library and entrant.name != name)
+        playing = entrant.playing and store.entry(entrant.playing)
+        if is_free and (not playing or playing.version == entry.version):
+            return entrant
+        if is_library or not entrant.house:
+            raise UsageError(f"Someone else is called {name}. Rename one of the two.")
+        name = next(numbered)
+    return store.add_entrant(name, house=True)
 
 
-def _checked_name(typed: str, longest: int = MAX_NAME) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.replace("\ufeff", "").split()))
-    if not (0 < len(name) <= longest and name.isprintable()):
-        raise UsageError(f"A name is 1 to {longest} visible characters, unlike {typed[:80]!r}.")
-    return name
+def _listed(names: Sequence[str]) -> str:
+    return f"{len(names):,} entrants" if len(names) > 5 else ", ".join(names) or "nobody"

@@ -14,7 +14,8 @@ from openevolve_lite.ipd.arena.database import Booking, Version
 from openevolve_lite.ipd.arena.matches import Transcript, play_series
 from openevolve_lite.ipd.engine.luck import Luck
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.players import library
+from openevolve_lite.ipd.players.sources import KINDS, Entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest.records import PlayedPair, Sparring, TrialReport
 
@@ -35,7 +36,12 @@ _UNPLAYED = 16
 
 def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings) -> TrialReport:
     """One game against each partner, under the contest's rules. One forfeit fails the trial."""
-    _require_whole(confinement)
+    if KINDS[entry.kind].confined:
+        _require_whole(confinement)
+    if entry.kind == "axelrod" and not library.is_defined(
+        library.find(entry.name), conditions.rules
+    ):
+        return TrialReport(error="it cannot play under these payoffs.")
     one_game = conditions.model_copy(update={"games": 1})
     games, began = [], time.monotonic()
     played: list[Transcript] = []
@@ -106,5 +112,6 @@ def require_confinement(database: Path, confinement: SandboxSettings) -> None:
 
 def _require_whole(confinement: SandboxSettings) -> None:
     """Asked before all play, since a cluster's workers may run on other systems than the site."""
-    if gaps := sandbox.check(confinement.model_copy(update={"strict": False})):
-        raise UsageError(" ".join(["Uploads need the whole sandbox: Linux 6.12 or later.", *gaps]))
+    if gaps := sandbox.check(confinement):
+        raise UsageError(" ".join(["Uploads need the whole sandbox, on Linux.", *gaps]))
+    sandbox.require(confinement, sandbox.Access(subprocesses=True))

@@ -1,8 +1,8 @@
 """What a contest's store holds, and how its tokens are made."""
 
 import hashlib
+import hmac
 import secrets
-from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from openevolve_lite.ipd.arena.results import Scoreline, Showing
@@ -41,16 +41,32 @@ class Upload(NamedTuple):
     entrant: int
     # Counts from 1 for each entrant.
     version: int
-    seconds_since_epoch: float
+    # In seconds since 1970.
+    time: float
     # Only ever shown. It is never used as a path.
     filename: str
     digest: str
     state: Literal["waiting", "passed", "failed", "removed"]
     trial: TrialReport | None
 
-    @property
-    def time(self) -> datetime:
-        return datetime.fromtimestamp(self.seconds_since_epoch, UTC)
+
+class Change(NamedTuple):
+    """Something that the organiser did."""
+
+    id: int
+    time: float
+    done: str
+    can_be_undone: bool
+
+
+class Edit(NamedTuple):
+    """One value that a change replaced. The settings count as a table of one row."""
+
+    table: str
+    row: int
+    column: str
+    before: object
+    after: object
 
 
 class PlayedPair(NamedTuple):
@@ -72,11 +88,26 @@ class Revision(NamedTuple):
     board: int
     # The value of `field` that the stored board was made for.
     board_field: int
+    missing_pairs: int
     waiting_uploads: int
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the stored board has still to take in a change."""
+        return self.board_field < self.field
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self.is_behind or self.missing_pairs or self.waiting_uploads)
 
 
 def new_token() -> str:
     return secrets.token_hex(20)
+
+
+def derived_token(secret: str, salt: str) -> str:
+    """An entrant's token. The store has only the salt, so only the secret's holder can see it."""
+    return hmac.new(secret.encode(), salt.encode(), "sha256").hexdigest()[:40]
 
 
 def token_hash(token: str) -> str:

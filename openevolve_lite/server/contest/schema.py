@@ -1,20 +1,17 @@
-"""A contest's SQLite file: its tables, its format's version, and opening it."""
+"""A contest's SQLite file: its tables, and the way from its earlier format."""
 
-import os
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
-from openevolve_lite.errors import UsageError
-from openevolve_lite.integrity import damaged, require_whole
-from openevolve_lite.search.store import FILE as RUN_FILE
+from openevolve_lite.disk.database import Database, Format
 from openevolve_lite.server.contest.settings import ContestSettings
 
 FILE = "contest.sqlite"
-FORMAT = 1
-_APPLICATION = int.from_bytes(b"IPDc")
-_LOCK_SECONDS = 30
-_TABLES = (
+
+
+def _add_settings(database: Database) -> None:
+    settings = ContestSettings().model_dump_json()
+    database.execute("INSERT INTO contest (settings) VALUES (?)", (settings,))
+
+
+_FORMAT_1 = (
     """CREATE TABLE contest (
         settings TEXT NOT NULL, organiser_hash TEXT, field INTEGER NOT NULL DEFAULT 1,
         board INTEGER NOT NULL DEFAULT 0, board_field INTEGER NOT NULL DEFAULT 0)""",
@@ -34,70 +31,24 @@ _TABLES = (
         terms TEXT NOT NULL, showings TEXT NOT NULL, seconds REAL NOT NULL, games TEXT NOT NULL,
         turns BLOB NOT NULL, PRIMARY KEY (a, b))""",
     "CREATE INDEX pairs_by_b ON pairs (b)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
+    _add_settings,
+)
+_TO_FORMAT_2 = (
+    "ALTER TABLE entrants ADD salt TEXT",
+    "ALTER TABLE entrants ADD deleted INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE contest ADD missing_pairs INTEGER NOT NULL DEFAULT 0",
+    # `form` tells a form that is sent again. `edits` is what to write back, to undo the change.
+    """CREATE TABLE changes (
+        id INTEGER PRIMARY KEY, time REAL NOT NULL, done TEXT NOT NULL, form TEXT UNIQUE,
+        edits TEXT)""",
+    # The board only sums up the pairs, and `serve` makes it anew.
+    "DELETE FROM boards",
 )
 
-
-def connect(folder: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(folder / FILE, _LOCK_SECONDS, isolation_level=None)
-    # An upload is on the disk before it is answered.
-    connection.execute("PRAGMA synchronous = FULL")
-    return connection
-
-
-def prepare(folder: Path, *, create: bool) -> None:
-    """Checks that the folder holds a contest that we can read, or with `create` starts one."""
-    path = folder / FILE
-    missing = UsageError(f"There is no contest in {folder}. `serve` or `invite` starts one.")
-    try:
-        if not path.exists():
-            if not create:
-                raise missing
-            if holds_run(folder):
-                raise UsageError(f"{folder} holds a run. Give the contest a folder of its own.")
-            folder.mkdir(parents=True, exist_ok=True)
-            path.touch(0o600)
-        with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as connection:
-            require_whole(connection, path)
-            if _is_empty(connection):
-                if not create:
-                    raise missing
-                _create(connection)
-            _check(connection, path)
-    except (OSError, sqlite3.Error) as error:
-        raise UsageError(f"Cannot keep a contest in {folder}: {error}.") from error
-
-
-def holds_run(folder: Path) -> bool:
-    return os.path.isfile(folder / RUN_FILE)  # noqa: PTH113 - Path's fails on too long a name
-
-
-def _check(connection: sqlite3.Connection, path: Path) -> None:
-    [[application]] = connection.execute("PRAGMA application_id")
-    [[version]] = connection.execute("PRAGMA user_version")
-    if application != _APPLICATION:
-        raise UsageError(f"{path} is some other database. Give the contest a folder of its own.")
-    if version > FORMAT:
-        raise UsageError(f"{path} was written by a newer openevolve-lite. Upgrade to use it.")
-    try:
-        [[settings]] = connection.execute("SELECT settings FROM contest")
-        ContestSettings.model_validate_json(settings)
-    except ValueError as error:
-        raise damaged(path, "its settings cannot be read") from error
-
-
-def _is_empty(connection: sqlite3.Connection) -> bool:
-    return not connection.execute("SELECT 1 FROM sqlite_master").fetchall()
-
-
-def _create(connection: sqlite3.Connection) -> None:
-    # With a write-ahead log, pages are read while results are written.
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        if _is_empty(connection):  # Another process may have got here first.
-            for statement in _TABLES:
-                connection.execute(statement)
-            settings = ContestSettings().model_dump_json()
-            connection.execute("INSERT INTO contest (settings) VALUES (?)", (settings,))
+FORMAT = Format(
+    "contest",
+    tables=(*_FORMAT_1, *_TO_FORMAT_2),
+    migrations=[_TO_FORMAT_2],
+    mark=b"IPDc",
+    write_ahead=True,
+)

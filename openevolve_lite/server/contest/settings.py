@@ -3,6 +3,7 @@
 import secrets
 from datetime import UTC, datetime
 from typing import Any, Self
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AwareDatetime, Field, ValidationError
 
@@ -25,7 +26,13 @@ class ContestSettings(Section):
     # the contest cannot reopen. Entries see numbers derived from it, so it is too long to guess.
     seed: int = Field(default_factory=lambda: secrets.randbits(53), ge=0)
     deadline: AwareDatetime | None = None
+    # Such as Europe/Berlin, for the deadline and every time shown. Empty for this machine's.
+    time_zone: str = ""
+    # When the organiser last changed the rules of a contest that had been served.
+    rules_changed: float | None = None
     closed: bool = False
+    # Whether the code is to be published as soon as nothing is left to play.
+    publishing: bool = False
     published: bool = False
     max_kb: int = Field(default=1024, ge=1, le=65_536)
     uploads_per_hour: int = Field(default=20, ge=1, le=100_000)
@@ -51,30 +58,49 @@ class ContestSettings(Section):
         """A browser sends what follows `#` to no server, so it reaches no log or referrer."""
         return f"{(self.url or self.address).rstrip('/')}/enter#{token}"
 
+    def local_time(self, moment: datetime | float) -> str:
+        moment = moment if isinstance(moment, datetime) else datetime.fromtimestamp(moment, UTC)
+        return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M %Z}"
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return ZoneInfo(self.time_zone) if self.time_zone else None
+
     def changed(self, **changes: Any) -> Self:
+        """The deadline may be text, as it was typed. An error names a value by its flag."""
+        if changes.get("time_zone"):
+            changes["time_zone"] = _zone_named(changes["time_zone"])
+        if isinstance(typed := changes.get("deadline"), str):
+            zone = self.changed(time_zone=changes.get("time_zone", self.time_zone)).zone
+            changes["deadline"] = _read_deadline(typed, zone)
         try:
             return self.model_validate(dict(self) | changes)
         except ValidationError as error:
             fault = error.errors()[0]
             name = str(fault["loc"][-1]).replace("_", "-")
+            what = f"The payoff {name}" if fault["loc"][0] == "payoffs" else f"--{name}"
             problem = "Write it as https://example.org" if name == "url" else fault["msg"]
-            raise UsageError(f"The value of {name} is wrong. {problem}.") from error
+            raise UsageError(f"{what} is {str(fault['input'])[:40]!r}. {problem}.") from error
 
 
-def read_deadline(text: str) -> datetime | None:
-    """A time without an offset is in this machine's zone, and a bare date means that day's end."""
+def _zone_named(typed: str) -> str:
+    for name in available_timezones():
+        if name.casefold() == "_".join(typed.split()).casefold():
+            return name
+    raise UsageError(f"--time-zone is {typed[:40]!r}. Write it as Europe/Berlin or UTC.")
+
+
+def _read_deadline(text: str, zone: ZoneInfo | None) -> datetime | None:
+    """A time without an offset is in the given zone, and a bare date means that day's end."""
     text = text.strip()
     if text.lower() in ("", "none"):
         return None
     try:
         moment = datetime.fromisoformat(f"{text} 23:59:59" if len(text) <= 10 else text)
-        return moment.astimezone(UTC)
+        moment = moment.replace(tzinfo=moment.tzinfo or zone)
+        return moment.astimezone(zone).astimezone(UTC)
     except (ValueError, OverflowError) as error:
         raise UsageError(
-            f"Cannot read the deadline {text[:40]!r}. Write it as 2030-05-31 18:00, "
+            f"--deadline is {text[:40]!r}. Write it as 2030-05-31 18:00, "
             "with an offset such as +02:00 if you like, or as none."
         ) from error
-
-
-def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"

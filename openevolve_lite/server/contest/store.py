@@ -5,24 +5,31 @@ import json
 import sqlite3
 import threading
 import time
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from openevolve_lite.disk.database import Access, Database, connect, damaged
+from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.results import Scoreline, Showing
 from openevolve_lite.ipd.arena.standings import Pair
 from openevolve_lite.ipd.players.sources import Entry
-from openevolve_lite.server.contest import schema
+from openevolve_lite.server.contest import folders
+from openevolve_lite.server.contest.names import folded
 from openevolve_lite.server.contest.records import (
+    Change,
+    Edit,
     Entrant,
     PlayedPair,
     Revision,
     TrialReport,
     Upload,
+    derived_token,
+    new_token,
     token_hash,
 )
+from openevolve_lite.server.contest.schema import FILE, FORMAT
 from openevolve_lite.server.contest.settings import ContestSettings
 
 _read_settings = functools.lru_cache(4)(ContestSettings.model_validate_json)
@@ -30,24 +37,42 @@ _PRESENT_PAIRS = """
     WITH field AS (SELECT name, digest FROM entrants JOIN uploads ON uploads.id = playing)
     SELECT a, b, showings, seconds {} FROM pairs
     WHERE terms = ? AND (a, digest_a) IN field AND (b, digest_b) IN field {}"""
+# The columns that the organiser's jobs write to, besides the settings.
+_EDITABLE = {
+    "entrants": ("name", "folded_name", "token_hash", "salt", "playing", "deleted"),
+    "uploads": ("state",),
+}
 
 
 class ContestStore:
-    """Safe to share between threads, each of which gets a connection of its own."""
+    """Safe to share between threads: each borrows a connection for as long as it needs one."""
 
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
-        schema.prepare(folder, create=create)
-        self.folder = folder
+    def __init__(self, folder: Path, access: Access = "write") -> None:
+        self.folder, self._access = folder, access
+        self._idle: list[Database] = []
         self._thread = threading.local()
+        if not folders.holds(folder, FILE):
+            if access != "create":
+                raise UsageError(f"There is no contest in {folder}. `invite` starts one.")
+            folders.require_free(folder)
+            with suppress(OSError):  # Connecting fails too, and says why.
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / FILE).touch(0o600)
+        try:
+            self.settings()
+        except ValueError as error:
+            raise damaged(folder / FILE, "its settings cannot be read") from error
 
     @contextmanager
-    def transaction(self, *, writes: bool = True) -> Iterator[None]:
-        """All or nothing, on one state of the file. Within another, it is part of that one."""
-        if self._connection.in_transaction:
+    def writing(self) -> Iterator[None]:
+        """One transaction, all or nothing. Within another, it is part of that one."""
+        with self._database() as database, database.writing():
             yield
-            return
-        self._run("BEGIN IMMEDIATE" if writes else "BEGIN")
-        with self._connection:
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All reading within sees one state of the file."""
+        with self._database() as database, database.snapshot():
             yield
 
     def settings(self) -> ContestSettings:
@@ -55,27 +80,33 @@ class ContestStore:
         return _read_settings(text)
 
     def save_settings(self, settings: ContestSettings) -> None:
-        self._run("UPDATE contest SET settings = ?, field = field + 1", settings.model_dump_json())
+        if settings != self.settings():
+            update = "UPDATE contest SET settings = ?, field = field + 1"
+            self._write(update, settings.model_dump_json())
 
     def revision(self) -> Revision:
         waiting = "SELECT count(*) FROM uploads WHERE state = 'waiting'"
-        [row] = self._run(f"SELECT field, board, board_field, ({waiting}) FROM contest")
-        return Revision(*row)
+        query = f"SELECT field, board, board_field, missing_pairs, ({waiting}) FROM contest"
+        return Revision(*self._run(query)[0])
 
     def board(self) -> str:
         [[text]] = self._run("SELECT board FROM boards")
         return str(text)
 
-    def save_board(self, text: str, field: int) -> None:
-        with self.transaction():
+    def save_board(self, text: str, field: int, missing_pairs: int) -> None:
+        with self.writing():
             self._run("INSERT OR REPLACE INTO boards VALUES (1, ?)", text)
-            self._run("UPDATE contest SET board = board + 1, board_field = ?", field)
+            update = "UPDATE contest SET board = board + 1, board_field = ?, missing_pairs = ?"
+            self._run(update, field, missing_pairs)
 
     def is_organiser(self, token: str) -> bool:
         return bool(self._run("SELECT 1 FROM contest WHERE organiser_hash = ?", token_hash(token)))
 
-    def set_organiser(self, token: str) -> None:
-        self._run("UPDATE contest SET organiser_hash = ?", token_hash(token))
+    def new_organiser_token(self) -> str:
+        """The earlier one stops working."""
+        token = new_token()
+        self._write("UPDATE contest SET organiser_hash = ?", token_hash(token))
+        return token
 
     def entrants(self) -> list[Entrant]:
         return self._entrants("1")
@@ -84,32 +115,53 @@ class ContestStore:
         return next(iter(self._entrants("id = ?", number)), None)
 
     def entrant_named(self, name: str) -> Entrant | None:
-        return next(iter(self._entrants("folded_name = ?", _folded(name))), None)
+        return next(iter(self._entrants("folded_name = ?", folded(name))), None)
 
     def entrant_with(self, token: str) -> Entrant | None:
         return next(iter(self._entrants("token_hash = ?", token_hash(token))), None)
 
     def add_entrant(self, name: str, *, house: bool) -> Entrant:
         insert = "INSERT INTO entrants (name, folded_name, house) VALUES (?, ?, ?)"
-        self._run(insert, name, _folded(name), house)
-        return self._entrants("folded_name = ?", _folded(name))[0]
+        self._write(insert, name, folded(name), house)
+        return self._entrants("folded_name = ?", folded(name))[0]
 
-    def set_token(self, entrant: Entrant, token: str | None) -> None:
-        hashed = token and token_hash(token)
-        self._run("UPDATE entrants SET token_hash = ? WHERE id = ?", hashed, entrant.id)
+    def rename(self, entrant: Entrant, name: str) -> None:
+        self._set("entrants", entrant.id, name=name, folded_name=folded(name))
+
+    def delete(self, entrant: Entrant) -> None:
+        """The row is only hidden, so that this can be undone. No name folds to a leading space."""
+        self.withdraw(entrant)
+        self._set("entrants", entrant.id, deleted=True, folded_name=f" {entrant.id}")
+
+    def make_link(self, entrant: Entrant, secret: str) -> None:
+        salt = new_token()
+        hashed = token_hash(derived_token(secret, salt))
+        self._write(
+            "UPDATE entrants SET salt = ?, token_hash = ? WHERE id = ?", salt, hashed, entrant.id
+        )
+
+    def revoke(self, entrant: Entrant) -> None:
+        self._write("UPDATE entrants SET token_hash = NULL WHERE id = ?", entrant.id)
+
+    def tokens(self, secret: str) -> dict[str, str]:
+        """By name, the working tokens that were made with this secret."""
+        query = "SELECT name, salt, token_hash FROM entrants WHERE salt NOT NULL AND NOT deleted"
+        rows = self._run(f"{query} ORDER BY folded_name")
+        tokens = ((name, derived_token(secret, salt), hashed) for name, salt, hashed in rows)
+        return {name: token for name, token, hashed in tokens if token_hash(token) == hashed}
 
     def withdraw(self, entrant: Entrant) -> None:
         """Takes the entry out of play, with any upload that waits for its trial."""
-        with self.transaction():
+        with self.writing():
             self._run(
                 """UPDATE uploads SET state = 'removed' WHERE entrant = ?
                 AND (state = 'waiting' OR id IN (SELECT playing FROM entrants))""",
                 entrant.id,
             )
-            self._set_playing(entrant.id, None)
+            self._set("entrants", entrant.id, playing=None)
 
     def add_upload(self, entrant: Entrant, filename: str, entry: Entry) -> Upload:
-        with self.transaction():
+        with self.writing():
             [[earlier]] = self._run("SELECT count(*) FROM uploads WHERE entrant = ?", entrant.id)
             self._run(
                 "INSERT INTO uploads VALUES (NULL, ?, ?, ?, ?, ?, 'waiting', NULL, ?, ?)",
@@ -136,15 +188,15 @@ class ContestStore:
 
     def settle_trial(self, upload: Upload, report: TrialReport) -> None:
         """An upload that passed takes the place of its entrant's entry."""
-        with self.transaction():
+        with self.writing():
             if self._uploads("id = ? AND state = 'waiting'", upload.id):
                 row = ("failed" if report.error else "passed", report.model_dump_json(), upload.id)
                 self._run("UPDATE uploads SET state = ?, trial = ? WHERE id = ?", *row)
                 if not report.error:
-                    self._set_playing(upload.entrant, upload.id)
+                    self._set("entrants", upload.entrant, playing=upload.id)
 
     def save_pair(self, a: Entry, b: Entry, terms: str, played: PlayedPair) -> None:
-        self._run(
+        self._write(
             "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(a.name, b.name, a.version, b.version, terms),
             *(json.dumps(played.showings), played.seconds, json.dumps(played.games), played.turns),
@@ -161,14 +213,53 @@ class ContestStore:
         rows = self._run(query, self.settings().terms, *pair)
         return _played(*rows[0][2:]) if rows else None
 
-    def _set_playing(self, entrant: int, upload: int | None) -> None:
-        self._run("UPDATE entrants SET playing = ? WHERE id = ?", upload, entrant)
-        self._run("UPDATE contest SET field = field + 1")
+    def editable_values(self) -> dict[tuple[str, int, str], object]:
+        """All that the organiser can change, by table, row and column."""
+        settings = self.settings().model_dump(mode="json", exclude={"rules_changed"})
+        values = {("settings", 1, name): value for name, value in settings.items()}
+        for table, columns in _EDITABLE.items():
+            for row, *cells in self._run(f"SELECT id, {', '.join(columns)} FROM {table}"):
+                values |= {(table, row, name): v for name, v in zip(columns, cells, strict=True)}
+        return values
+
+    def add_change(self, done: str, form: str | None, edits: Sequence[Edit]) -> Change:
+        row = (time.time(), done, form, json.dumps(edits) if edits else None)
+        self._write("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", *row)
+        return self.changes()[0]
+
+    def changes(self, form: str | None = None) -> list[Change]:
+        """Newest first: all, or the one that this form made."""
+        query = "SELECT id, time, done, edits NOT NULL FROM changes WHERE ? IS NULL OR form = ?"
+        return [Change(*row) for row in self._run(f"{query} ORDER BY id DESC", form, form)]
+
+    def revert(self, change: Change) -> bool:
+        """Writes back what the change replaced, unless any of that has changed again since."""
+        [[text]] = self._run("SELECT edits FROM changes WHERE id = ?", change.id)
+        edits, values = list(map(Edit._make, json.loads(text))), self.editable_values()
+        if any(values[edit[:3]] != edit.after for edit in edits):
+            return False
+        settings = {edit.column: edit.before for edit in edits if edit.table == "settings"}
+        self.save_settings(self.settings().changed(**settings))
+        try:
+            for table, row, column, before, _ in edits:
+                if column in _EDITABLE.get(table, ()):
+                    self._set(table, row, **{column: before})
+        except sqlite3.IntegrityError:  # Someone else has the name now.
+            return False
+        self._write("UPDATE changes SET edits = NULL WHERE id = ?", change.id)
+        return True
+
+    def _set(self, table: str, row: int, **values: object) -> None:
+        """For values that the director must hear of."""
+        with self.writing():
+            columns = ", ".join(f"{name} = ?" for name in values)
+            self._run(f"UPDATE {table} SET {columns} WHERE id = ?", *values.values(), row)
+            self._run("UPDATE contest SET field = field + 1")
 
     def _entrants(self, condition: str, *values: object) -> list[Entrant]:
         columns = "id, name, house, token_hash NOT NULL, playing"
-        query = f"SELECT {columns} FROM entrants WHERE {condition} ORDER BY folded_name"
-        return [Entrant(*row) for row in self._run(query, *values)]
+        query = f"SELECT {columns} FROM entrants WHERE {condition} AND NOT deleted"
+        return [Entrant(*row) for row in self._run(f"{query} ORDER BY folded_name", *values)]
 
     def _uploads(self, condition: str, *values: object) -> list[Upload]:
         columns = "id, entrant, version, time, filename, digest, state, trial"
@@ -179,19 +270,28 @@ class ContestStore:
         ]
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        return self._connection.execute(statement, values).fetchall()
+        with self._database() as database:
+            return database.execute(statement, values).fetchall()
 
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._thread, "connection"):
-            self._thread.connection = schema.connect(self.folder)
-        connection: sqlite3.Connection = self._thread.connection
-        return connection
+    def _write(self, statement: str, *values: object) -> None:
+        with self.writing():
+            self._run(statement, *values)
 
-
-def _folded(name: str) -> str:
-    """Names that differ only in letter case or in the form of a letter are one name."""
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+    @contextmanager
+    def _database(self) -> Iterator[Database]:
+        """Connections are kept for reuse, since opening one checks the whole file."""
+        if borrowed := getattr(self._thread, "database", None):
+            yield borrowed
+            return
+        try:
+            self._thread.database = self._idle.pop()
+        except IndexError:
+            self._thread.database = connect(self.folder / FILE, FORMAT, self._access)
+        try:
+            yield self._thread.database
+        finally:
+            self._idle.append(self._thread.database)
+            del self._thread.database
 
 
 def _played(showings: str, seconds: float, games: str = "[]", turns: bytes = b"") -> PlayedPair:

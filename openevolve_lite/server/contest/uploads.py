@@ -34,7 +34,7 @@ def require_allowed(store: ContestStore, entrant: Entrant) -> None:
         raise UploadRefused(403, "The contest is closed, and takes no more uploads.")
     recent = store.uploads_of(entrant, since=now - _HOUR)
     if len(recent) >= settings.uploads_per_hour:
-        wait = recent[-settings.uploads_per_hour].seconds_since_epoch + _HOUR - now
+        wait = recent[-settings.uploads_per_hour].time + _HOUR - now
         raise UploadRefused(
             429,
             f"The limit is {settings.uploads_per_hour:,} uploads an hour. "
@@ -43,13 +43,21 @@ def require_allowed(store: ContestStore, entrant: Entrant) -> None:
         )
 
 
-def accept(store: ContestStore, entrant: Entrant, filename: str, content: bytes) -> Upload:
-    """Stores the file to wait for its trial. None of it is run here."""
+def accept(
+    store: ContestStore, entrant: Entrant, filename: str, content: bytes, seen: int | None = None
+) -> Upload:
+    """Stores the file to wait for its trial. None of it is run here.
+
+    `seen` is the last version that the sender's page showed, by which a repeated form is known.
+    """
     if len(content) > store.settings().max_kb << 10:
         raise too_large(store.settings())
     entry = read_upload(entrant.name, filename, content)
     # Asked under the lock, so that uploads sent at once cannot pass the limit together.
-    with store.transaction():
+    with store.writing():
+        unseen = [] if seen is None else store.uploads_of(entrant)[seen:]
+        if unseen and unseen[-1].digest == entry.version:
+            return unseen[-1]
         require_allowed(store, entrant)
         return store.add_upload(entrant, shown_filename(filename), entry)
 

@@ -7,14 +7,14 @@ The token is looked up on every request, so a revoked link stops working at once
 import asyncio
 import hmac
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message
 
+from openevolve_lite.server.contest.names import MAX_LIST_BYTES
 from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.contest.uploads import UploadRefused, too_large
@@ -36,6 +36,26 @@ class Visitor:
         return self.is_organiser or (self.entrant is not None and self.entrant.id == entrant)
 
 
+class Form(dict[str, str]):
+    """A form's fields, of which a missing one is empty, and its file if it has one."""
+
+    # The name that the sender gave the file, and its content.
+    file: tuple[str, bytes] | None = None
+
+    def __missing__(self, field: str) -> str:
+        return ""
+
+    def required_file(self) -> tuple[str, bytes]:
+        if not self.file:
+            raise UploadRefused(422, "No file came. Send it as the field `file`: -F file=@mine.py")
+        return self.file
+
+
+def number_in(text: str) -> int:
+    """An id or a count from an address or a form. Any other text gives 0, which is no id."""
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
 def store_of(request: Request) -> ContestStore:
     store: ContestStore = request.app.state.store
     return store
@@ -46,6 +66,15 @@ def visitor_of(request: Request) -> Visitor:
     return Visitor(
         store.entrant_with(bearer or _cookie(request, ENTRANT)),
         store.is_organiser(bearer or _cookie(request, ORGANISER)),
+    )
+
+
+def organiser_token(request: Request) -> str:
+    """Refuses everyone but the organiser."""
+    if store_of(request).is_organiser(token := _bearer(request) or _cookie(request, ORGANISER)):
+        return token
+    raise HTTPException(
+        401, "Open the organiser's link first. `openevolve-lite organise link DIR` makes one."
     )
 
 
@@ -76,25 +105,26 @@ def form_key(request: Request, role: str) -> str:
     return hmac.new(_cookie(request, role).encode(errors="replace"), b"form", "sha256").hexdigest()
 
 
-async def read_own_form(request: Request, role: str | None) -> FormData:
+async def read_own_form(request: Request, role: str | None) -> Form:
     """A form that a page of ours sent: by the browser's word, and by its key if it has a role."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     foreign = HTTPException(403, "This form did not come from this site. Reload it and try again.")
     if site not in (None, "same-origin", "none"):
         raise foreign
-    if site is None and origin and urlsplit(origin).netloc != request.headers.get("host"):
+    if site is None and origin and origin.partition("://")[2] != request.headers.get("host"):
         raise foreign
-    form = await read_form(request, with_file=role is not None)
-    sent = text(form, "key").encode(errors="replace")
+    form = await read_form(request, role)
+    sent = form["key"].encode(errors="replace")
     if role and not hmac.compare_digest(sent, form_key(request, role).encode()):
         raise foreign
     return form
 
 
-async def read_form(request: Request, *, with_file: bool) -> FormData:
+async def read_form(request: Request, role: str | None) -> Form:
     """Stops reading as soon as the body is past the limit, whatever length it claimed."""
     settings = store_of(request).settings()
-    room = _FIELD_BYTES + (settings.max_kb << 10 if with_file else 0)
+    room = _FIELD_BYTES + (settings.max_kb << 10 if role else 0)
+    room += MAX_LIST_BYTES if role == ORGANISER else 0
     if int(request.headers.get("content-length", 0)) > room:
         raise too_large(settings)
 
@@ -107,28 +137,19 @@ async def read_form(request: Request, *, with_file: bool) -> FormData:
         return message
 
     try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            return await Request(request.scope, receive).form(max_files=1, max_fields=40)
+        async with (
+            asyncio.timeout(_BODY_SECONDS),
+            Request(request.scope, receive).form(max_files=1, max_fields=60) as sent,
+        ):
+            texts = {name: value for name, value in sent.items() if isinstance(value, str)}
+            form = Form({name: text.replace("\r\n", "\n").strip() for name, text in texts.items()})
+            if isinstance(file := sent.get("file"), UploadFile) and file.filename:
+                form.file = (file.filename, await file.read())
+            return form
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The form did not arrive in time. Send it again.") from None
     except (HTTPException, ValueError, LookupError) as error:
         raise UploadRefused(422, "Send one file, as the multipart field `file`.") from error
-
-
-def text(form: FormData, field: str) -> str:
-    value = form.get(field)
-    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
-
-
-async def file_in(form: FormData) -> tuple[str, bytes]:
-    """The name that the sender gave the file, and its content."""
-    file = form.get("file")
-    if not isinstance(file, UploadFile) or not file.filename:
-        raise UploadRefused(422, "No file came. Send it as the field `file`: -F file=@mine.py")
-    try:
-        return file.filename, await file.read()
-    finally:
-        await file.close()
 
 
 def _bearer(request: Request) -> str:

@@ -1,6 +1,7 @@
 """Puts the routes together, with the headers and the refusals that they share."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import suppress
 
 from starlette.applications import Starlette
@@ -11,10 +12,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.contest.uploads import UploadRefused
 from openevolve_lite.server.web import api, desk, entrant, public
-from openevolve_lite.server.web.rendering import page
+from openevolve_lite.server.web.rendering import SharedAnswer, page
 
 _LINGER_SECONDS = 10
 _HEADERS = {
@@ -29,13 +31,13 @@ _HEADERS = {
 }
 
 
-def contest_site(store: ContestStore, memory_mb: int) -> ASGIApp:
-    """`memory_mb` is the sandbox's limit, for the rules page."""
+def contest_site(store: ContestStore, confinement: SandboxSettings) -> ASGIApp:
     app = Starlette(
         routes=[*public.ROUTES, *api.ROUTES, *entrant.ROUTES, *desk.ROUTES],
         exception_handlers={HTTPException: _refuse, UsageError: _refuse},
     )
-    app.state.store, app.state.memory_mb, app.state.cache = store, memory_mb, {}
+    app.state.store, app.state.confinement = store, confinement
+    app.state.answers = defaultdict(SharedAnswer)
 
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -1,53 +1,69 @@
-"""The desk: the organiser's page, and the forms on it."""
+"""The desk: the organiser's pages, and the forms on them."""
 
+import hashlib
 import io
+import re
 import zipfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
-from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from openevolve_lite.commands.arena.setting import RuleChoices
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.conditions import PRESETS
-from openevolve_lite.ipd.game import Payoffs
+from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.players import library
-from openevolve_lite.server.contest import exports, organiser
-from openevolve_lite.server.contest.settings import read_deadline
-from openevolve_lite.server.contest.store import ContestStore
+from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.server.contest import changes, exports, names, organiser
+from openevolve_lite.server.contest.board import present_standings, stored_standings
+from openevolve_lite.server.contest.changes import Effect, Unconfirmed
+from openevolve_lite.server.contest.play import try_entry
 from openevolve_lite.server.contest.uploads import read_upload, shown_filename
-from openevolve_lite.server.web import access
-from openevolve_lite.server.web.access import ORGANISER, store_of, text, visitor_of
-from openevolve_lite.server.web.rendering import board_of, download, page
+from openevolve_lite.server.web import access, settings_form
+from openevolve_lite.server.web.access import ORGANISER, Form, store_of
+from openevolve_lite.server.web.rendering import board_caught_up, download, page
+from openevolve_lite.workers import open_pool
 
-_PLAIN_SETTINGS = ("title", "about", "max_kb", "uploads_per_hour", "max_entrants", "url")
+_LINK_JOBS = ("invite", "renew", "renew-all")
 
 
 def desk(request: Request) -> Response:
-    _require_organiser(request)
+    access.organiser_token(request)
     return _desk_page(request)
 
 
 async def act(request: Request) -> Response:
-    """Answers with the page itself, since new links can be shown this once only."""
-    _require_organiser(request)
+    access.organiser_token(request)
     form = await access.read_own_form(request, ORGANISER)
-    file = await access.file_in(form) if text(form, "job") == "house-file" else ("", b"")
-    return await run_in_threadpool(_answer, request, form, file)
+    response = await run_in_threadpool(_answer, request, form)
+    await board_caught_up(request)
+    return response
+
+
+def links_page(request: Request) -> Response:
+    entrants = [each for each in store_of(request).entrants() if not each.house]
+    return _page(request, "links.html", entrants=entrants, links=_links(request))
+
+
+def links_csv(request: Request) -> Response:
+    rows = [{"name": name, "link": link} for name, link in _links(request).items()]
+    return download(as_csv(rows), "links.csv", "text/csv")
 
 
 def standings_csv(request: Request) -> Response:
-    _require_organiser(request)
-    return download(exports.standings_csv(store_of(request)), "standings.csv", "text/csv")
+    access.organiser_token(request)
+    store = store_of(request)
+    return download(
+        exports.standings_csv(store, present_standings(store)), "standings.csv", "text/csv"
+    )
 
 
 def field_zip(request: Request) -> Response:
-    _require_organiser(request)
+    access.organiser_token(request)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in exports.exported_files(store_of(request)).items():
@@ -55,89 +71,143 @@ def field_zip(request: Request) -> Response:
     return download(packed.getvalue(), "field.zip", "application/zip")
 
 
-def _answer(request: Request, form: FormData, file: tuple[str, bytes]) -> Response:
-    store = store_of(request)
+def _answer(request: Request, form: Form) -> Response:
+    """A question, a refusal, or a redirect to a page that says what was done.
+
+    A form holds the number of the last change that its page knew of. So two forms with the same
+    content are one form sent twice, by a double click, a reload or Back.
+    """
+    store, job = store_of(request), form["job"]
+    agreement = form.pop("agreement", "")
+    identity = hashlib.sha256(repr((sorted(form.items()), form.file)).encode()).hexdigest()
     try:
-        if text(form, "job") != "invite":
-            return _desk_page(request, done=_do(store, form, file))
-        names = [line for line in text(form, "names").splitlines() if line.strip()]
-        tokens = organiser.invite(store, names or [""])
-    except UsageError as error:
-        return _desk_page(request, 422, error=str(error), typed=form)
-    settings = store.settings().changed(address=str(request.base_url))
-    return _desk_page(request, links={name: settings.link(each) for name, each in tokens.items()})
-
-
-def _do(store: ContestStore, form: FormData, file: tuple[str, bytes]) -> str:
-    """Does the form's job, and says what was done."""
-    name = text(form, "name")
-    match text(form, "job"):
-        case "settings":
-            organiser.configure(store, **_settings(form))
-            return "Saved the settings."
-        case "house-library":
-            # Not `read_entry`: a name sent to the site must not make it read a file.
-            return f"Added {organiser.add_house_player(store, library.entry_of(name))}."
-        case "house-file":
-            entry = read_upload(PurePath(shown_filename(file[0])).stem, *file)
-            return f"Added {organiser.add_house_player(store, entry, name)}."
-        case "revoke":
-            organiser.revoke(store, name)
-            return f"Revoked the link of {name}. Invite them again to make a new one."
-        case "remove":
-            organiser.remove(store, name)
-            return f"Removed the entry of {name}."
-        case "close":
-            organiser.close(store)
-            return "The contest is closed."
-        case "reopen":
-            organiser.reopen(store)
-            return "The contest is open."
-        case "publish":
-            organiser.publish(store)
-            return "The code is published."
-    raise UsageError("There is no such job. Reload the page.")
-
-
-def _settings(form: FormData) -> dict[str, object]:
-    typed = {name: text(form, name) or None for name in vars(RuleChoices())}
-    try:
-        choices = TypeAdapter(RuleChoices).validate_python(typed)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(f"The value of {fault['loc'][0]} is wrong. {fault['msg']}.") from error
-    return {name: text(form, name) for name in _PLAIN_SETTINGS} | {
-        "choices": choices,
-        "payoffs": {name: text(form, name) for name in Payoffs.model_fields},
-        "deadline": read_deadline(text(form, "deadline")),
-    }
-
-
-def _desk_page(request: Request, status: int = 200, **outcome: object) -> Response:
-    store = store_of(request)
-    entrants = [(each, store.uploads_of(each)) for each in store.entrants()]
-    return page(
-        request,
-        "desk.html",
-        status,
-        entrants=entrants,
-        places={place.name: place for place in board_of(request).places},
-        presets=PRESETS,
-        key=access.form_key(request, ORGANISER),
-        **{"done": None, "error": None, "links": {}, "typed": {}} | outcome,
-    )
-
-
-def _require_organiser(request: Request) -> None:
-    if not visitor_of(request).is_organiser:
-        raise HTTPException(
-            401, "Open the organiser's link first. `openevolve-lite organise link DIR` makes one."
+        if job == "preview":
+            pasted = (
+                names.list_text(shown_filename(form.file[0]), form.file[1]) if form.file else ""
+            )
+            return _preview_page(request, names.read_names(pasted or form["names"]))
+        change = changes.carry_out(store, _job(request, form), agreement, identity)
+    except Unconfirmed as question:
+        return _page(
+            request, "confirm.html", question=question, form=form, is_stale=bool(agreement)
         )
+    except UsageError as error:
+        message = re.sub(r"--([a-z-]+)", settings_form.label_of, str(error))
+        if job == "invite":
+            return _preview_page(request, _lines(form["names"]), message)
+        return _desk_page(request, message, form)
+    return RedirectResponse(f"/organiser{'/links' * (job in _LINK_JOBS)}?done={change.id}", 303)
+
+
+def _job(request: Request, form: Form) -> Callable[[], Effect]:
+    """A house player's trial is played here, before the job takes the store's lock."""
+    store, secret = store_of(request), access.organiser_token(request)
+    if form["job"] in ("house-library", "house-file"):
+        entry = _house_entry(form)
+        with open_pool(1) as pool:
+            terms = (store.settings().conditions, request.app.state.confinement)
+            report = pool.submit(try_entry, entry, *terms).result()
+        return lambda: organiser.add_house_players(store, [(entry, report)])
+
+    def job() -> Effect:
+        entrant = store.entrant(access.number_in(form["entrant"]))
+        match form["job"]:
+            case "settings":
+                return organiser.configure(store, **settings_form.edits(form, store.settings()))
+            case "invite" if invited := _lines(form["names"]):
+                return organiser.invite(store, invited, secret)
+            case "renew-all":
+                linked = [each.name for each in store.entrants() if each.has_link]
+                return organiser.invite(store, linked, secret, renew=True)
+            case "renew" if entrant:
+                return organiser.invite(store, [entrant.name], secret, renew=True)
+            case "rename" if entrant:
+                return organiser.rename(store, entrant, form["name"])
+            case "revoke" if entrant:
+                return organiser.revoke(store, entrant)
+            case "remove" if entrant:
+                return organiser.remove(store, entrant)
+            case "delete" if entrant:
+                return organiser.delete(store, entrant)
+            case "close":
+                return organiser.close(store)
+            case "reopen":
+                return organiser.reopen(store)
+            case "publish":
+                return organiser.publish(store)
+            case "undo":
+                return changes.undo(store, access.number_in(form["change"]))
+        raise UsageError("Nothing was done: the form was empty, or its page was out of date.")
+
+    return job
+
+
+def _house_entry(form: Form) -> Entry:
+    if form["job"] == "house-library":
+        # Not `read_entry`: a name sent to the site must not make it read a file.
+        return library.entry_of(form["name"])
+    filename, content = form.required_file()
+    entry = read_upload(PurePath(shown_filename(filename)).stem, filename, content)
+    return replace(entry, name=form["name"] or entry.name)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _links(request: Request) -> dict[str, str]:
+    store = store_of(request)
+    settings = store.settings().changed(address=str(request.base_url))
+    tokens = store.tokens(access.organiser_token(request))
+    return {name: settings.link(token) for name, token in tokens.items()}
+
+
+def _preview_page(request: Request, listed: list[str], error: str = "") -> Response:
+    linked = {names.folded(each.name) for each in store_of(request).entrants() if each.has_link}
+    known = [name for name in listed if names.folded(name) in linked]
+    return _page(request, "preview.html", error, names=listed, known=known)
+
+
+def _desk_page(request: Request, error: str = "", typed: Form | None = None) -> Response:
+    store, typed = store_of(request), typed or Form()
+    with store.snapshot():
+        return _page(
+            request,
+            "desk.html",
+            error,
+            entrants=[(each, store.uploads_of(each)) for each in store.entrants()],
+            standings=stored_standings(store),
+            presets=PRESETS,
+            typed=typed,
+            labels=settings_form.LABELS,
+            stored=(stored := settings_form.stored(store.settings())),
+            values=stored | settings_form.edited(typed),
+        )
+
+
+def _page(request: Request, template: str, error: str = "", **data: object) -> Response:
+    history, wanted = store_of(request).changes(), request.query_params.get("done")
+    response = page(
+        request,
+        template,
+        422 if error else 200,
+        error=error,
+        history=history,
+        done=next((each for each in history if str(each.id) == wanted), None),
+        key=access.form_key(request, ORGANISER),
+        **data,
+    )
+    if template in ("confirm.html", "preview.html"):
+        # Back can show the answer to a form only if the browser may keep it.
+        response.headers["Cache-Control"] = "private, no-cache"
+    return response
 
 
 ROUTES = [
     Route("/organiser", desk),
     Route("/organiser", act, methods=["POST"]),
+    Route("/organiser/links", links_page),
+    Route("/organiser/links.csv", links_csv),
     Route("/organiser/standings.csv", standings_csv),
     Route("/organiser/field.zip", field_zip),
 ]

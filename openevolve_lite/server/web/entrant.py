@@ -8,12 +8,13 @@ from starlette.routing import Route
 
 from openevolve_lite.ipd.arena.traces import folded
 from openevolve_lite.server.contest import uploads
+from openevolve_lite.server.contest.board import stored_standings
 from openevolve_lite.server.contest.exports import suffix_of
 from openevolve_lite.server.contest.play import transcript
 from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.web import access
 from openevolve_lite.server.web.access import ENTRANT, ORGANISER, store_of, visitor_of
-from openevolve_lite.server.web.rendering import board_of, download, page
+from openevolve_lite.server.web.rendering import download, page
 
 TURNS_A_PAGE = 1000
 _SHOWN_CODE_BYTES = 100_000
@@ -21,19 +22,25 @@ _PRIVATE = "Only its entrant may see this before the code is published."
 
 
 async def sign_in_page(request: Request) -> Response:
-    return page(request, "enter.html", visitor=visitor_of(request), error=None)
+    return page(request, "enter.html", error="", other=None)
 
 
 async def sign_in(request: Request) -> Response:
     form, store = await access.read_own_form(request, None), store_of(request)
-    token = access.text(form, "token").rpartition("#")[2]
-    if store.entrant_with(token):
+    token = form["token"].rpartition("#")[2]
+    if entrant := store.entrant_with(token):
         role, home = ENTRANT, "/me"
+        present = visitor_of(request).entrant
+        # Someone else's link must not quietly take the place of the visitor's own.
+        if present and present.id != entrant.id and not form["switch"]:
+            return page(
+                request, "enter.html", error="", present=present, other=entrant, token=token
+            )
     elif store.is_organiser(token):
         role, home = ORGANISER, "/organiser"
     else:
         error = "That link was mistyped or revoked. Ask the organiser for a new one."
-        return page(request, "enter.html", 401, visitor=visitor_of(request), error=error)
+        return page(request, "enter.html", 401, error=error, other=None)
     response = RedirectResponse(home, 303)
     access.sign_in(request, response, role, token)
     return response
@@ -55,7 +62,7 @@ def own_page(request: Request) -> Response:
 def entrant_page(request: Request) -> Response:
     entrant = _entrant(request, "entrant")
     if not (entrant.playing or visitor_of(request).may_read_all_of(entrant.id)):
-        raise HTTPException(404)
+        raise HTTPException(404, "There is no such entry in the contest.")
     return _entrant_page(request, entrant)
 
 
@@ -64,9 +71,9 @@ async def upload(request: Request) -> Response:
     if entrant is None:
         raise HTTPException(401, "Open your personal link first.")
     try:
-        uploads.require_allowed(store, entrant)
-        file = await access.file_in(await access.read_own_form(request, ENTRANT))
-        await run_in_threadpool(uploads.accept, store, entrant, *file)
+        form = await access.read_own_form(request, ENTRANT)
+        seen = access.number_in(form["seen"])
+        await run_in_threadpool(uploads.accept, store, entrant, *form.required_file(), seen)
     except uploads.UploadRefused as refusal:
         return await run_in_threadpool(_entrant_page, request, entrant, refusal)
     return RedirectResponse("/me", 303)
@@ -121,12 +128,16 @@ def game_page(request: Request) -> Response:
 def _entrant_page(
     request: Request, entrant: Entrant, refusal: uploads.UploadRefused | None = None
 ) -> Response:
-    store, visitor, board = store_of(request), visitor_of(request), board_of(request)
+    store, visitor = store_of(request), visitor_of(request)
     private = visitor.may_read_all_of(entrant.id)
     shows_all = private or store.settings().published
-    places = {place.name: place for place in board.shown(published=shows_all)}
+    with store.snapshot():
+        entrant = store.entrant(entrant.id) or entrant
+        standings, pairs = stored_standings(store), store.pairs(entrant.name)
+        versions = store.uploads_of(entrant)[::-1] if private else []
+    places = {row.name: row for row in standings.rows(with_errors=False)}
     meetings = []
-    for pair, played in store.pairs(entrant.name).items():
+    for pair, played in pairs.items():
         side = pair.index(entrant.name)
         if (other := places.get(pair[1 - side])) and not other.disqualified:
             meetings.append((other, played.showings[side], played.showings[1 - side]))
@@ -140,10 +151,10 @@ def _entrant_page(
         entrant=entrant,
         is_own=visitor.entrant is not None and visitor.entrant.id == entrant.id,
         shows_all=shows_all,
-        board=board,
-        place=places.get(entrant.name),
+        standings=standings,
+        place=standings.row_of(entrant),
         meetings=sorted(meetings, key=lambda row: (row[0].rank or len(places), row[0].name)),
-        versions=store.uploads_of(entrant)[::-1] if private else [],
+        versions=versions,
         has_code=bool(source),
         code=source.decode(errors="replace") if is_text else None,
         key=access.form_key(request, ENTRANT),
@@ -158,9 +169,9 @@ def _entrant(request: Request, parameter: str) -> Entrant:
 
 
 def _number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise HTTPException(404)
-    return int(text)
+    if number := access.number_in(text):
+        return number
+    raise HTTPException(404)
 
 
 ROUTES = [

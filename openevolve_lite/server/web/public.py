@@ -6,31 +6,28 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY
+from openevolve_lite.report.render import live_script
+from openevolve_lite.server.contest.board import stored_standings
 from openevolve_lite.server.contest.play import PARTNERS
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.web.access import store_of
-from openevolve_lite.server.web.rendering import (
-    asset,
-    board_of,
-    cached,
-    download,
-    page,
-    render_page,
-)
+from openevolve_lite.server.web.rendering import asset, download, page, render_page, shared
 
 
 async def standings(request: Request) -> Response:
+    return await _board_page(request, "standings.html")
+
+
+async def head_to_head(request: Request) -> Response:
+    return await _board_page(request, "map.html")
+
+
+async def _board_page(request: Request, template: str) -> Response:
     def make() -> str:
-        store, board = store_of(request), board_of(request)
-        places = board.shown(published=store.settings().published)
-        waiting = store.revision().waiting_uploads
-        return render_page(request, "standings.html", board=board, places=places, waiting=waiting)
+        with store_of(request).snapshot():
+            return render_page(request, template, standings=stored_standings(store_of(request)))
 
-    return cached(request, make)
-
-
-def head_to_head(request: Request) -> Response:
-    return cached(request, lambda: render_page(request, "map.html", board=board_of(request)))
+    return await shared(request, make)
 
 
 async def rules(request: Request) -> Response:
@@ -42,7 +39,7 @@ async def rules(request: Request) -> Response:
         partners=PARTNERS,
         forfeits=FORFEITS_TO_DISQUALIFY,
         address=address,
-        memory_mb=request.app.state.memory_mb,
+        memory_mb=request.app.state.confinement.memory_mb,
     )
 
 
@@ -54,11 +51,12 @@ async def starter(request: Request) -> Response:
 
 async def style(request: Request) -> Response:
     sheets = (("report.render", "report.css"), ("server.web", "site.css"))
-    return cached(request, lambda: "".join(asset(*sheet) for sheet in sheets), "text/css")
+    return await shared(request, lambda: "".join(asset(*sheet) for sheet in sheets), "text/css")
 
 
 async def script(request: Request) -> Response:
-    return cached(request, lambda: asset("server.web", "site.js"), "text/javascript")
+    own = asset("server.web", "site.js")
+    return await shared(request, lambda: f"{live_script()}{own}", "text/javascript")
 
 
 ROUTES = [

@@ -1,0 +1,50 @@
+import csv
+import io
+from itertools import combinations
+
+import pytest
+
+from openevolve_lite.ipd.arena.exports import as_csv
+from openevolve_lite.ipd.arena.results import Scoreline, Series
+from openevolve_lite.server.contest.board import Standings, make_board
+from openevolve_lite.server.contest.records import Entrant
+from openevolve_lite.server.contest.settings import ContestSettings
+
+
+def series(a, b):
+    return Series((Scoreline(1, (a, b)),) * 2).showings()
+
+
+def test_an_entry_has_no_rank_until_it_has_played_half_of_its_pairs():
+    entrants = [Entrant(at, name, False, True, at) for at, name in enumerate("abcz", 1)]
+    results = dict.fromkeys(combinations("abc", 2), series(3, 3))
+
+    def rows():
+        board, _ = make_board(entrants, results, ContestSettings())
+        return [
+            (row.name, row.rank, row.score, row.error, row.played, row.to_play, row.provisional)
+            for row in Standings(board, 0).rows(with_errors=False)
+        ]
+
+    results["a", "z"] = series(0, 5)
+    assert rows() == [
+        ("b", 1, 3, None, 2, 1, True),
+        ("c", 1, 3, None, 2, 1, True),
+        ("a", 3, 2, 0, 3, 0, True),
+        ("z", None, None, None, 1, 2, True),
+    ]
+    results["b", "z"] = series(0, 5)
+    assert rows()[0] == ("z", 1, 5, None, 2, 1, True)
+    results["c", "z"] = series(0, 5)
+    assert rows()[0] == ("z", 1, 5, 0, 3, 0, False)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_is_a_formula_whatever_separates_cells(separator):
+    texts = ["x;=1+1;", " =1", 'x";@a', "x\t+1", "x\n-1", "x,=1", "Müller"]
+    content = as_csv([{"name": text, "rank": 1, "why": text} for text in texts]).encode()
+    assert content.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=separator))
+    assert not [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
+    if separator == ",":
+        assert [row[0].lstrip("'") for row in rows[1:]] == texts
