@@ -1,7 +1,9 @@
-"""`ask` and `tell`: a person or a coding agent as the mutator."""
+"""`ask`, `try` and `tell`: a person or a coding agent as the mutator."""
 
-import dataclasses
 import shlex
+import sys
+import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,12 +12,34 @@ from typer import Argument, Option
 from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
+from openevolve_lite.folding import fold
+from openevolve_lite.search.running.observer import Observer, RunProgress
 
 if TYPE_CHECKING:
-    from openevolve_lite.search.running.external import Verdict
+    from openevolve_lite.search.mutators.llm.verdict import Verdict
+    from openevolve_lite.search.running.external import Standing
 
 # One worker is ready soonest, and one reply gives little to do.
 Workers = Annotated[int, Option(min=1, help="Processes. More help only a slow evaluator.")]
+_CHANGES_SHOWN = 12
+
+
+class _Progress(Observer):
+    """Says now and then that the run is at work, so that a long tuning is not taken for a hang."""
+
+    def __init__(self) -> None:
+        self._steps, self._due = 0, time.monotonic() + terminal.PLAIN_LINE_SECONDS
+
+    def notice(self, text: str) -> None:
+        terminal.note(text)
+
+    def progressed(self, progress: RunProgress) -> None:
+        self._steps += 1
+        if self._steps > 1 and time.monotonic() >= self._due:
+            self._due = time.monotonic() + terminal.PLAIN_LINE_SECONDS
+            terminal.note(
+                f"Tuning and scoring: {self._steps} steps, best {progress.best_score:.4f}"
+            )
 
 
 def ask(
@@ -25,71 +49,138 @@ def ask(
     workers: Workers = 1,
 ) -> None:
     """Print a run's next prompt, for `tell` to answer. Starts the run if it is new."""
-    from openevolve_lite.cli.progress import Notices
-    from openevolve_lite.commands import runs
+    from openevolve_lite.commands import agents
     from openevolve_lite.search import store
+    from openevolve_lite.search.running import run
 
     if not (folder / store.FILE).exists():
-        runs.begin_asking(folder, options.read_config(config).changed(random_seed=seed))
+        run.create(folder, options.read_config(config).changed(random_seed=seed))
     elif config or seed is not None:
         terminal.note(f"{folder} has begun, so it keeps its own config and seed.")
-    question = runs.ask(folder, Notices(), workers)
+    question = agents.ask(folder, _Progress(), workers)
     terminal.say(f"{question.system}\n\n{question.prompt}")
+
+
+def try_(
+    folder: options.Run,
+    draft: Annotated[
+        Path, Argument(metavar="FILE", help="A reply or a whole program; - for standard input.")
+    ],
+    case: Annotated[
+        list[str] | None, Option(help="Show this case's trace. Give it again for more.")
+    ] = None,
+    workers: Workers = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Score a draft against the program in the run's prompt, and record nothing."""
+    from openevolve_lite.commands import agents
+
+    text = _read(draft)
+    verdict, traces = agents.rehearse(folder, text, draft.suffix, case or (), _Progress(), workers)
+    if as_json:
+        return terminal.say_json(asdict(verdict) | {"traces": [each._asdict() for each in traces]})
+    _show(verdict, "Draft")
+    for trace in traces:
+        terminal.say(f"{trace.case}, on the latest seed:")
+        terminal.say(f"  parent {trace.parent_score:.3f}: {fold(trace.parent, sys.maxsize)}")
+        if trace.draft_score is not None:
+            terminal.say(f"  draft  {trace.draft_score:.3f}: {fold(trace.draft, sys.maxsize)}")
 
 
 def tell(
     folder: options.Run,
-    reply: Annotated[Path, Argument(metavar="REPLY_FILE", help="The answer to the last `ask`.")],
+    reply: Annotated[
+        Path,
+        Argument(metavar="REPLY_FILE", help="The answer to the last `ask`; - for standard input."),
+    ],
     author: Annotated[str, Option(help="Who replied, for the lineage.")] = "",
     workers: Workers = 1,
     as_json: options.Json = False,
 ) -> None:
     """Apply and score a reply to the last prompt, and say what it changed."""
-    from openevolve_lite.cli.progress import Notices
-    from openevolve_lite.commands import runs
-    from openevolve_lite.llm.reply import MAX_REPLY_CHARACTERS, storable_text
+    from openevolve_lite.commands import agents, runs
+    from openevolve_lite.llm.reply import storable_text
+
+    said: list[Standing] = []
+
+    def announce(verdict: "Verdict", standing: "Standing") -> None:
+        said.append(standing)
+        if as_json:
+            terminal.say_json(asdict(verdict) | asdict(standing))
+        else:
+            _show(verdict, "Program")
+            if standing.repair:
+                terminal.say(
+                    "The next prompt shows the failed program, for one attempt to mend it."
+                )
+            terminal.say(f"The best so far is {_best(standing)}.")
+            terminal.say(f"Iterations so far: {standing.iterations:,}.")
+        sys.stdout.flush()
 
     runs.stored_config(folder)
-    text = storable_text(read_text(reply, MAX_REPLY_CHARACTERS))
-    if not text.strip():
-        raise UsageError(f"{reply} is empty. Write your reply to the prompt there.")
-    verdict = runs.tell(folder, text, storable_text(author), Notices(), workers)
-    if as_json:
-        terminal.say_json(dataclasses.asdict(verdict))
-    else:
-        _show(verdict)
+    last = agents.tell(folder, _read(reply), storable_text(author), announce, _Progress(), workers)
+    if last.best_program != said[0].best_program:
+        terminal.note(f"After tuning and more seeds, the best is {_best(last)}.")
+    if not as_json:
         terminal.say(f"Next: openevolve-lite ask {shlex.quote(str(folder))}")
 
 
-def _show(verdict: "Verdict") -> None:
+def _read(path: Path) -> str:
+    from openevolve_lite.llm.reply import MAX_REPLY_CHARACTERS, storable_text
+
+    if path != Path("-"):
+        text = read_text(path, MAX_REPLY_CHARACTERS)
+    elif len(data := sys.stdin.buffer.read(MAX_REPLY_CHARACTERS + 1)) > MAX_REPLY_CHARACTERS:
+        raise UsageError(f"The reply is larger than the limit of {MAX_REPLY_CHARACTERS:,} bytes.")
+    else:
+        try:
+            text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            raise UsageError("Standard input is not UTF-8 text.") from error
+    if not text.strip():
+        where = "Standard input" if path == Path("-") else path
+        raise UsageError(f"{where} is empty. Give your reply to the prompt there.")
+    return storable_text(text)
+
+
+def _show(verdict: "Verdict", noun: str) -> None:
     if found := verdict.comparison:
         terminal.say(
-            f"Program {verdict.step} scores {found.after:.4f}: {found.after - found.before:+.4f} "
-            f"against its parent, program {verdict.parent}."
+            f"{noun} {verdict.step} scores {found.after:.4f}: "
+            f"{_gain(found.gain, found.standard_error)} against its parent, "
+            f"program {verdict.parent}, on the same seeds."
         )
-        if found.changes:
-            rows = [
-                [each.case, f"{each.before:.3f}", f"{each.after:.3f}", f"{each.by:+.3f}"]
-                for each in found.changes
-            ]
+        largest = sorted(found.changes, key=lambda each: -abs(each.by))[:_CHANGES_SHOWN]
+        if rows := [
+            [each.case, f"{each.before:.3f}", f"{each.after:.3f}", f"{each.by:+.3f}"]
+            for each in found.changes
+            if each in largest
+        ]:
             terminal.say_table(["case", ">parent", ">child", ">change"], rows)
         if found.changes or found.unchanged:
             better = sum(each.by > 0 for each in found.changes)
+            rest = " The table has the largest changes, and --json all of them."
             terminal.say(
                 f"Better on {better}, worse on {len(found.changes) - better}, "
-                f"the same on {found.unchanged}."
+                f"the same on {found.unchanged}.{rest if len(found.changes) > len(rows) else ''}"
             )
     else:
-        terminal.say(f"Step {verdict.step} failed. {verdict.error}")
+        terminal.say(f"{noun} {verdict.step} failed. {verdict.error}")
     if verdict.children[1:]:
         terminal.say("Each variant against the parent:")
         for child in verdict.children:
-            result = f"failed ({child.error})" if child.gain is None else f"{child.gain:+.4f}"
-            terminal.say(f"  Program {child.step}, {result}: {child.idea}")
-    if verdict.repair:
-        terminal.say("The next prompt shows the failed program, for one attempt to mend it.")
-    terminal.say(f"The best so far is program {verdict.best_program}: {verdict.best_score:.4f}.")
-    terminal.say(f"Iterations so far: {verdict.iterations:,}.")
+            failure = f"failed ({child.error})"
+            result = failure if child.gain is None else _gain(child.gain, child.standard_error)
+            terminal.say(f"  {noun} {child.step}, {result}: {child.idea}")
 
 
-COMMANDS = [ask, tell]
+def _gain(gain: float, standard_error: float | None) -> str:
+    return f"{gain:+.4f}" + ("" if standard_error is None else f" ± {standard_error:.4f}")
+
+
+def _best(standing: "Standing") -> str:
+    return f"program {standing.best_program}: {standing.best_score:.4f}"
+
+
+try_.__name__ = "try"
+COMMANDS = [ask, try_, tell]

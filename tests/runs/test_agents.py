@@ -1,11 +1,14 @@
 """`ask` and `tell`."""
 
+import io
 import json
 
 import pytest
 from projects import calls, cli, edit, export, guessing, status
 
+from openevolve_lite.commands import agents
 from openevolve_lite.search import store
+from openevolve_lite.search.running.observer import Observer
 
 pytestmark = pytest.mark.slow
 GREEDY = {"num_islands": 1, "exploitation_ratio": 1, "elite_selection_ratio": 0}
@@ -96,3 +99,55 @@ def test_each_variant_is_told_with_its_idea_and_the_best_leads(tmp_path, run):
     assert [each["idea"] for each in children] == list(lines)
     assert [each["gain"] and round(each["gain"]) for each in children] == [-1, None, 8]
     assert (verdict["best_program"], verdict["iterations"]) == (children[2]["step"], 1)
+    assert verdict["step"] == children[2]["step"]
+    assert verdict["comparison"]["after"] == verdict["best_score"]
+    assert [each["case"] for each in verdict["comparison"]["changes"]] == ["east"]
+
+
+def test_try_says_what_tell_will_say_and_records_nothing(tmp_path, run, monkeypatch):
+    config = guessing(tmp_path, seeds=["1, 1, 1, 1"], prompt={"opponent_names": False})
+    reply = edit(cli("ask", run, "-c", config).out, "return [1, 9, 1, 1]")
+    before = {path.name: path.read_bytes() for path in run.iterdir()}
+
+    def piped(*arguments):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(reply.encode("utf-8-sig"))))
+        return json.loads(cli(*arguments, "--json").out)
+
+    tried = piped("try", run, "-", *(f"--case={number}" for number in (1, 2, 3, 4)))
+    # Each seed adds its own luck to both programs, which pairing takes out.
+    assert (tried["gain"], tried["standard_error"]) == pytest.approx((8, 0))
+    label = tried["comparison"]["changes"][0]["case"]
+    assert (label, -13, "guessed 1", -5, "guessed 9") in [(*t.values(),) for t in tried["traces"]]
+    assert "east" not in str(tried)
+
+    (draft := tmp_path / "draft.py").write_text("def guess():\n    return [1, 1, 1, 1]\n")
+    said = cli("try", run, draft, "--case", label.upper()).out
+    assert "+0.0000 ± 0.0000" in said and "draft  -13.000: guessed 1" in said
+    assert "no case east" in cli("try", run, draft, "--case", "east", expect=2).err
+    draft.write_text(reply.replace("9", "oops"))
+    assert "NameError" in json.loads(cli("try", run, draft, "--json").out)["error"]
+    assert {path.name: path.read_bytes() for path in run.iterdir()} == before
+    assert piped("tell", run, "-")["comparison"] == tried["comparison"]
+
+
+def test_the_verdict_comes_before_the_tuning(tmp_path, run):
+    config = guessing(tmp_path, seeds=["1, 1, 1, 1"], search={"tuning": True})
+    reply = edit(cli("ask", run, "-c", config).out, "return [1, 9, 1, 1]  # tune 5..20")
+    heard = []
+
+    def announce(verdict, standing):
+        heard.append((verdict.step, standing.best_program, export(run)[-1]["id"]))
+
+    last = agents.tell(run, reply, "", announce, Observer(), 1)
+    [(step, best, latest)] = heard
+    assert step == best == latest < last.best_program
+
+
+def test_words_without_code_are_no_idea_and_a_services_notice_is_no_reply(tmp_path, run):
+    reply, prompt = tmp_path / "reply.txt", cli("ask", run, "-c", guessing(tmp_path)).out
+    reply.write_text("Usage limit reached")
+    assert "stays open" in cli("tell", run, reply, expect=2).err
+    assert cli("ask", run).out == prompt and not calls(run)
+    reply.write_text("Good morning.")
+    cli("tell", run, reply)
+    assert "Good morning" not in cli("ask", run).out

@@ -124,6 +124,9 @@ class WhatIfBench:
             return [""] * len(self.outcomes[match])
         seed = self.samples[match].luck.seeds[0]
         numbers = self._parent.deciding_lines(self.rules, seed, self.outcomes[match])
+        # Where one line makes every move, naming it says nothing.
+        if self._parent.code.count("return ") < 2:
+            return [""] * len(numbers)
         quotes = {number: _quoted(self._parent.code, number) for number in set(numbers)}
         return [quotes[number] for number in numbers]
 

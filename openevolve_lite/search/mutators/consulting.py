@@ -24,8 +24,6 @@ from openevolve_lite.seeding import derive_rng
 
 # A repair of these would take long, or is no small mending.
 _BEYOND_REPAIR = frozenset({"timeout", "too_long"})
-# The children of one reply are compared on so many trials, since most are not worth more.
-_FIRST_TRIALS = 2
 
 
 class Consulting(Mutator):
@@ -51,13 +49,11 @@ class Consulting(Mutator):
         workshop, prompter, material = self.workshop, self._prompter, gather(self.workshop, plan)
         reply = workshop.store.reply(plan.number, 0)
         reply = reply or await self._consult(await self._question(plan, material))
-        shared = [each for each in plan.trials if each in material.parent.scores] or plan.trials
-        heat = replace(plan, trials=tuple(shared[-_FIRST_TRIALS:]))
         tryout = Tryout(
             material,
             workshop.parent(plan).code,
             prompter.allows_bare_reply(material.suffix),
-            functools.partial(self._score, heat, prompter.room(material)),
+            functools.partial(self._score, plan, prompter.room(material)),
         )
         try:
             variants = read_variants(answer_of(reply))
@@ -70,7 +66,7 @@ class Consulting(Mutator):
             if not first.error_kind:
                 # The variants that build on the first get another chance too.
                 children = await tryout.children(_credited_to(reply), variants, first)
-        return await self._with_best_completed(await tryout.noted(variants, children), plan)
+        return await tryout.noted(variants, children)
 
     async def _question(self, plan: Plan, material: Material) -> Question:
         prompter = self._prompter
@@ -117,20 +113,6 @@ class Consulting(Mutator):
             reason = f"{length:,} characters; prompt.max_characters leaves room for {room:,}"
             return child.failed("too_long", reason)
         return await self.workshop.score(child, plan)
-
-    async def _with_best_completed(self, children: list[Outcome], plan: Plan) -> list[Outcome]:
-        """The best child plays the plan's other trials too. The planner may race further ones."""
-        if not (scored := [each for each in children if each.evaluations]):
-            return children
-        best = max(scored, key=lambda each: each.score or 0)
-        played = {each.trial for each in best.evaluations}
-        if not (rest := [each for each in self.workshop.trials(plan) if each.number not in played]):
-            return children
-        done = await self.workshop.score_on(best, rest)
-        if not done.error_kind:
-            every = sorted((*best.evaluations, *done.evaluations), key=lambda each: each.trial)
-            done = replace(done, evaluations=tuple(every))
-        return [done if each is best else each for each in children]
 
 
 def _credited_to(reply: Reply) -> Outcome:

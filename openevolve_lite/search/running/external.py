@@ -1,134 +1,203 @@
-"""`ask` and `tell`: the run goes on until it needs a reply, and stops there."""
+"""`ask`, `tell` and `try`: the run goes on until it needs a reply, and stops there."""
 
-import dataclasses
 import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.llm import Reply
 from openevolve_lite.search import history
 from openevolve_lite.search.mutators.consulting import ExternalMutator
-from openevolve_lite.search.mutators.llm.comparison import Comparison, compare
 from openevolve_lite.search.mutators.llm.ideas import read_note
+from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.names import Mask
-from openevolve_lite.search.running.observer import Observer
+from openevolve_lite.search.mutators.llm.verdict import Child, Verdict
+from openevolve_lite.search.running.loop import Loop
+from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.running.start import Crew, started
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import Question, Unanswered
+from openevolve_lite.search.steps import Outcome, Plan, Question, Unanswered
 from openevolve_lite.search.store import StepRow, Store
 
 
-@dataclasses.dataclass(frozen=True)
-class ChildResult:
-    step: int
-    # Its score less its parent's. None if it failed.
-    gain: float | None
-    error: str | None
-    # What the reply said that it tries.
-    idea: str
+@dataclass(frozen=True)
+class Standing:
+    """Where a reply has left the run."""
 
-
-@dataclasses.dataclass(frozen=True)
-class Verdict:
-    """What came of a reply. `step`, `error` and `comparison` are those of its main child."""
-
-    step: int
-    parent: int | None
-    error: str | None
     # The step is still open, and the next prompt asks for a repair.
     repair: bool
-    comparison: Comparison | None
     best_program: int | None
     best_score: float | None
     iterations: int
-    children: list[ChildResult]
 
 
-async def ask(
-    folder: Path, store: Store, config: SearchConfig, observer: Observer, crew: Crew
-) -> Question:
-    question = store.open_question() or await _next_question(folder, store, config, observer, crew)
-    store.set_facts(question=vars(question), asked=[question.plan, question.attempt])
-    return question
+class Trace(NamedTuple):
+    """One case on the latest trial, under the label that prompts give it."""
+
+    case: str
+    parent_score: float
+    parent: str
+    # None and empty if the draft failed.
+    draft_score: float | None
+    draft: str
 
 
-async def tell(
-    folder: Path,
-    store: Store,
-    config: SearchConfig,
-    observer: Observer,
-    crew: Crew,
-    text: str,
-    author: str,
-) -> Verdict:
-    question, before = store.open_question(), store.state()
-    if not question or store.fact("asked") != [question.plan, question.attempt]:
-        raise UsageError(
-            f"{folder} awaits no reply: its last prompt is answered, or the run has moved on. "
-            "`ask` gives the next one."
-        )
-    store.add_call(question, Reply.estimated(author, question.system + question.prompt, text), None)
-    following = await _next_question(folder, store, config, observer, crew)
-    # The workers are warm now, so the next `ask` need not start any.
-    store.set_facts(question=vars(following))
+class _Unprompted(ExternalMutator):
+    """Stops the run where it needs a reply, without the simulations that go into a prompt."""
 
-    step = before.committed + 1
-    rows = [row for row in store.steps(after=before.committed) if step in (row.id, row.variant_of)]
+    async def _question(self, plan: Plan, material: Material) -> Question:
+        return Question(plan.number, 0, "", "")
 
-    def program(number: int | None) -> Program:
-        """As it was when the reply had been scored."""
+
+@dataclass
+class Session:
+    """One command's work on a run that a person or an agent answers."""
+
+    folder: Path
+    store: Store
+    config: SearchConfig
+    observer: Observer
+    crew: Crew
+
+    async def ask(self) -> Question:
+        if not (question := self.store.open_question()):
+            async with self._started(ExternalMutator, self.observer) as loop:
+                question = await _next_question(loop)
+        self.store.set_facts(question=vars(question), asked=[question.plan, question.attempt])
+        return question
+
+    async def tell(
+        self, text: str, author: str, announce: Callable[[Verdict, Standing], None]
+    ) -> Standing:
+        """Announces the verdict as soon as it is known, and then does the work that follows."""
+        store, question = self.store, self.store.open_question()
+        if not question or store.fact("asked") != [question.plan, question.attempt]:
+            raise UsageError(
+                f"{self.folder} awaits no reply: its last prompt is answered, or the run has moved "
+                "on. `ask` gives the next one."
+            )
+        plan, announced = store.state().pending[0], False
+
+        def announce_once() -> None:
+            nonlocal announced
+            if not announced and (step := store.step_of(plan.number)):
+                announced = True
+                rows = [row for row in store.steps(step - 1) if step in (row.id, row.variant_of)]
+                children = [_child(self._program(row.id), row) for row in rows]
+                announce(self._verdict(children, plan), self._standing())
+
+        reply = Reply.estimated(author, question.system + question.prompt, text)
+        store.add_call(question, reply, None)
+        async with self._started(_Unprompted, _Relay(self.observer, announce_once)) as loop:
+            following = await _next_question(loop)
+        if not announced:
+            store.set_facts(question=vars(following))
+            failed = Child(Program(store.state().committed + 1, ""), following.error, "")
+            announce(self._verdict([failed], plan), self._standing(repair=True))
+        return self._standing(repair=not announced)
+
+    async def rehearse(
+        self, text: str, is_program: bool, labels: Sequence[str]
+    ) -> tuple[Verdict, list[Trace]]:
+        """What `tell` would say of a reply. This changes the store, so give it a copy."""
+        async with self._started(_Unprompted, self.observer) as loop:
+            question, workshop = await _next_question(loop), loop.workshop
+            plan = workshop.state.pending[0]
+            parent = self._program(plan.parent)
+            mask = Mask.of(self.config.prompt, parent.latest.cases)
+            cases = [_case(label, parent, mask) for label in labels]
+            outcomes: Sequence[Outcome]
+            if is_program:
+                outcomes = [await workshop.score_on(Outcome("", code=text), workshop.trials(plan))]
+            else:
+                self.store.add_call(question, Reply("", text=text), None)
+                try:
+                    outcomes = await _Unprompted(workshop).children(plan)
+                except Unanswered as repair:
+                    kind, _, message = (repair.question.error or "").partition(": ")
+                    outcomes = [Outcome("").failed(kind, message)]
+        children = [
+            _child(Program(at, "", each.evaluations), each) for at, each in enumerate(outcomes, 1)
+        ]
+        verdict = self._verdict(children, plan)
+        best = children[verdict.step - 1].program
+        return verdict, [_trace(case, parent, best, mask) for case in cases]
+
+    def _program(self, number: int | None) -> Program:
         assert number
-        return store.program(number, config.evaluator.seeds, step + len(rows) - 1)
+        return self.store.program(number, self.config.evaluator.seeds)
 
-    parent = program(before.pending[0].parent)
-    mask = Mask.of(config.prompt, parent.latest.cases)
+    def _verdict(self, children: Sequence[Child], plan: Plan) -> Verdict:
+        parent = self._program(plan.parent)
+        return Verdict.of(children, parent, Mask.of(self.config.prompt, parent.latest.cases))
 
-    def result(row: StepRow) -> ChildResult:
-        idea = mask.text(note.idea) if (note := read_note(row.note)) else ""
-        if row.score is None:
-            return ChildResult(row.id, None, mask.text(f"{row.error_kind}: {row.error}"), idea)
-        return ChildResult(row.id, program(row.id).lead_over(parent), None, idea)
+    def _standing(self, repair: bool = False) -> Standing:
+        status = history.status(self.store)
+        return Standing(repair, status.best_program, status.best_score, status.iterations)
 
-    children = [result(row) for row in rows]
-    error = children[0].error if children else mask.text(following.error or "")
-    status = history.status(store)
-    return Verdict(
-        step,
-        parent.id,
-        error,
-        not children,
-        None if error else _masked(compare(program(step), parent), mask),
-        status.best_program,
-        status.best_score,
-        status.iterations,
-        children,
-    )
-
-
-def _masked(found: Comparison, mask: Mask) -> Comparison:
-    changes = [dataclasses.replace(each, case=mask.label(each.case)) for each in found.changes]
-    return dataclasses.replace(found, changes=changes)
-
-
-async def _next_question(
-    folder: Path, store: Store, config: SearchConfig, observer: Observer, crew: Crew
-) -> Question:
-    # Whoever replies decides when to stop, and should see the result of each earlier reply.
-    limits = ("max_minutes", "max_tokens", "max_cost", "target_score", "early_stopping_patience")
-    changes = {
-        **dict.fromkeys(limits),
-        "convergence_threshold": config.least_gain,
-        "max_iterations": sys.maxsize,
-        "mutator": ExternalMutator.name,
-        "search": config.search.model_copy(update={"window": 1}),
-    }
-    config = config.model_copy(update=changes)
-    try:
-        async with started(folder, store, config, ExternalMutator, observer, crew) as loop:
+    @asynccontextmanager
+    async def _started(
+        self, mutator: type[ExternalMutator], observer: Observer
+    ) -> AsyncIterator[Loop]:
+        # Whoever replies decides when to stop, and should see the result of each earlier reply.
+        limits = "max_minutes max_tokens max_cost target_score early_stopping_patience"
+        changes = {
+            **dict.fromkeys(limits.split()),
+            "convergence_threshold": self.config.least_gain,
+            "max_iterations": sys.maxsize,
+            "mutator": mutator.name,
+            "search": self.config.search.model_copy(update={"window": 1}),
+        }
+        config = self.config.model_copy(update=changes)
+        async with started(self.folder, self.store, config, mutator, observer, self.crew) as loop:
             # Another mutator plans far ahead, with parents that would be out of date by their turn.
             loop.planner.withdraw(lambda plan: loop.begun_by(plan) is not None)
-            reason = await loop.run()
+            yield loop
+
+
+class _Relay(Observer):
+    """Calls `committed` after each step, before the observer hears of it."""
+
+    def __init__(self, observer: Observer, committed: Callable[[], None]) -> None:
+        self._observer, self._committed = observer, committed
+
+    def notice(self, text: str) -> None:
+        self._observer.notice(text)
+
+    def progressed(self, progress: RunProgress) -> None:
+        self._committed()
+        self._observer.progressed(progress)
+
+
+async def _next_question(loop: Loop) -> Question:
+    try:
+        reason = await loop.run()
     except Unanswered as stop:
         return stop.question
     raise AssertionError(f"a run without budgets stopped: {reason}")
+
+
+def _child(program: Program, step: StepRow | Outcome) -> Child:
+    idea = note.idea if (note := read_note(step.note)) else ""
+    return Child(program, step.error_kind and f"{step.error_kind}: {step.error}", idea)
+
+
+def _case(label: str, parent: Program, mask: Mask) -> str:
+    if case := mask.case(label, parent.latest.cases):
+        return case
+    labels = sorted(map(mask.label, parent.latest.cases), key=lambda each: (len(each), each))
+    known = f"There are {len(labels)}, such as {', '.join(labels[:5])}."
+    raise UsageError(f"There is no case {label}. {known if labels else 'The evaluator has none.'}")
+
+
+def _trace(case: str, parent: Program, draft: Program, mask: Mask) -> Trace:
+    def played(program: Program) -> tuple[float, str]:
+        result = program.latest
+        return result.cases[case], mask.labelled(result.traces.get(case, ""))
+
+    has_played = draft.evaluations and case in draft.latest.cases
+    return Trace(mask.label(case), *played(parent), *(played(draft) if has_played else (None, "")))

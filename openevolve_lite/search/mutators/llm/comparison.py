@@ -1,7 +1,7 @@
 """How one program did against another, on the trials that both have played."""
 
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, stdev
 
 from pydantic import BaseModel
 
@@ -32,6 +32,12 @@ class Comparison:
     # The cases whose score differs, from the largest gain to the largest loss.
     changes: list[CaseChange]
     unchanged: int
+    # Of the gain, from its differences trial by trial. None if they share only one trial.
+    standard_error: float | None
+
+    @property
+    def gain(self) -> float:
+        return self.after - self.before
 
 
 class TracedChange(BaseModel):
@@ -61,11 +67,13 @@ def compare(program: Program, parent: Program) -> Comparison:
             random = len(set(before)) > 1 or len(set(after)) > 1
             cases.append(CaseChange(case, fmean(before), fmean(after), random))
     changes = sorted((each for each in cases if abs(each.by) > TIE), key=lambda each: -each.by)
+    gains = [child.score - base.score for base, child in pairs]
     return Comparison(
         fmean(each.score for each in old),
         fmean(each.score for each in new),
         changes,
         len(cases) - len(changes),
+        stdev(gains) / len(gains) ** 0.5 if gains[1:] else None,
     )
 
 

@@ -72,10 +72,16 @@ def _artifacts(material: Material) -> dict[str, Any]:
     """Without those that list cases, where the cases' own table or the advice says it better."""
     result = material.parent.evaluations[-1].result
     naming = Mask(result.cases if material.advice else ())
+    lists = {
+        name
+        for name, each in result.artifacts.items()
+        if each in (result.cases, []) or naming.text(as_text(each)) != as_text(each)
+    }
+    # `worst_matches [generated]` goes with `worst_matches`.
     return {
         name: each
         for name, each in result.artifacts.items()
-        if each not in (result.cases, []) and naming.text(as_text(each)) == as_text(each)
+        if lists.isdisjoint((name, name.partition(" [")[0]))
     }
 
 
@@ -170,7 +176,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
 
 def _comparison(program: Program, material: Material, traced: bool) -> str:
     found = compare(program, material.parent)
-    text = f"score {found.after - found.before:+.4f} against the current one"
+    text = f"score {found.gain:+.4f} against the current one"
     for word, sign in (("Better", 1), ("Worse", -1)):
         if moved := [each for each in found.changes[::sign] if sign * each.by > 0]:
             listed = "; ".join(

@@ -45,7 +45,7 @@ class Note(BaseModel):
         found = compare(child, base)
         better = sum(each.by > 0 for each in found.changes)
         counts = {"better": better, "worse": len(found.changes) - better}
-        scores = {"score": found.after, "gain": found.after - found.before}
+        scores = {"score": found.after, "gain": found.gain}
         return self.model_copy(update={**scores, **counts, "extremes": extremes(found, child)})
 
     def line(self, mask: Mask) -> str:

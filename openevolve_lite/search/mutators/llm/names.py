@@ -33,6 +33,11 @@ class Mask:
     def label(self, case: str) -> str:
         return self._labels.get(case, "another case" if self._labels else case)
 
+    def case(self, label: str, cases: Iterable[str]) -> str | None:
+        """The case that a reader knows by this label, in any letter case; `17` is `case 17`."""
+        wanted = " ".join(label.lower().split())
+        return next((c for c in cases if self.label(c).lower() in (wanted, f"case {wanted}")), None)
+
     def labelled(self, text: str) -> str:
         """The evaluator's own text, with each name replaced by its label."""
         return self._pattern.sub(lambda found: self._labels.get(found[0], HIDDEN), text)

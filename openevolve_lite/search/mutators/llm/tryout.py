@@ -77,6 +77,8 @@ class Tryout:
             best = len(notes) - 1 if notes[-1].gain > TIE else best
         return [
             dataclasses.replace(child, note=note.model_dump_json(exclude_none=True))
+            if note.idea
+            else child
             for child, note in zip(children, notes, strict=True)
         ]
 

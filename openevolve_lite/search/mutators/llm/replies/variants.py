@@ -49,7 +49,9 @@ def read_variants(answer: str) -> list[ReplyVariant]:
             variants.append(ReplyVariant(_said(f"{idea}\n{text}"), text, builds_on))
     if variants:
         return variants[:MAX_VARIANTS]
-    return [ReplyVariant(_said(parts[1][1] if parts[1:] else answer), answer)]
+    # Words that come with no code, such as an apology, are no idea.
+    idea = _said(parts[1][1] if parts[1:] else answer) if _CODE_BEGINS.search(answer) else ""
+    return [ReplyVariant(idea, answer)]
 
 
 def _said(text: str) -> str:
