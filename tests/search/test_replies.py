@@ -277,7 +277,8 @@ TWO += TWO.replace("a()", "b()").replace("1;", "3;")
 def test_other_languages(parent):
     expected = parent.replace("1;", "2;")
     unmarked = "".join(line for line in expected.splitlines(True) if "EVOLVE" not in line)
-    for text in (fence(expected, "c"), fence(unmarked, "c"), edit("1;", "2;"), expected):
+    spellings = [fence(expected, "c"), edit("1;", "2;"), expected]
+    for text in spellings + [fence(unmarked, "c")] * (parent != TWO):
         assert child(text, parent, ".c") == expected
     assert failure(fence(expected.replace("int", "long"), "c"), parent, ".c") == "frozen_edit"
 
@@ -361,6 +362,7 @@ def test_variants_are_told_apart_by_their_headings():
     found = [(each.idea, each.base) for each in read_variants(answer)]
     assert found == [("one", None), ("two", 0), ("three", None), ("four", 2)]
     assert len(read_variants(f"IDEA: again\n{change}" * 99)) == MAX_VARIANTS
+    assert read_variants("Good morning.")[0].idea == ""
     assert read_variants(f"Be kind.\n\n{change}") == [("Be kind.", f"Be kind.\n\n{change}", None)]
 
 

@@ -13,7 +13,6 @@ _PYTHON_LABELS = ("", "py", "py3", "python", "python3")
 _OTHER_LABELS = ("bash", "console", "diff", "json", "output", "sh", "shell", "text", "txt")
 _PROSE_LABELS = ("", "markdown", "md", "plaintext", "prompt", "text", "txt")
 PROSE_SUFFIXES = (".markdown", ".md", ".prompt", ".rst", ".text", ".txt")
-_STARTS_PYTHON = re.compile(r"\s*(?:(?:def|class) \w+ ?[(:]|import \w|from \S+ import |@\w)")
 
 
 class Fence(NamedTuple):
@@ -29,18 +28,16 @@ def choose(answer: str, parent: Source, suffix: str, bare: bool = False) -> str 
         return whole
     if not fences:
         may_be_whole = bare and (suffix != ".py" or syntax.parse(answer))
-        return _unfenced(answer, parent, suffix) or (whole if may_be_whole else None)
+        return _unfenced(answer, suffix) or (whole if may_be_whole else None)
     codes = [fence.code for fence in fences if _may_be_code(fence, suffix)][-MAX_FENCES:]
     # A reply that shows the program before and after means the one that differs.
     old = "".join(parent.with_blocks(parent.blocks).split())
     codes = [code for code in codes if "".join(code.split()) not in old] or codes
     if not codes:
         return None
-    marked = [code for code in codes if any(markers(code))]
-    if len(marked) == len(parent.blocks) > 1 and all(len([*markers(c)]) == 2 for c in marked):
-        return "".join(marked)
     if suffix == ".py":
         return _python(codes, parent)
+    marked = [code for code in codes if any(markers(code))]
     return marked[-1] if marked else max(reversed(codes), key=len)
 
 
@@ -80,9 +77,6 @@ def _fences(answer: str, suffix: str) -> list[Fence]:
                 fences.append(Fence(label, lines.join(body)))
                 opening = ""
             body.append(line)
-        elif not fence and line.endswith(opening) and line.count("`") == len(opening):
-            fences.append(Fence(label, lines.join([*body, line.removesuffix(opening)])))
-            opening = ""
         else:
             body.append(line)
             quotes += line.count('"""')
@@ -136,21 +130,9 @@ def _python(codes: list[str], parent: Source) -> str:
     )
 
 
-def _unfenced(answer: str, parent: Source, suffix: str) -> str | None:
-    every = lines.split(answer)
+def _unfenced(answer: str, suffix: str) -> str | None:
+    """Code without a fence counts if it is the whole reply, or stands between markers."""
     if suffix == ".py" and syntax.defined(answer) and syntax.parse(answer):
-        return lines.join(every)
+        return lines.join(lines.split(answer))
     marks = list(markers(answer))
-    known = set(map(lines.squeezed, lines.split(parent.with_blocks(parent.blocks)))) - {""}
-    starts = [
-        index
-        for index, line in enumerate(every)
-        if (_STARTS_PYTHON.match(line) if suffix == ".py" else lines.squeezed(line) in known)
-        or lines.is_marker(line)
-    ]
-    if suffix == ".py" and starts and (marks or syntax.defined(answer)):
-        indented = (i for i, line in enumerate(every) if line.strip() and lines.indent_of(line))
-        return lines.join(every[starts[0] : max([starts[-1], *indented]) + 1])
-    if len(marks) > 1:
-        return answer[marks[0].start : marks[-1].end]
-    return lines.join(every) if suffix != ".py" and starts[:1] == [0] else None
+    return answer[marks[0].start : marks[-1].end] if marks[1:] else None

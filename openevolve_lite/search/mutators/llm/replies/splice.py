@@ -63,12 +63,18 @@ class _Cutter:
         count = len(self._frozen) - 1
         if [opens for _, opens in marks] == [True, False] * count:
             spans = [(a + 1, b) for (a, _), (b, _) in zip(marks[::2], marks[1::2], strict=True)]
+        elif count > 1:
+            raise CandidateError(
+                "ambiguous_block",
+                f"The program has {count} evolve-blocks. Rewrite all of them, each between its "
+                "markers, or use SEARCH/REPLACE edits.",
+            )
         else:
             opened = marks[0][0] + 1 if marks and marks[0][1] else None
             start = opened or self._after(self._frozen[0], reply, framed=False)
             tail = self._after(self._frozen[-1][::-1], reply[start:][::-1], framed=start > 0)
             end = marks[-1][0] if marks and not marks[-1][1] else len(reply) - tail
-            spans = self._between(reply, start, max(start, end))
+            spans = [(start, max(start, end))]
         cuts = [0, *(cut for span in spans for cut in span), len(reply)]
         pieces = [_unmarked(reply[start:end]) for start, end in spans]
         imports = []
@@ -113,21 +119,6 @@ class _Cutter:
         for line in frozen[anchor + 1 :]:
             at += code[at + 1 : at + 2] == [line]
         return filled[at] + 1
-
-    def _between(self, reply: list[str], start: int, end: int) -> list[tuple[int, int]]:
-        spans = []
-        for frozen in self._frozen[1:-1]:
-            filled = [index for index in range(start, end) if self._code([reply[index]])]
-            found = list(lines.occurrences(frozen, self._code(reply[start:end])))
-            if len(found) != 1:
-                raise CandidateError(
-                    "ambiguous_block",
-                    f"The program has {len(self._frozen) - 1} evolve-blocks. Rewrite all of them, "
-                    "each between its markers, or use SEARCH/REPLACE edits.",
-                )
-            spans.append((start, filled[found[0]]))
-            start = filled[found[0] + len(frozen) - 1] + 1
-        return [*spans, (start, end)]
 
     def _code(self, text: list[str]) -> list[str]:
         kept = map(squeezed, _unmarked(text))
