@@ -54,7 +54,8 @@ def ask(
     from openevolve_lite.search.running import run
 
     if not (folder / store.FILE).exists():
-        run.create(folder, options.read_config(config).changed(random_seed=seed))
+        settings = options.read_config(config).changed(random_seed=seed)
+        run.create(folder, settings, written=settings.written)
     elif config or seed is not None:
         terminal.note(f"{folder} has begun, so it keeps its own config and seed.")
     question = agents.ask(folder, _Progress(), workers)

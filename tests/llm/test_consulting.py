@@ -77,7 +77,7 @@ def test_variants_that_build_on_a_repaired_one_are_scored_too(tmp_path):
     assert [round(step["score"]) for step in children(tmp_path / "run")] == [-35, 0]
 
 
-def test_only_the_best_variant_plays_every_trial(tmp_path):
+def test_all_variants_play_the_same_trials(tmp_path):
     reply = "".join(
         f"IDEA: guess {guess}\n{change('return [1, 1, 1, 1]', f'return [{guess}, 1, 1, 1]')}"
         for guess in (0, 3)
@@ -88,7 +88,7 @@ def test_only_the_best_variant_plays_every_trial(tmp_path):
     with store.opened(tmp_path / "run") as database:
         made = [row for row in database.steps() if row.mutator == "llm"]
         played = [database.program(row.id, 5, made[-1].id).scores for row in made]
-    assert [len(each) <= 2 for each in played] == [True, False] and len(played[1]) == 5
+    assert [*played[0]] == [*played[1]] and len(played[1]) == 5
 
 
 SHAPED = 'Use this shape:\n```json\n{"motto": 1}\n```\nBe very good.'

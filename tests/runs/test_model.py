@@ -61,14 +61,14 @@ def test_workers_and_latency_do_not_change_the_run(tmp_path):
 
     for name, script, workers in (("a", guesser, 1), ("b", slow, 2)):
         with Endpoint(script) as endpoint:
-            config = guessing(tmp_path, endpoint, search={"tuning": True}, max_iterations=16)
+            config = guessing(tmp_path, endpoint, search={"tuning": True}, max_iterations=12)
             cli("evolve", "-c", config, "-o", tmp_path / name, "--workers", workers)
     assert export(tmp_path / "a") == export(tmp_path / "b")
     assert calls(tmp_path / "a") == calls(tmp_path / "b")
 
     # Tuning and re-scoring are counted as evaluations, and cost neither iterations nor calls.
     found = status(tmp_path / "a")
-    assert found["iterations"] == found["mutators"]["llm"] == 16
+    assert found["iterations"] == found["mutators"]["llm"] == 12
     assert found["mutators"]["tuner"] and found["mutators"]["rescore"]
     assert found["evaluations"] >= sum(not step["error"] for step in export(tmp_path / "a"))
     asked = {call["step"] for call in calls(tmp_path / "a")}

@@ -14,7 +14,7 @@ from openevolve_lite.search.mutators.tokens import Token
 from openevolve_lite.seeding import derive_rng
 
 GENERATION = 6
-SAMPLES = TRIALS = 4 * GENERATION
+SAMPLES = 4 * GENERATION
 DIMENSIONS = 6
 # A mark's range is so many of the optimiser's first steps wide.
 _STEPS_IN_RANGE = 5

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from openevolve_lite.errors import UsageError
+from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.llm import Reply
 from openevolve_lite.search import history
 from openevolve_lite.search.mutators.consulting import ExternalMutator
-from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.mutators.llm.verdict import Child, Verdict
@@ -95,6 +94,8 @@ class Session:
         async with self._started(_Unprompted, _Relay(self.observer, announce_once)) as loop:
             following = await _next_question(loop)
         if not announced:
+            if not following.attempt:
+                raise WorkError("The reply's parent fails with the changed evaluator. `ask` again.")
             store.set_facts(question=vars(following))
             failed = Child(Program(store.state().committed + 1, ""), following.error, "")
             announce(self._verdict([failed], plan), self._standing(repair=True))
@@ -182,8 +183,7 @@ async def _next_question(loop: Loop) -> Question:
 
 
 def _child(program: Program, step: StepRow | Outcome) -> Child:
-    idea = note.idea if (note := read_note(step.note)) else ""
-    return Child(program, step.error_kind and f"{step.error_kind}: {step.error}", idea)
+    return Child(program, step.error_kind and f"{step.error_kind}: {step.error}", step.idea)
 
 
 def _case(label: str, parent: Program, mask: Mask) -> str:

@@ -76,7 +76,7 @@ class Tryout:
             notes.append(self._note(idea, children, len(notes), holds[-1]))
             best = len(notes) - 1 if notes[-1].gain > TIE else best
         return [
-            dataclasses.replace(child, note=note.model_dump_json(exclude_none=True))
+            dataclasses.replace(child, idea=note.idea, note=note.model_dump_json(exclude_none=True))
             if note.idea
             else child
             for child, note in zip(children, notes, strict=True)
