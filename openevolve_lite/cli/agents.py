@@ -3,12 +3,14 @@
 import shlex
 import sys
 import time
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from openevolve_lite.blocking import wait_for
 from openevolve_lite.cli import options, terminal
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
@@ -17,7 +19,7 @@ from openevolve_lite.search.running.observer import Observer, RunProgress
 
 if TYPE_CHECKING:
     from openevolve_lite.search.mutators.llm.verdict import Verdict
-    from openevolve_lite.search.running.external import Standing
+    from openevolve_lite.search.running.external import Session, Standing
 
 # One worker is ready soonest, and one reply gives little to do.
 Workers = Annotated[int, Option(min=1, help="Processes. More help only a slow evaluator.")]
@@ -28,14 +30,15 @@ class _Progress(Observer):
     """Says now and then that the run is at work, so that a long tuning is not taken for a hang."""
 
     def __init__(self) -> None:
-        self._steps, self._due = 0, time.monotonic() + terminal.PLAIN_LINE_SECONDS
+        self._steps, self._due = 0, 0.0
 
     def notice(self, text: str) -> None:
         terminal.note(text)
 
     def progressed(self, progress: RunProgress) -> None:
         self._steps += 1
-        if self._steps > 1 and time.monotonic() >= self._due:
+        # A few steps follow every reply, and are not worth a line.
+        if self._steps > 6 and time.monotonic() >= self._due:
             self._due = time.monotonic() + terminal.PLAIN_LINE_SECONDS
             terminal.note(
                 f"Tuning and scoring: {self._steps} steps, best {progress.best_score:.4f}"
@@ -49,7 +52,6 @@ def ask(
     workers: Workers = 1,
 ) -> None:
     """Print a run's next prompt, for `tell` to answer. Starts the run if it is new."""
-    from openevolve_lite.commands import agents
     from openevolve_lite.search import store
     from openevolve_lite.search.running import run
 
@@ -58,7 +60,8 @@ def ask(
         run.create(folder, settings, written=settings.written)
     elif config or seed is not None:
         terminal.note(f"{folder} has begun, so it keeps its own config and seed.")
-    question = agents.ask(folder, _Progress(), workers)
+    with _session(folder, workers) as session:
+        question = wait_for(session.ask())
     terminal.say(f"{question.system}\n\n{question.prompt}")
 
 
@@ -74,10 +77,9 @@ def try_(
     as_json: options.Json = False,
 ) -> None:
     """Score a draft against the program in the run's prompt, and record nothing."""
-    from openevolve_lite.commands import agents
-
     text = _read(draft)
-    verdict, traces = agents.rehearse(folder, text, draft.suffix, case or (), _Progress(), workers)
+    with _session(folder, workers, on_copy=True) as session:
+        verdict, traces = wait_for(session.rehearse(text, draft.suffix, case or ()))
     if as_json:
         return terminal.say_json(asdict(verdict) | {"traces": [each._asdict() for each in traces]})
     _show(verdict, "Draft")
@@ -99,7 +101,7 @@ def tell(
     as_json: options.Json = False,
 ) -> None:
     """Apply and score a reply to the last prompt, and say what it changed."""
-    from openevolve_lite.commands import agents, runs
+    from openevolve_lite.commands import runs
     from openevolve_lite.llm.reply import storable_text
 
     said: list[Standing] = []
@@ -118,12 +120,26 @@ def tell(
             terminal.say(f"Iterations so far: {standing.iterations:,}.")
         sys.stdout.flush()
 
-    runs.stored_config(folder)
-    last = agents.tell(folder, _read(reply), storable_text(author), announce, _Progress(), workers)
+    # The reply is read before the run is locked, since `ask | agent | tell` starts both at once.
+    text = _read(reply)
+    with _session(folder, workers) as session:
+        last = wait_for(session.tell(text, storable_text(author), announce))
+    runs.refresh_report(folder)
     if last.best_program != said[0].best_program:
         terminal.note(f"After tuning and more seeds, the best is {_best(last)}.")
     if not as_json:
         terminal.say(f"Next: openevolve-lite ask {shlex.quote(str(folder))}")
+
+
+def _session(
+    folder: Path, workers: int, on_copy: bool = False
+) -> "AbstractContextManager[Session]":
+    from openevolve_lite.commands import runs
+    from openevolve_lite.search.running.external import Session
+    from openevolve_lite.search.running.start import Crew
+
+    opened = Session.on_copy if on_copy else Session.on
+    return opened(folder, runs.stored_config(folder), _Progress(), Crew(workers))
 
 
 def _read(path: Path) -> str:

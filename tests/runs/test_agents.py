@@ -6,9 +6,7 @@ import json
 import pytest
 from projects import calls, cli, edit, export, guessing, status
 
-from openevolve_lite.commands import agents
 from openevolve_lite.search import store
-from openevolve_lite.search.running.observer import Observer
 
 pytestmark = pytest.mark.slow
 GREEDY = {"num_islands": 1, "exploitation_ratio": 1, "elite_selection_ratio": 0}
@@ -62,8 +60,9 @@ def test_a_failed_program_gets_one_repair(tmp_path, run):
 
 def test_a_reply_must_answer_the_open_prompt(tmp_path, run):
     reply = tmp_path / "reply.txt"
-    reply.write_text("\n")
+    reply.write_text("Hello.")
     assert "not a run" in cli("tell", run, reply, expect=2).err
+    reply.write_text("\n")
     cli("ask", run, "-c", guessing(tmp_path))
     assert "empty" in cli("tell", run, reply, expect=2).err
     reply.write_text("I would rather not.")
@@ -133,14 +132,11 @@ def test_try_says_what_tell_will_say_and_records_nothing(tmp_path, run, monkeypa
 def test_the_verdict_comes_before_the_tuning(tmp_path, run):
     config = guessing(tmp_path, seeds=["1, 1, 1, 1"], search={"tuning": True})
     reply = edit(cli("ask", run, "-c", config).out, "return [1, 9, 1, 1]  # tune 5..20")
-    heard = []
-
-    def announce(verdict, standing):
-        heard.append((verdict.step, standing.best_program, export(run)[-1]["id"]))
-
-    last = agents.tell(run, reply, "", announce, Observer(), 1)
-    [(step, best, latest)] = heard
-    assert step == best == latest < last.best_program
+    (tmp_path / "reply.txt").write_text(reply)
+    told = cli("tell", run, tmp_path / "reply.txt", "--json")
+    verdict = json.loads(told.out)
+    assert verdict["step"] == verdict["best_program"] < status(run)["best_program"]
+    assert "Tuning and scoring: 7 steps" in told.err and "After tuning" in told.err
 
 
 def test_words_without_code_are_no_idea_and_a_services_notice_is_no_reply(tmp_path, run):

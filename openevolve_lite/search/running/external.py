@@ -1,14 +1,17 @@
 """`ask`, `tell` and `try`: the run goes on until it needs a reply, and stops there."""
 
+import re
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from openevolve_lite import scratch
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.llm import Reply
+from openevolve_lite.llm.failures import excuse_in
 from openevolve_lite.search import history
 from openevolve_lite.search.mutators.consulting import ExternalMutator
 from openevolve_lite.search.mutators.llm.material import Material
@@ -20,7 +23,9 @@ from openevolve_lite.search.running.start import Crew, started
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Outcome, Plan, Question, Unanswered
-from openevolve_lite.search.store import StepRow, Store
+from openevolve_lite.search.store import StepRow, Store, copied, locked
+
+_MARKS_A_REPLY = re.compile(r"^(```|<{4,9} ?SEARCH)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,25 @@ class Session:
     observer: Observer
     crew: Crew
 
+    @classmethod
+    @contextmanager
+    def on(
+        cls, folder: Path, config: SearchConfig, observer: Observer, crew: Crew
+    ) -> Iterator[Self]:
+        with locked(folder) as store:
+            yield cls(folder, store, config, observer, crew)
+
+    @classmethod
+    @contextmanager
+    def on_copy(
+        cls, folder: Path, config: SearchConfig, observer: Observer, crew: Crew
+    ) -> Iterator[Self]:
+        """Nothing that it does reaches the run, which may even be going on."""
+        with scratch.folder() as parent:
+            copied(folder, parent / "run")
+            with cls.on(parent / "run", config, observer, crew) as session:
+                yield session
+
     async def ask(self) -> Question:
         if not (question := self.store.open_question()):
             async with self._started(ExternalMutator, self.observer) as loop:
@@ -78,6 +102,10 @@ class Session:
             raise UsageError(
                 f"{self.folder} awaits no reply: its last prompt is answered, or the run has moved "
                 "on. `ask` gives the next one."
+            )
+        if excuse := excuse_in(text):
+            raise UsageError(
+                f'"{excuse}" is a service\'s notice, and no reply. The prompt stays open.'
             )
         plan, announced = store.state().pending[0], False
 
@@ -102,9 +130,12 @@ class Session:
         return self._standing(repair=not announced)
 
     async def rehearse(
-        self, text: str, is_program: bool, labels: Sequence[str]
+        self, text: str, suffix: str, labels: Sequence[str]
     ) -> tuple[Verdict, list[Trace]]:
-        """What `tell` would say of a reply. This changes the store, so give it a copy."""
+        """What `tell` would say of a reply, for a session `on_copy`.
+
+        A file with the ending of the run's programs is scored as it is, unless it holds a reply.
+        """
         async with self._started(_Unprompted, self.observer) as loop:
             question, workshop = await _next_question(loop), loop.workshop
             plan = workshop.state.pending[0]
@@ -112,7 +143,7 @@ class Session:
             mask = Mask.of(self.config.prompt, parent.latest.cases)
             cases = [_case(label, parent, mask) for label in labels]
             outcomes: Sequence[Outcome]
-            if is_program:
+            if suffix.lower() == workshop.survey.suffix and not _MARKS_A_REPLY.search(text):
                 outcomes = [await workshop.score_on(Outcome("", code=text), workshop.trials(plan))]
             else:
                 self.store.add_call(question, Reply("", text=text), None)
