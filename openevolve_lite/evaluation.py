@@ -64,6 +64,8 @@ class Mutation:
     operator: str
     # How many drafts were screened on the way to this child, outside the evaluator.
     drafts: int = 0
+    # By statistic that a model defined: what the score falls by without it. 0 if it is not used.
+    worths: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

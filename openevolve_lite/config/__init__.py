@@ -10,6 +10,7 @@ import yaml
 from pydantic import PrivateAttr, ValidationError, field_validator
 
 from openevolve_lite.config import keys
+from openevolve_lite.disk.starter import STARTER as STARTER
 from openevolve_lite.errors import UsageError
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.opponents.files import with_files_read
@@ -20,10 +21,6 @@ from openevolve_lite.search.settings import SearchConfig
 MAX_VALUES = 50_000
 # No path can hold these.
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
-
-_PACKAGE = Path(__file__).parents[1]
-# The wheel holds a copy of the starter files, which in a checkout lie at the root.
-STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
 
 
 class Config(SearchConfig):

@@ -1,9 +1,10 @@
 """Moves, outcomes and the rules of a match."""
 
 import math
-from typing import Annotated, Self
+import re
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from openevolve_lite.section import Section
 
@@ -20,11 +21,58 @@ MAX_TURNS = 100_000
 Points = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
+# The reward, the sucker's payoff, the temptation and the punishment of games that have a name.
+GAMES = {
+    "prisoners-dilemma": (3, 0, 5, 1),
+    "snowdrift": (3, 1, 5, 0),
+    "stag-hunt": (5, 0, 3, 1),
+}
+
+
+class Donation(Section):
+    """The game in which a cooperator pays a cost to give the other a benefit."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    benefit: Points
+    cost: Points
+
+
 class Payoffs(Section):
+    """The points for a turn. They may also be given as a game's name, or as a `Donation`."""
+
     reward: Points = 3
     sucker: Points = 0
     temptation: Points = 5
     punishment: Points = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelt_out(cls, given: Any) -> Any:
+        points: tuple[float, ...] | None
+        if isinstance(given, str):
+            name = re.sub(r"[\s_]+", "-", given.strip().lower().replace("'", ""))
+            if not (points := GAMES.get(name)):
+                raise ValueError(
+                    f"give one of {', '.join(GAMES)}; a benefit and a cost; or the four payoffs"
+                )
+        elif isinstance(given, dict) and given.keys() & Donation.model_fields.keys():
+            gift = Donation.model_validate(given)
+            points = (gift.benefit - gift.cost, 0 - gift.cost, gift.benefit, 0)
+        else:
+            return given
+        return dict(zip(cls.model_fields, points, strict=True))
+
+    @property
+    def game_name(self) -> str:
+        """What the literature calls a game whose payoffs are in this order."""
+        reward, sucker, temptation, punishment = self.by_outcome
+        if temptation > reward > punishment > sucker:
+            return "Prisoner's Dilemma"
+        if temptation > reward > sucker > punishment:
+            return "Snowdrift game"
+        is_stag_hunt = reward > temptation >= punishment > sucker
+        return "Stag Hunt" if is_stag_hunt else "game of two moves"
 
     @property
     def by_outcome(self) -> tuple[float, float, float, float]:
@@ -39,6 +87,13 @@ class Rules(Section):
     hide_length: bool = False
     noise: float = Field(default=0, ge=0, le=1)
     payoffs: Payoffs = Payoffs()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _uncut(cls, given: Any) -> Any:
+        """A match that ends by chance has no longest length, unless one is given too."""
+        is_open = isinstance(given, dict) and given.get("prob_end") is not None
+        return {"turns": None} | given if is_open else given
 
     @model_validator(mode="after")
     def _ends(self) -> Self:

@@ -3,7 +3,7 @@
 import base64
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     ConfigDict,
@@ -11,7 +11,6 @@ from pydantic import (
     Field,
     JsonValue,
     Tag,
-    field_validator,
     model_validator,
 )
 
@@ -84,19 +83,10 @@ class GameSettings(Rules):
     holdout: float = Field(default=0, ge=0, lt=1)
     holdout_seed: int = Field(default=0, ge=0)
     holdout_fold: int = Field(default=0, ge=0, le=10_000)
-    objective: str = "field"
+    objective: Literal["field", "robust", "general", "invade", "resist"] = "field"
     population: int = Field(default=10, ge=2, le=1000)
+    selection_intensity: float | None = Field(default=None, gt=0, le=1e6)
     unseen_opponents: int = Field(default=UNSEEN_SIZE, ge=1, le=UNSEEN_SIZE)
-
-    @field_validator("objective")
-    @classmethod
-    def _is_registered(cls, name: str) -> str:
-        # Imported here because the objectives import this module.
-        from openevolve_lite.ipd.objectives.registry import OBJECTIVES
-
-        if name not in OBJECTIVES:
-            raise ValueError(f"choose one of {', '.join(OBJECTIVES)}")
-        return name
 
     @model_validator(mode="after")
     def _fold_exists(self) -> Self:

@@ -17,6 +17,7 @@ from openevolve_lite.ipd.arena.conditions import PRESETS, Conditions
 from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.players.python.host import PythonPlayer
 from openevolve_lite.ipd.players.sources import KINDS, Entry, as_player
+from openevolve_lite.ipd.rules.player import as_written
 from openevolve_lite.ipd.settings import GameSettings
 
 if TYPE_CHECKING:
@@ -93,7 +94,10 @@ def _own_preset(
     for entry in entries:
         with suppress(CandidateError):  # A broken entry has no say.
             player = as_player(entry, confinement, conditions.seconds)
-            if not (isinstance(player, PythonPlayer) and player.is_contest_entry(conditions.rules)):
+            if not (
+                isinstance(player := as_written(player), PythonPlayer)
+                and player.is_contest_entry(conditions.rules)
+            ):
                 return None
             preset = "contest"
     return preset

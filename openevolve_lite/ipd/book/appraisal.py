@@ -50,13 +50,13 @@ def pays(book: Appraisal, core: Appraisal) -> bool:
 
 def require_unchanged_play(entry: Entry, core: Core, setup: Setup) -> None:
     """Behind an empty book, the core must play exactly as the entry does."""
-    schedule, bare = MeanPayoff(setup).schedule(0), booked_entry(core, {}, setup.game.rules)
-    alone = scoring.play(_player(entry, setup), schedule)
+    schedule, bare = MeanPayoff(setup), booked_entry(core, {}, setup.game.rules)
+    alone = scoring.play_all(_player(entry, setup), schedule, 0)["configured"]
     try:
-        behind = scoring.play(_player(bare, setup), schedule).outcomes
+        behind = scoring.play_all(_player(bare, setup), schedule, 0)["configured"].outcomes
     except CandidateError:
-        behind = []
-    if not behind or not (core.stochastic or np.array_equal(alone.outcomes, behind)):
+        behind = None
+    if behind is None or not (core.stochastic or np.array_equal(alone.outcomes, behind)):
         raise UsageError(
             f"{entry.name} plays differently as a base class, which a book needs it to be. "
             "If it calls super(Evolvo, self), write super() instead."

@@ -10,6 +10,7 @@ from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.python.host import PythonPlayer
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules.formats.python_file import PythonFile
+from openevolve_lite.ipd.rules.player import as_written
 from openevolve_lite.ipd.settings import Setup
 
 _AROUND_FUNCTION = '''
@@ -55,12 +56,12 @@ def core_of(entry: Entry, setup: Setup) -> Core:
     player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     if isinstance(player, library.LibraryPlayer):
         return Core("", f"axelrod.{player.strategy.__name__}", player.stochastic)
-    if not isinstance(player, PythonPlayer):
+    if not isinstance(player := as_written(player), PythonPlayer):
         raise UsageError(
             "A book and its core become one plain Python file, so the core must be a Python "
             "file or the name of an axelrod strategy."
         )
-    stochastic = scoring.play(player, MeanPayoff(setup).schedule(0)).stochastic
+    stochastic = scoring.play_all(player, MeanPayoff(setup), 0)["configured"].stochastic
     if base := _class_name(player.code):
         return Core(player.code, base, stochastic)
     call = _CONTEST if player.is_contest_entry(setup.game.rules) else _TWO_LISTS

@@ -1,6 +1,5 @@
 """The parent's matches against the field, and what other moves in them would have been worth."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,14 +7,14 @@ import numpy as np
 
 from openevolve_lite.ipd.book.samples import Sample
 from openevolve_lite.ipd.briefing.steering import Steered
+from openevolve_lite.ipd.engine import Luck, Matches
 from openevolve_lite.ipd.engine.fixture import fixture_of
 from openevolve_lite.ipd.engine.luck import pair_seeds
 from openevolve_lite.ipd.engine.referee import play_field
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.objectives import fitness, scoring
+from openevolve_lite.ipd.objectives import fitness
 from openevolve_lite.ipd.objectives.fitness import Scores
 from openevolve_lite.ipd.objectives.objective import Objective
-from openevolve_lite.ipd.objectives.schedule import Schedule
 from openevolve_lite.ipd.opponents.field import Opponents
 from openevolve_lite.ipd.players.player import ENDED, Confined, Player
 from openevolve_lite.ipd.players.python.host import PythonPlayer
@@ -50,8 +49,8 @@ class WhatIfBench:
         self, parent: Player, objective: Objective, seed: int, with_names: bool = False
     ) -> None:
         self._parent, self._objective, self.with_names = parent, objective, with_names
-        schedule = objective.schedule(seed)
-        lineup = schedule.lineups[0]
+        schedule = objective.matches(seed)
+        lineup = next(iter(schedule.values()))
         self.rules = lineup.rules
         field = _affordable(lineup.opponents, self.rules, seed)
         self.opponents, self.is_sample = len(field), len(field) < len(lineup.opponents)
@@ -65,15 +64,10 @@ class WhatIfBench:
         )
         self.samples = [Sample(each.opponent, self.rules, at, each.luck) for each, at in pairings]
         weights = np.array([field.weights[at] / (1 + self.random[at]) for at in self.opponent_of])
-        self.shares: Scores = weights / weights.sum() / len(schedule.lineups)
-        alone = dataclasses.replace(
-            lineup, opponents=Opponents(players, tuple(weights)), repetitions=1
-        )
-        self._schedule = Schedule((alone,), schedule.own_matches)
-        self._own = None
-        if schedule.own_matches:
-            own = scoring.play_itself(parent, self.rules, seed, schedule.own_matches)
-            self._own = fitness.count_outcomes(own)
+        self.shares: Scores = weights / weights.sum() / len(schedule)
+        luck = Luck.drawn(self.rules, seeds, [(False, each.stochastic) for each in players], 1)
+        self._worth = objective.worth(Matches.with_luck(Opponents.equal(players), self.rules, luck))
+        self._own = objective.own_payoff(parent, seed)
         self.outcomes = self._played(parent, range(len(players)))
         self._counts = np.array([_counted(each) for each in self.outcomes])
         self.scores = self._marked(self._counts)
@@ -103,7 +97,7 @@ class WhatIfBench:
     @property
     def plays_itself(self) -> bool:
         """Whether the score rests on a match with a copy too, which no what-if changes."""
-        return self._own is not None
+        return self._objective.plays_itself
 
     @property
     def usual_length(self) -> int:
@@ -150,7 +144,7 @@ class WhatIfBench:
         return [each.tobytes().rstrip(bytes([ENDED])) for each in played.outcomes[:, 0]]
 
     def _marked(self, counts: fitness.Counts) -> Scores:
-        return self._objective.mark(self._schedule, [counts[:, None]], self._own).cases[0]
+        return self._worth(np.arange(len(counts)), counts, self._own)
 
 
 def first_defection(outcomes: bytes) -> int:

@@ -3,10 +3,19 @@
 Importing this package loads neither Numba nor axelrod. Playing does.
 """
 
-from openevolve_lite.ipd.engine.matches import Fault, Luck, Matches, Opponents, Played, pair_seeds
+from openevolve_lite.ipd.engine.matches import (
+    FREE,
+    Fault,
+    Luck,
+    Matches,
+    Opponents,
+    Played,
+    pair_seeds,
+)
 from openevolve_lite.ipd.engine.playing import attempt, is_plain, plain_path, play
 
 __all__ = [
+    "FREE",
     "Fault",
     "Luck",
     "Matches",

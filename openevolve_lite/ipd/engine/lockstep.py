@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from openevolve_lite.ipd.engine.matches import Ints, Matches
+from openevolve_lite.ipd.engine.matches import STEERED, Ints, Matches
 from openevolve_lite.ipd.engine.replies import start
 from openevolve_lite.ipd.game import MIRRORED
 from openevolve_lite.ipd.players.player import (
@@ -70,9 +70,13 @@ def _side(
 
 def _play_sides(one: Side, two: Side, outcomes: Moves, turns: Ints) -> Moves:
     """`outcomes`, by turn and match, holds the flips at first, and in the end what `one` saw."""
-    shortest = int(turns.min())
+    shortest, heeded = int(turns.min()), outcomes < STEERED
+    is_steered = not heeded.all()
+    outcomes &= 3
     moves, replies = one.first_moves(), two.first_moves()
     for played, row in enumerate(outcomes, 1):
+        if is_steered:
+            moves = moves & heeded[played - 1]
         row ^= moves + moves + replies
         if played < len(outcomes):
             told = row if played < shortest else np.where(played < turns, row, np.uint8(ENDED))

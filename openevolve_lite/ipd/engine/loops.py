@@ -87,7 +87,8 @@ def play_kernels(
         )
         both = 0
         for turn in range(length):
-            outcome = (2 * ask(one) + ask(two)) ^ flips[match, turn]
+            flip = flips[match, turn]
+            outcome = (2 * (ask(one) & ~(flip >> 2)) + ask(two)) ^ flip & 3
             tell(one, outcome)
             tell(two, mirrored(outcome))
             outcomes[match, turn] = outcome

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,9 +18,14 @@ if TYPE_CHECKING:
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Number = TypeVar("Number", bound=np.generic)
 
 SEED_LIMIT = 2**32
 MAX_MOVES = 50_000_000
+# Among the moves that steer a player, one that is left to the player.
+FREE = 2
+# Added to a flip, it has the player's move taken as a cooperation before the flip applies.
+STEERED = 4
 
 
 class Kernels:
@@ -186,6 +191,15 @@ class Matches:
             self.opponents.at(places), self.rules, self.luck.take(chosen.ravel())
         )
 
+    def steered(self, moves: Moves) -> "Matches":
+        """The same matches with our moves, by match and turn, made for us where they are not FREE.
+
+        Noise still applies. The player is asked on every turn, and hears what really happened.
+        """
+        flips = self.luck.flips
+        flips = np.where(moves == FREE, flips, flips ^ moves << 1 | STEERED).astype(np.uint8)
+        return dataclasses.replace(self, luck=self.luck._replace(flips=flips))
+
     def under(self, rules: Rules) -> "Matches":
         """The same luck under rules that change none of it, such as other payoffs."""
         return dataclasses.replace(self, rules=rules)
@@ -224,7 +238,7 @@ class Played:
         points = np.array(self.matches.rules.payoffs.by_outcome, float)
         return np.asarray((self.counts * points).sum(-1) / self.counts.sum(-1))
 
-    def by_opponent(self, values: NDArray[np.generic]) -> NDArray[np.generic]:
+    def by_opponent(self, values: NDArray[Number]) -> NDArray[Number]:
         """An array by match, as one by opponent and repetition. Not for a `take` of matches."""
         return values.reshape(len(self.matches.opponents), -1, *values.shape[1:])
 

@@ -206,7 +206,7 @@ def _play_match(
                 errors[1] = error
             if errors[0] or errors[1]:
                 break
-            outcome = (2 * move + reply) ^ flip
+            outcome = (2 * (move & ~(flip >> 2)) + reply) ^ flip & 3
             seen = MIRRORED[outcome]
             outcomes.append(outcome)
     return outcomes, errors

@@ -1,23 +1,22 @@
 """`objective: general`: the mean payoff against the field and against generated opponents."""
 
-from openevolve_lite.ipd.objectives.objective import Objective
+from openevolve_lite.ipd.engine import Matches, Opponents
+from openevolve_lite.ipd.objectives.objective import GENERATED, Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
-from openevolve_lite.ipd.objectives.schedule import OpponentLineup, Schedule
 from openevolve_lite.ipd.opponents import generated
-from openevolve_lite.ipd.opponents.field import Opponents
 
 
 class General(MeanPayoff):
     """Each seed brings other generated opponents, so nothing is gained by learning them."""
 
-    def schedule(self, seed: int) -> Schedule:
-        game = self.setup.game
-        field = OpponentLineup("field", self.opponents, game.rules, seed, game.repetitions)
-        sample = generated.drawn(seed)
-        strangers = OpponentLineup(
-            "generated", sample, game.rules, seed, game.repetitions, drawn=True
-        )
-        return Schedule((field, strangers))
+    generated_share = 0.7
+
+    def matches(self, seed: int) -> dict[str, Matches]:
+        game, sets = self.setup.game, {"field": self.opponents, GENERATED: generated.drawn(seed)}
+        return {
+            name: Matches.of(opponents, game.rules, seed, game.repetitions)
+            for name, opponents in sets.items()
+        }
 
     def goal(self) -> str:
         return (

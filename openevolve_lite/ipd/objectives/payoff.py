@@ -1,27 +1,23 @@
 """`objective: field`: the mean payoff per turn against the field."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from openevolve_lite.ipd.engine import Matches, Played
 from openevolve_lite.ipd.objectives import fitness
-from openevolve_lite.ipd.objectives.fitness import Counts
-from openevolve_lite.ipd.objectives.objective import Marks, Objective
-from openevolve_lite.ipd.objectives.schedule import Schedule
+from openevolve_lite.ipd.objectives.objective import Marks, Objective, Worth
 
 
 class MeanPayoff(Objective):
     score_name = case_name = "payoff per turn"
+    generated_share = 0.45
 
-    def mark(
-        self, schedule: Schedule, counts: Sequence[Counts], own: Counts | None = None
-    ) -> Marks:
-        marks = Marks([], [])
-        for lineup, counted in zip(schedule.lineups, counts, strict=True):
-            scores = fitness.per_turn(counted, lineup.rules.payoffs)
-            marks.parts.append(fitness.median_score(scores, np.array(lineup.opponents.weights)))
-            marks.cases.append(scores.mean(-1))
-        return marks
+    def worth(self, matches: Matches) -> Worth:
+        points = np.array(matches.rules.payoffs.by_outcome, float)
+        return lambda chosen, counts, own: (counts * points).sum(-1) / matches.luck.turns[chosen]
+
+    def mark(self, played: Played, own: float) -> Marks:
+        payoffs, weights = played.by_opponent(played.payoffs), played.matches.opponents.weights
+        return Marks(float(fitness.median_score(payoffs, np.array(weights))), payoffs.mean(-1))
 
     def goal(self) -> str:
         weights = self.opponents.weights

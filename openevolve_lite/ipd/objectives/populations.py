@@ -1,20 +1,20 @@
 """`objective: invade` and `resist`: how a strategy fares in a population with each opponent."""
 
-import dataclasses
 from abc import abstractmethod
-from collections.abc import Sequence
 
 import numpy as np
 
 from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.engine import Matches, Played
+from openevolve_lite.ipd.engine.matches import Ints
 from openevolve_lite.ipd.game import MIRRORED
 from openevolve_lite.ipd.objectives import fitness, moran
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
-from openevolve_lite.ipd.objectives.objective import Marks, Objective
-from openevolve_lite.ipd.objectives.schedule import Schedule
+from openevolve_lite.ipd.objectives.objective import Marks, Objective, Worth
+from openevolve_lite.ipd.players.player import Player
 
 _PROCESS = (
-    "In this Moran process a member breeds in proportion to its mean payoff against all other "
+    "In this Moran process a member breeds the more, the higher its mean payoff against all other "
     "members, and its child replaces a member at random. So three things count: our payoff against "
     "the opponent, how little the opponent gets against us, and our payoff against a copy of "
     "ourselves, which runs the same code. A case's score is that probability."
@@ -24,6 +24,8 @@ _PROCESS = (
 class InPopulation(Objective):
     """The mean over opponents of a probability in the Moran process."""
 
+    plays_itself = True
+
     @abstractmethod
     def chance(self, own: Scores, ours: Scores, theirs: Scores, their_own: Scores) -> Scores:
         """The probability, from each side's payoff against its own kind and against the other."""
@@ -32,34 +34,54 @@ class InPopulation(Objective):
     def stride(self) -> float:
         return 1 / self.setup.game.population
 
-    def schedule(self, seed: int) -> Schedule:
-        if min(self.setup.game.payoffs.by_outcome) < 0:
+    def matches(self, seed: int) -> dict[str, Matches]:
+        if not moran.has_fitness(self.setup.game):
             raise UsageError(
                 "In a population the payoff is the rate of breeding, so it cannot be negative. "
-                "Add the same amount to all four of game.payoffs."
+                "Set game.selection_intensity, such as to 1: the rate is then exp(1 * payoff)."
             )
-        return dataclasses.replace(super().schedule(seed), own_matches=moran.OWN_MATCHES)
+        return super().matches(seed)
 
-    def mark(
-        self, schedule: Schedule, counts: Sequence[Counts], own: Counts | None = None
-    ) -> Marks:
-        assert own is not None
-        [lineup], [counted] = schedule.lineups, counts
-        payoffs = lineup.rules.payoffs
-        chances = self.chance(
-            moran.own_payoff(own, payoffs)[..., None],
-            fitness.per_turn(counted, payoffs).mean(-1),
-            fitness.per_turn(counted[..., MIRRORED], payoffs).mean(-1),
-            moran.own_payoffs(lineup.opponents.players, lineup.rules),
+    def own_payoff(self, player: Player, seed: int) -> float:
+        return moran.own_payoff(player, self.setup.game.rules, seed)
+
+    def worth(self, matches: Matches) -> Worth:
+        their_own = moran.own_payoffs(matches.opponents.players, matches.rules)[matches.places]
+
+        def of(chosen: Ints, counts: Counts, own: float) -> Scores:
+            return self.chance(np.array(own), *self._payoffs(counts), their_own[chosen])
+
+        return of
+
+    def mark(self, played: Played, own: float) -> Marks:
+        """The probability at the mean payoffs of a pair's repetitions."""
+        opponents = played.matches.opponents
+        ours, theirs = (played.by_opponent(it).mean(-1) for it in self._payoffs(played.counts))
+        their_own = moran.own_payoffs(opponents.players, played.matches.rules)
+        chances = self.chance(np.array(own), ours, theirs, their_own)
+        return Marks(float(np.average(chances, weights=opponents.weights)), chances)
+
+    def _payoffs(self, counts: Counts) -> tuple[Scores, Scores]:
+        payoffs = self.setup.game.payoffs
+        return fitness.per_turn(counts, payoffs), fitness.per_turn(counts[:, MIRRORED], payoffs)
+
+    def _fixation(self, *payoffs: Scores) -> Scores:
+        game, (among_mutants, mutant, resident, among_residents) = self.setup.game, payoffs
+        return moran.fixation(
+            among_mutants,
+            mutant,
+            resident,
+            among_residents,
+            game.population,
+            game.selection_intensity,
         )
-        return Marks([np.average(chances, -1, lineup.opponents.weights)], [chances])
 
 
 class Invade(InPopulation):
     score_name = case_name = "probability of invading"
 
     def chance(self, own: Scores, ours: Scores, theirs: Scores, their_own: Scores) -> Scores:
-        return moran.fixation(own, ours, theirs, their_own, self.setup.game.population)
+        return self._fixation(own, ours, theirs, their_own)
 
     def goal(self) -> str:
         size = self.setup.game.population
@@ -78,7 +100,7 @@ class Resist(InPopulation):
     score_name = case_name = "probability of resisting"
 
     def chance(self, own: Scores, ours: Scores, theirs: Scores, their_own: Scores) -> Scores:
-        return 1 - moran.fixation(their_own, theirs, ours, own, self.setup.game.population)
+        return 1 - self._fixation(their_own, theirs, ours, own)
 
     def goal(self) -> str:
         size = self.setup.game.population

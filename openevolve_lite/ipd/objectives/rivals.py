@@ -1,19 +1,17 @@
-"""Matches between programs: against a copy, or against a run's initial programs and champions."""
+"""The opponents in self-play: a run's initial programs and champions."""
 
-import dataclasses
 from collections.abc import Sequence
-from itertools import takewhile
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Self
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.engine.luck import draw_luck
-from openevolve_lite.ipd.engine.match import play_match
-from openevolve_lite.ipd.engine.series import play_matches
-from openevolve_lite.ipd.engine.sides import stacked
 from openevolve_lite.ipd.game import COOPERATE, Rules
-from openevolve_lite.ipd.players.player import ENDED, Moves, Play, Player
+from openevolve_lite.ipd.players.player import Confined, NoLockstep, Play, Player, Side, kernel_of
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
-from openevolve_lite.seeding import derive_seed
+
+if TYPE_CHECKING:
+    from openevolve_lite.ipd.engine.kernel import Kernel
 
 
 class Rival:
@@ -23,52 +21,41 @@ class Rival:
     against the program that made those moves.
     """
 
-    stochastic = True
+    # Each match gets its own seed, and none is remembered, so that every fault is noted.
+    stochastic = drew_chance = True
     repeatable = False
 
     def __init__(self, entry: Entry, setup: Setup) -> None:
         self.name = entry.name
         # The kind of its latest fault.
         self.failure: str | None = None
-        self.program: Player | None = None
+        self._program: Player | None = None
         try:
-            self.program = as_player(entry, setup.sandbox, setup.evaluator.timeout)
+            self._program = as_player(entry, setup.sandbox, setup.evaluator.timeout)
         except CandidateError as error:
             self.failure = error.kind
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
         try:
             # Another match would only wait for it again.
-            if self.program and self.failure != "timeout":
-                yield from self.program.play(rules, seed, seat)
+            if self._program and self.failure != "timeout":
+                yield from self._program.play(rules, seed, seat)
         except CandidateError as error:
             self.failure = error.kind
         while True:
             yield COOPERATE
 
+    def kernel(self, rules: Rules) -> "Kernel | None":
+        return kernel_of(self._program, rules) if self._program else None
 
-def play_rivals(
-    candidate: Player,
-    rivals: Sequence[Player],
-    rules: Rules,
-    pair_seeds: Sequence[int],
-    repetitions: int,
-    plain: bool = False,
-) -> Moves:
-    """The candidate's outcomes by rival, match and turn. `plain` plays them one by one."""
-    matches = []
-    for rival, pair_seed in zip(rivals, pair_seeds, strict=True):
-        lucks = [
-            dataclasses.replace(
-                luck, seeds=(derive_seed(pair_seed, at, 0), derive_seed(pair_seed, at, 1))
-            )
-            for at, luck in enumerate(draw_luck(rules, pair_seed, (False, False), repetitions))
-        ]
-        # The programs themselves can play in lockstep, which a Rival cannot.
-        first, second = (getattr(each, "program", None) or each for each in (candidate, rival))
-        records = () if plain else play_matches(first, second, rules, lucks)
-        clean = [each.outcomes for each in takewhile(lambda each: not any(each.faults), records)]
-        # From the first fault on, the Rival plays, and only the candidate's faults are raised.
-        matches += clean
-        matches += [play_match(candidate, rival, rules, luck) for luck in lucks[len(clean) :]]
-    return stacked(matches, ENDED).reshape(len(rivals), repetitions, -1)
+    def side(self, rules: Rules, seeds: Sequence[int]) -> AbstractContextManager[Side]:
+        """After a fault in lockstep the engine plays the matches again, through `play`."""
+        if self.failure or not isinstance(self._program, Confined):
+            raise NoLockstep
+        return self._program.side(rules, seeds)
+
+    def on_one_clock(self) -> Self:
+        return self
+
+    def history_limit(self, rules: Rules) -> None:
+        return None

@@ -7,24 +7,19 @@ its wins and with nothing else.
 import functools
 import itertools
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.ipd.engine.luck import pair_seeds
-from openevolve_lite.ipd.engine.referee import Played
+from openevolve_lite.ipd.engine import Matches, Opponents, Played, play
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.objectives import fitness
 from openevolve_lite.ipd.objectives.fitness import Counts, Scores
-from openevolve_lite.ipd.objectives.objective import Marks, Objective
+from openevolve_lite.ipd.objectives.objective import Marks, Objective, Worth
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
-from openevolve_lite.ipd.objectives.rivals import Rival, play_rivals
-from openevolve_lite.ipd.objectives.schedule import OpponentLineup, Schedule
-from openevolve_lite.ipd.opponents.field import Opponents
-from openevolve_lite.ipd.players.player import Player
+from openevolve_lite.ipd.objectives.rivals import Rival
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_seed
@@ -32,20 +27,6 @@ from openevolve_lite.seeding import derive_seed
 _ELO_PER_LOGIT = 400 / math.log(10)
 # No rating lies further than this from every rival's.
 _WIDEST_GAP = 4000
-
-
-class _RivalLineup(OpponentLineup):
-    """Plays all matches of a rival at once, which takes one process a rival, not one a match."""
-
-    @property
-    def rivals(self) -> list[Rival]:
-        return [each for each in self.opponents.players if isinstance(each, Rival)]
-
-    def _play(
-        self, candidate: Player, players: Sequence[Player], seeds: Sequence[int], plain: bool
-    ) -> Played:
-        outcomes = play_rivals(candidate, players, self.rules, seeds, self.repetitions, plain)
-        return Played(outcomes, stochastic=True)
 
 
 @dataclass(frozen=True)
@@ -65,27 +46,27 @@ class SelfPlay(Objective):
     def stride(self) -> float:
         return 1000
 
-    def schedule(self, seed: int) -> Schedule:
+    @property
+    def conditions(self) -> dict[str, Rules]:
         if not self.setup.rivals:
             raise UsageError("Self-play needs rivals, which only a search has.")
-        repetitions = self.setup.game.repetitions
-        return Schedule(
-            tuple(
-                _RivalLineup(name, self.opponents, rules, seed, repetitions)
-                for name, rules in self.replaced.conditions.items()
-            )
-        )
+        return self.replaced.conditions
 
-    def mark(
-        self, schedule: Schedule, counts: Sequence[Counts], own: Counts | None = None
-    ) -> Marks:
-        marks = Marks([], [])
-        for lineup, counted in zip(schedule.lineups, counts, strict=True):
-            leads = _leads(counted, lineup.rules.payoffs)
-            won = _credit(leads, lineup.rules.payoffs).mean(-1) / (lineup.repetitions + 1)
-            marks.parts.append(_rating(won, _rivals_ratings(self.setup, lineup.rules)))
-            marks.cases.append(leads.mean(-1))
-        return marks
+    def worth(self, matches: Matches) -> Worth:
+        """By the slope of the rating between equals, which is 4 logits for a share of 1."""
+        payoffs, repetitions = matches.rules.payoffs, self.setup.game.repetitions
+
+        def credit(counts: Counts) -> Scores:
+            leads = _leads(counts, payoffs)[:, None].repeat(repetitions, 1)
+            return _credit(leads, payoffs) / (repetitions + 1)
+
+        return lambda chosen, counts, own: 4 * _ELO_PER_LOGIT * credit(counts)
+
+    def mark(self, played: Played, own: float) -> Marks:
+        rules = played.matches.rules
+        leads = played.by_opponent(_leads(played.counts, rules.payoffs))
+        won = _credit(leads, rules.payoffs).mean() / (played.matches.repetitions + 1)
+        return Marks(_rating(won, _rivals_ratings(self.setup, rules)), leads.mean(-1))
 
     def goal(self) -> str:
         return (
@@ -102,19 +83,17 @@ class SelfPlay(Objective):
         """Only rivals have ratings, so other opponents give the payoff per turn."""
         return MeanPayoff(self.setup.without_rivals, others)
 
-    def annotate(
-        self, result: EvaluationResult, schedule: Schedule, counts: Sequence[Counts]
-    ) -> None:
-        lineup = schedule.lineups[0]
-        assert isinstance(lineup, _RivalLineup)
-        leads = _leads(counts[0], lineup.rules.payoffs)
-        ratings = _rivals_ratings(self.setup, lineup.rules)
+    def annotate(self, result: EvaluationResult, played: Played) -> None:
+        rules = played.matches.rules
+        rivals = [each for each in played.matches.opponents.players if isinstance(each, Rival)]
+        leads = played.by_opponent(_leads(played.counts, rules.payoffs))
+        ratings = _rivals_ratings(self.setup, rules)
         result.metrics |= {"win_rate": float((leads > 0).mean()), "margin": float(leads.mean())}
         result.artifacts["rivals"] = "\n".join(
             f"{rival.name}, rated {elo:.0f}: "
             f"we won {sum(each > 0)} and lost {sum(each < 0)} of {len(each)}"
             + (f" (it failed with {rival.failure}, and then cooperated)" if rival.failure else "")
-            for rival, elo, each in zip(lineup.rivals, ratings, leads, strict=True)
+            for rival, elo, each in zip(rivals, ratings, leads, strict=True)
         )
 
 
@@ -133,17 +112,16 @@ def _credit(leads: Scores, payoffs: Payoffs) -> Scores:
     return np.asarray((1 + np.sign(leads)).sum(-1) / 2 + 0.5 + leads.mean(-1) / widest / 4)
 
 
-def _rating(won: Scores, rivals: Scores) -> Scores:
+def _rating(won: float, rivals: Scores) -> float:
     """The rating that is expected to win this share of its matches against rivals so rated."""
     # SciPy is slow to import, and every config loads this module.
     from scipy.optimize import brentq
 
-    def surplus(elo: float, share: float) -> float:
-        return float((1 / (1 + np.exp((rivals - elo) / _ELO_PER_LOGIT))).mean() - share)
+    def surplus(elo: float) -> float:
+        return float((1 / (1 + np.exp((rivals - elo) / _ELO_PER_LOGIT))).mean() - won)
 
     bounds = (rivals.min() - _WIDEST_GAP, rivals.max() + _WIDEST_GAP)
-    ratings = [round(brentq(surplus, *bounds, (share,), xtol=1e-9), 6) for share in np.ravel(won)]
-    return np.reshape(ratings, np.shape(won))
+    return round(float(brentq(surplus, *bounds, xtol=1e-9)), 6)
 
 
 @functools.lru_cache(maxsize=64)
@@ -169,7 +147,6 @@ def _meeting(first: Entry, second: Entry, setup: Setup, rules: Rules) -> float:
     The seed depends on the pair alone, so that a new champion costs only its own matches.
     """
     seed = derive_seed("rivals", first.version, second.version)
-    one, two = Rival(first, setup), Rival(second, setup)
-    outcomes = play_rivals(one, [two], rules, pair_seeds(seed, 1), setup.game.repetitions)
-    leads = _leads(fitness.count_outcomes(outcomes[0]), rules.payoffs)
-    return float(_credit(leads, rules.payoffs))
+    other = Opponents.equal([Rival(second, setup)])
+    played = play(Rival(first, setup), Matches.of(other, rules, seed, setup.game.repetitions))
+    return float(_credit(_leads(played.counts, rules.payoffs), rules.payoffs))

@@ -12,6 +12,7 @@ from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.prison import player as prison
 from openevolve_lite.ipd.players.python import classes
 from openevolve_lite.ipd.players.python import host as python
+from openevolve_lite.ipd.rules.player import recognised
 from openevolve_lite.sandbox import SandboxSettings
 
 # A file is of the first kind that takes it.
@@ -100,7 +101,8 @@ def as_player(
     entry: Entry, sandbox: SandboxSettings, seconds: float = 60, deadlines: Deadlines | None = None
 ) -> Player:
     """`seconds` limits Python code in each match; `deadlines` limit an executable's moves."""
-    return KINDS[entry.kind].player(entry, Limits(sandbox, seconds, deadlines or Deadlines()))
+    limits = Limits(sandbox, seconds, deadlines or Deadlines())
+    return recognised(entry, limits, KINDS[entry.kind].player)
 
 
 def load_player(spec: str, sandbox: SandboxSettings, seconds: float = 60) -> Player:

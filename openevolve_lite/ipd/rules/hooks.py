@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.rules.finishing import finished
@@ -14,6 +15,24 @@ def mutate(
 ) -> Mutation | None:
     """A child with better rules. None if the parent has no place for rules."""
     return child_of(brief, seed, suffix, setup_with_rivals(config, rivals, _kind(suffix)))
+
+
+def fit(
+    brief: Brief,
+    proposal: str,
+    seed: int,
+    suffix: str = ".py",
+    config: Config = None,
+    rivals: Rivals = None,
+) -> Mutation:
+    """A child whose rules are fitted to the statistics that a reply defines.
+
+    Raises CandidateError, with a message for the model, if they do not compile or run.
+    """
+    setup = setup_with_rivals(config, rivals, _kind(suffix))
+    if child := child_of(brief, seed, suffix, setup, proposal):
+        return child
+    raise CandidateError("statistic", "This program has no place for statistics. Edit its code.")
 
 
 def simplify(

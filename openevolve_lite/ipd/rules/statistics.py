@@ -1,181 +1,239 @@
-"""The running statistics of a match that a rule may test.
+"""The running statistics of a match that a rule may test. To add one, add a function here.
 
-A statistic gives the Python that computes it, and its values over many recorded turns at once. The
-Python reads `ours` and `theirs`, the two histories, and the moves `C` and `D`. It never runs on a
-match's first turn. Where `{}` stands before a name, that value is kept from turn to turn.
+Each is called after every turn. This one definition is both compiled and printed into winners, so
+it may use only numbers, loops and branches. Its parameters say what it needs:
+
+| A parameter | Gets |
+|---|---|
+| Named as a reading in `vocabulary.py`, or as a statistic above | That value, for this turn |
+| Named as the function itself | Its own value a turn ago, 0 at first |
+| Annotated `list[float]` | A memory of its own for the match: 256 zeros at first |
+| With a default | A number that the search may tune |
+
+The docstring has a clause for a rule's sentence. In it, `{}` stands for a bound such as "at least
+3", and `{%}` for one that is a share. A second clause is for a bound below zero. A statistic with
+no clause only serves others. One that is longer than a line starts by saying what it is.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-Series = NDArray[Any]
-# What happened on the last turn: flags by name, with the value that each must have.
-Event = tuple[tuple[str, bool], ...]
+def our_defections(our_defections: int, we_defected: bool) -> int:
+    """we have defected {} times"""
+    return our_defections + we_defected
 
 
-class Recorded(Protocol):
-    """Matches laid end to end. Each array has an entry for every turn, before its moves."""
-
-    turn: Series
-    # As announced to the players, so infinite if it is hidden.
-    length: Series
-    # By "ours" and "theirs", 1 where that side went on to defect.
-    moves: dict[str, Series]
-
-    def __getitem__(self, statistic: str) -> Series: ...
+def their_defections(their_defections: int, they_defected: bool) -> int:
+    """they have defected {} times"""
+    return their_defections + they_defected
 
 
-@dataclass(frozen=True)
-class Statistic(ABC):
-    name: str
-    # A clause in which `{}` stands for a bound, such as "at least 3".
-    clause: str
-
-    @abstractmethod
-    def recount(self) -> str:
-        """An expression for its value that needs no state."""
-
-    def update(self) -> str | None:
-        """A statement that brings last turn's value up to date, where that is quicker."""
-        return None
-
-    @abstractmethod
-    def series(self, recorded: Recorded) -> Series: ...
-
-    def needs(self, running: bool) -> Iterable[str]:
-        """The statistics that `update` reads if `running`, else those that `recount` reads."""
-        return ()
+def provocations(provocations: int, provoked: bool) -> int:
+    """they have replied to {} defections of ours"""
+    return provocations + provoked
 
 
-@dataclass(frozen=True)
-class Flag(Statistic):
-    """Whether a side defected so many turns ago. The `{}` of its clause stands for the verb."""
-
-    side: str
-    ago: int
-
-    def recount(self) -> str:
-        if self.ago == 1:
-            return f"{self.side}[-1] == D"
-        return f"{self.side}[{-self.ago}:{1 - self.ago}] == [D]"
-
-    def series(self, recorded: Recorded) -> Series:
-        defected = np.roll(recorded.moves[self.side], self.ago) > 0
-        return np.asarray(defected & (recorded.turn >= self.ago))
+def betrayals(betrayals: int, they_defected: bool, provoked: bool) -> int:
+    """they have defected unprovoked {} times"""
+    return betrayals + (they_defected and not provoked)
 
 
-@dataclass(frozen=True)
-class Recent(Statistic):
-    """A side's defections in the last few turns."""
-
-    side: str
-    turns: int
-
-    def recount(self) -> str:
-        return f"{self.side}[-{self.turns}:].count(D)"
-
-    def series(self, recorded: Recorded) -> Series:
-        last = np.roll(recorded.moves[self.side], 1)
-        return _sum_of_last(last, np.minimum(recorded.turn, self.turns))
+def retaliations(retaliations: int, they_defected: bool, provoked: bool) -> int:
+    """they have hit back {} times"""
+    return retaliations + (they_defected and provoked)
 
 
-@dataclass(frozen=True)
-class Counter(Statistic):
-    """A statistic that counts turns on which an event happened."""
-
-    event: Event
-
-    @property
-    def test(self) -> str:
-        return " and ".join(flag if value else f"not {flag}" for flag, value in self.event)
-
-    def happened(self, recorded: Recorded) -> Series:
-        flags = [recorded[flag] == value for flag, value in self.event]
-        return np.asarray(np.logical_and.reduce([recorded.turn > 0, *flags]))
-
-    def needs(self, running: bool) -> Iterable[str]:
-        return dict(self.event) if running else ()
+def pardons(pardons: int, they_defected: bool, provoked: bool) -> int:
+    """they have let {} defections of ours pass"""
+    return pardons + (provoked and not they_defected)
 
 
-@dataclass(frozen=True)
-class Total(Counter):
-    """How often the event has happened."""
-
-    expression: str
-
-    def recount(self) -> str:
-        return self.expression
-
-    def update(self) -> str:
-        return f"{{0}}{self.name} += {self.test}"
-
-    def series(self, recorded: Recorded) -> Series:
-        return _sum_of_last(self.happened(recorded), recorded.turn)
+def times_suckered(times_suckered: int, we_defected: bool, they_defected: bool) -> int:
+    """they alone have defected {} times"""
+    return times_suckered + (they_defected and not we_defected)
 
 
-@dataclass(frozen=True)
-class Streak(Counter):
-    """For how many turns in a row the event has happened."""
-
-    def recount(self) -> str:
-        sides = {"we_defected": "ours", "they_defected": "theirs"}
-        ends = [(sides[flag], "C" if value else "D") for flag, value in self.event]
-        runs = [f"({side}[::-1] + [{end}]).index({end})" for side, end in ends]
-        return runs[0] if len(runs) == 1 else f"min({', '.join(runs)})"
-
-    def update(self) -> str:
-        return f"{{0}}{self.name} = {{0}}{self.name} + 1 if {self.test} else 0"
-
-    def series(self, recorded: Recorded) -> Series:
-        places = np.arange(len(recorded.turn), dtype=np.int32)
-        return np.asarray(places - np.maximum.accumulate(places * ~self.happened(recorded)))
+def times_exploiting(times_exploiting: int, we_defected: bool, they_defected: bool) -> int:
+    """we alone have defected {} times"""
+    return times_exploiting + (we_defected and not they_defected)
 
 
-@dataclass(frozen=True)
-class Formula(Statistic):
-    """A function of other statistics, whose names stand in braces in `expression`."""
-
-    expression: str
-    inputs: tuple[str, ...]
-    function: Callable[..., Series]
-
-    def recount(self) -> str:
-        return self.expression
-
-    def series(self, recorded: Recorded) -> Series:
-        return self.function(*(recorded[name] for name in self.inputs))
-
-    def needs(self, running: bool) -> Iterable[str]:
-        return self.inputs
+def our_d_streak(our_d_streak: int, we_defected: bool) -> int:
+    """we have defected for {} turns running"""
+    return our_d_streak + 1 if we_defected else 0
 
 
-@dataclass(frozen=True)
-class Turn(Statistic):
-    def recount(self) -> str:
-        return "len(ours)"
-
-    def series(self, recorded: Recorded) -> Series:
-        return recorded.turn
+def our_c_streak(our_c_streak: int, we_defected: bool) -> int:
+    """we have cooperated for {} turns running"""
+    return our_c_streak + 1 if not we_defected else 0
 
 
-@dataclass(frozen=True)
-class TurnsLeft(Statistic):
-    """It reads `length`, which axelrod sets to -1 or to infinity where it is unknown."""
-
-    def recount(self) -> str:
-        return 'length - len(ours) if length > 0 else float("inf")'
-
-    def series(self, recorded: Recorded) -> Series:
-        return np.asarray(recorded.length - recorded.turn)
+def their_d_streak(their_d_streak: int, they_defected: bool) -> int:
+    """they have defected for {} turns running"""
+    return their_d_streak + 1 if they_defected else 0
 
 
-def _sum_of_last(values: Series, counts: Series) -> Series:
-    """At each place, the sum of the last `counts` values up to and including it."""
-    sums = np.zeros(len(values) + 1, np.int32)
-    np.cumsum(values, out=sums[1:])
-    return np.asarray(sums[1:] - sums.take(np.arange(1, len(sums)) - counts))
+def their_c_streak(their_c_streak: int, they_defected: bool) -> int:
+    """they have cooperated for {} turns running"""
+    return their_c_streak + 1 if not they_defected else 0
+
+
+def peace(peace: int, we_defected: bool, they_defected: bool) -> int:
+    """both have cooperated for {} turns running"""
+    return peace + 1 if not we_defected and not they_defected else 0
+
+
+def deadlock(deadlock: int, we_defected: bool, they_defected: bool) -> int:
+    """both have defected for {} turns running"""
+    return deadlock + 1 if we_defected and they_defected else 0
+
+
+def conflict_age(conflict_age: int, we_defected: bool, they_defected: bool) -> int:
+    """{} turns have been played since the first defection, that one included"""
+    return conflict_age + (conflict_age > 0 or we_defected or they_defected)
+
+
+def strife(strife: int, we_defected: bool, they_defected: bool) -> int:
+    """someone has defected for {} turns running"""
+    return strife + 1 if we_defected or they_defected else 0
+
+
+def their_lead(their_lead: int, we_defected: bool, they_defected: bool) -> int:
+    """they have defected {} times more than we have
+
+    we have defected {} times more than they have
+    """
+    return their_lead + (they_defected - we_defected)
+
+
+def hostility(their_defections: int, turn: int) -> float:
+    """{%} of their moves were defections"""
+    return their_defections / turn
+
+
+def betrayal_rate(betrayals: int, turn: int, provocations: int) -> float:
+    """they have answered {%} of our cooperation with defection"""
+    return betrayals / (turn - provocations)
+
+
+def retaliation_rate(retaliations: int, provocations: int) -> float:
+    """they have punished {%} of our defections"""
+    return retaliations / max(provocations, 1)
+
+
+def reciprocity(retaliation_rate: float, betrayal_rate: float) -> float:
+    """our defecting raises their chance of defecting by {%}
+
+    our defecting lowers their chance of defecting by {%}
+    """
+    return retaliation_rate - betrayal_rate
+
+
+def their_temper(their_temper: float, they_defected: bool, pace: float = 0.15) -> float:
+    """{%} of their recent moves were defections"""
+    return their_temper + pace * (they_defected - their_temper)
+
+
+def our_temper(our_temper: float, we_defected: bool, pace: float = 0.15) -> float:
+    """{%} of our recent moves were defections"""
+    return our_temper + pace * (we_defected - our_temper)
+
+
+def payoff(we_defected: bool, they_defected: bool, R: float, S: float, T: float, P: float) -> float:
+    return (P if they_defected else T) if we_defected else S if they_defected else R
+
+
+def mean_payoff(mean_payoff: float, payoff: float, turn: int) -> float:
+    """we have earned {} points a turn"""
+    return mean_payoff + (payoff - mean_payoff) / turn
+
+
+def recent_surplus(recent_surplus: float, payoff: float, R: float, pace: float = 0.1) -> float:
+    """we have lately earned {} points a turn more than peace would pay
+
+    we have lately earned {} points a turn less than peace would pay
+    """
+    return recent_surplus + pace * (payoff - R - recent_surplus)
+
+
+def episode(episode: int, we_defected: bool, they_defected: bool) -> int:
+    return episode % 16 * 4 + 2 * we_defected + they_defected
+
+
+def expected_defection(
+    episode: int, seen: list[float], defections: list[float], doubt: float = 0.7
+) -> float:
+    """The chance that they defect next, going by what followed such turns before.
+
+    we put their chance of defecting next at {%}
+    """
+    # Count their move by the two outcomes before it, by the last one, and by our last move.
+    before, now = episode // 4, episode % 16
+    for cell in (before, 16 + before % 4, 20 + before // 2 % 2):
+        seen[cell] += 1
+        defections[cell] += episode % 2
+    # Where a cell has seen little, lean on the coarser one.
+    chance = 0.1 + 0.7 * (now // 2 % 2)
+    for cell in (20 + now // 2 % 2, 16 + now % 4, now):
+        chance = (defections[cell] + doubt * chance) / (seen[cell] + doubt)
+    return chance
+
+
+def planned_gain(
+    episode: int,
+    R: float,
+    S: float,
+    T: float,
+    P: float,
+    seen: list[float],
+    defections: list[float],
+    worth: list[float],
+    doubt: float = 0.7,
+    foresight: float = 0.95,
+) -> float:
+    """What defecting now would gain in the long run, if they keep the habits seen so far.
+
+    our plan says that defecting now gains {} points
+
+    our plan says that defecting now loses {} points
+    """
+    # Count their move by the two outcomes before it, by the last one, and by our last move.
+    for cell in (episode // 4, 16 + episode // 4 % 4, 20 + episode // 8 % 2):
+        seen[cell] += 1
+        defections[cell] += episode % 2
+    # Update the worth of each pair of last outcomes, ending with the pair that we are in.
+    for step in range(1, 17):
+        pair = (episode + step) % 16
+        chance = 0.1 + 0.7 * (pair // 2 % 2)
+        for cell in (20 + pair // 2 % 2, 16 + pair % 4, pair):
+            chance = (defections[cell] + doubt * chance) / (seen[cell] + doubt)
+        after = pair % 4 * 4
+        if_c = (1 - chance) * (R + worth[after]) + chance * (S + worth[after + 1])
+        if_d = (1 - chance) * (T + worth[after + 2]) + chance * (P + worth[after + 3])
+        worth[pair] = foresight * max(if_c, if_d)
+    return if_d - if_c
+
+
+def steady_gain(
+    episode: int,
+    R: float,
+    S: float,
+    T: float,
+    P: float,
+    chance: list[float],
+    seen: list[float],
+    pace: float = 0.08,
+) -> float:
+    """What always defecting would pay a turn, less always cooperating, going by their replies.
+
+    always defecting would pay {} points a turn more than cooperating
+
+    always defecting would pay {} points a turn less than cooperating
+    """
+    # Their chance of straying from Tit For Tat, after each outcome.
+    before = episode // 4 % 4
+    seen[before] += 1
+    strayed = episode % 2 != before // 2
+    chance[before] += max(pace, 1 / (seen[before] + 0.5)) * (strayed - chance[before])
+    # How often they would defect in the long run, if we kept to one move.
+    if_c = (chance[0] + 0.001) / (chance[0] + 1.01 - chance[1])
+    if_d = (1.009 - chance[2]) / (1.01 - chance[2] + chance[3])
+    return T + (P - T) * if_d - R - (S - R) * if_c

@@ -1,136 +1,138 @@
-"""The statistics that rules are made of, each after those that it needs."""
+"""Statistics as data: what each needs and what it means, read from its function's source."""
 
-from collections.abc import Iterable
+import ast
+import copy
+import functools
+import inspect
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
-import numpy as np
+from openevolve_lite.ipd.rules import statistics
 
-from openevolve_lite.ipd.rules.statistics import (
-    Flag,
-    Formula,
-    Recent,
-    Statistic,
-    Streak,
-    Total,
-    Turn,
-    TurnsLeft,
-)
+Kind = Literal["bool", "int", "float"]
 
-_WE_D, _WE_C = ("we_defected", True), ("we_defected", False)
-_THEY_D, _THEY_C = ("they_defected", True), ("they_defected", False)
-_PROVOKED, _UNPROVOKED = ("provoked", True), ("provoked", False)
+MEMORY_SIZE = 256
+# Where a clause takes its bound.
+BLANK = re.compile(r"\{%?\}")
 
-_ALL: tuple[Statistic, ...] = (
-    Turn("turn", "{} turns have been played"),
-    TurnsLeft("turns_left", "{} turns are left"),
-    Flag("we_defected", "we just {}", "ours", 1),
-    Flag("they_defected", "they just {}", "theirs", 1),
-    Flag("provoked", "we {} the turn before last", "ours", 2),
-    Flag("they_had_defected", "they {} the turn before last", "theirs", 2),
-    Total("our_defections", "we have defected {} times", (_WE_D,), "ours.count(D)"),
-    Total("their_defections", "they have defected {} times", (_THEY_D,), "theirs.count(D)"),
-    Total(
-        "provocations",
-        "they have replied to {} defections of ours",
-        (_PROVOKED,),
-        "ours[:-1].count(D)",
-    ),
-    Total(
-        "betrayals",
-        "they have defected unprovoked {} times",
-        (_THEY_D, _UNPROVOKED),
-        "list(zip([C, *ours], theirs)).count((C, D))",
-    ),
-    Total(
-        "retaliations",
-        "they have hit back {} times",
-        (_THEY_D, _PROVOKED),
-        "list(zip(ours, theirs[1:])).count((D, D))",
-    ),
-    Total(
-        "pardons",
-        "they have let {} defections of ours pass",
-        (_THEY_C, _PROVOKED),
-        "list(zip(ours, theirs[1:])).count((D, C))",
-    ),
-    Total(
-        "times_suckered",
-        "they alone have defected {} times",
-        (_WE_C, _THEY_D),
-        "list(zip(ours, theirs)).count((C, D))",
-    ),
-    Total(
-        "times_exploiting",
-        "we alone have defected {} times",
-        (_WE_D, _THEY_C),
-        "list(zip(ours, theirs)).count((D, C))",
-    ),
-    Streak("our_d_streak", "we have defected for {} turns running", (_WE_D,)),
-    Streak("our_c_streak", "we have cooperated for {} turns running", (_WE_C,)),
-    Streak("their_d_streak", "they have defected for {} turns running", (_THEY_D,)),
-    Streak("their_c_streak", "they have cooperated for {} turns running", (_THEY_C,)),
-    Streak("peace", "both have cooperated for {} turns running", (_WE_C, _THEY_C)),
-    Streak("deadlock", "both have defected for {} turns running", (_WE_D, _THEY_D)),
-    Recent("their_d_in_5", "they defected in {} of the last 5 turns", "theirs", 5),
-    Recent("their_d_in_20", "they defected in {} of the last 20 turns", "theirs", 20),
-    Recent("our_d_in_10", "we defected in {} of the last 10 turns", "ours", 10),
-    Formula(
-        "their_lead",
-        "they have defected {} times more than we have",
-        "{their_defections} - {our_defections}",
-        ("their_defections", "our_defections"),
-        np.subtract,
-    ),
-    Formula(
-        "hostility",
-        "{} of their moves were defections",
-        "{their_defections} / {turn}",
-        ("their_defections", "turn"),
-        lambda defections, turn: defections / np.maximum(turn, 1),
-    ),
-    Formula(
-        "betrayal_rate",
-        "they have answered {} of our cooperation with defection",
-        "{betrayals} / ({turn} - {provocations})",
-        ("betrayals", "turn", "provocations"),
-        lambda betrayals, turn, provocations: betrayals / np.maximum(turn - provocations, 1),
-    ),
-    Formula(
-        "retaliation_rate",
-        "they have punished {} of our defections",
-        "{retaliations} / ({provocations} or 1)",
-        ("retaliations", "provocations"),
-        lambda retaliations, provocations: retaliations / np.maximum(provocations, 1),
-    ),
-    Formula(
-        "reciprocity",
-        "our defecting raises their chance of defecting by {}",
-        "{retaliation_rate} - {betrayal_rate}",
-        ("retaliation_rate", "betrayal_rate"),
-        np.subtract,
-    ),
-)
 
-STATISTICS = {statistic.name: statistic for statistic in _ALL}
-# Their bounds are fractions, and all others are whole numbers.
-RATES = frozenset({"hostility", "betrayal_rate", "retaliation_rate", "reciprocity"})
-# The statistics that can be negative, each with the clause for that side of zero.
-OPPOSITES = {
-    "their_lead": "we have defected {} times more than they have",
-    "reciprocity": "our defecting lowers their chance of defecting by {}",
+@dataclass(frozen=True)
+class Statistic:
+    name: str
+    kind: Kind
+    # For a rule's sentence: one clause, and perhaps its opposite. See `statistics.py`.
+    clauses: tuple[str, ...] = ()
+    # Its function, with any comments. A reading has none.
+    source: str = field(default="", repr=False)
+    # The function's parameters, of three sorts.
+    inputs: tuple[str, ...] = ()
+    memories: tuple[str, ...] = ()
+    numbers: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def of(cls, source: str) -> "Statistic":
+        """From the source of one function, whose parameters are all plain ones."""
+        function = _function(source)
+        parameters, defaults = function.args.args, function.args.defaults
+        given = parameters[: len(parameters) - len(defaults)]
+        tuned = zip(parameters[len(given) :], map(ast.literal_eval, defaults), strict=True)
+        memories = [it.arg for it in given if _text(it.annotation).startswith("list")]
+        kinds: dict[str, Kind] = {"bool": "bool", "int": "int"}
+        paragraphs = (ast.get_docstring(function) or "").split("\n\n")
+        texts = [" ".join(each.split()) for each in paragraphs if each]
+        return cls(
+            function.name,
+            kinds.get(_text(function.returns), "float"),
+            tuple([each for each in texts if BLANK.search(each)] or texts[:1]),
+            source,
+            tuple(each.arg for each in given if each.arg not in memories),
+            tuple(memories),
+            tuple((parameter.arg, number) for parameter, number in tuned),
+        )
+
+    @functools.cached_property
+    def function(self) -> ast.FunctionDef:
+        return _function(self.source)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether it needs its own value of a turn ago."""
+        return self.name in self.inputs
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it is printed as a function, and computed only where a rule needs it."""
+        return bool(self.source) and not self.expression
+
+    @property
+    def is_share(self) -> bool:
+        return any("{%}" in clause for clause in self.clauses)
+
+    @functools.cached_property
+    def expression(self) -> ast.expr | None:
+        """Its value, if it is one of ours and all of it is a `return`. That is written in line."""
+        body = self.function.body[bool(self.clauses) :] if self.source else []
+        is_short = len(body) == 1 and not self.memories and STATISTICS.get(self.name) == self
+        return body[0].value if is_short and isinstance(body[0], ast.Return) else None
+
+    def written(self, names: Mapping[str, str]) -> ast.expr:
+        """Its `expression`, with these texts in place of the names."""
+        assert self.expression
+        expression = copy.deepcopy(self.expression)
+        for node in ast.walk(expression):
+            if isinstance(node, ast.Name):
+                node.id = names.get(node.id, node.id)
+        return expression
+
+
+def _function(source: str) -> ast.FunctionDef:
+    [function] = ast.parse(source).body
+    assert isinstance(function, ast.FunctionDef)
+    return function
+
+
+def _text(node: ast.expr | None) -> str:
+    return ast.unparse(node) if node else ""
+
+
+def _flag(name: str, clause: str) -> Statistic:
+    return Statistic(name, "bool", (clause.format("defected"), clause.format("cooperated")))
+
+
+# What the match itself tells a statistic. Each format has its own way to read these.
+READINGS = {
+    each.name: each
+    for each in (
+        Statistic("turn", "int", ("{} turns have been played",)),
+        Statistic("turns_left", "float", ("{} turns are left",)),
+        _flag("we_defected", "we just {}"),
+        _flag("they_defected", "they just {}"),
+        _flag("provoked", "we {} the turn before last"),
+        _flag("they_had_defected", "they {} the turn before last"),
+        *(Statistic(payoff, "float") for payoff in "RSTP"),
+    )
 }
-# Three ways to look at a match, one of which an island favours. The first island favours none.
-STYLES = (
-    frozenset[str](),
-    RATES | {"their_lead"},
-    frozenset(each.name for each in _ALL if isinstance(each, Total)),
-    frozenset(each.name for each in _ALL if isinstance(each, Streak | Recent)),
-)
+# Each comes after those that it needs.
+STATISTICS = READINGS | {
+    name: Statistic.of(inspect.getsource(function))
+    for name, function in vars(statistics).items()
+    if inspect.isfunction(function)
+}
+
+Vocabulary = Mapping[str, Statistic]
 
 
-def with_inputs(names: Iterable[str], running: bool) -> list[Statistic]:
+def is_whole(statistic: Statistic) -> bool:
+    """Whether its bounds are whole numbers. `turns_left` is a float only as it may be infinite."""
+    return statistic.kind != "float" or statistic.name == "turns_left"
+
+
+def with_inputs(names: Iterable[str], vocabulary: Vocabulary = STATISTICS) -> list[Statistic]:
     """These statistics and all that they need, in an order in which they can be computed."""
     wanted = set(names)
-    for statistic in reversed(_ALL):
+    for statistic in reversed([*vocabulary.values()]):
         if statistic.name in wanted:
-            wanted.update(statistic.needs(running))
-    return [statistic for statistic in _ALL if statistic.name in wanted]
+            wanted.update(statistic.inputs)
+    return [statistic for name, statistic in vocabulary.items() if name in wanted]

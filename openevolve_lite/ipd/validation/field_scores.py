@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.objectives import fitness, moran, scoring
+from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.objectives.fitness import Scores
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.player import Player
@@ -78,5 +78,4 @@ def recipe(setup: Setup) -> cache.Recipe:
 
 def own_payoff(player: Player, rules: Rules, seed: int) -> float:
     """A newcomer's payoff per turn against a copy of itself."""
-    outcomes = scoring.play_itself(player, rules, seed, OWN_MATCHES)
-    return float(moran.own_payoff(fitness.count_outcomes(outcomes), rules.payoffs))
+    return moran.own_payoff(player, rules, seed, OWN_MATCHES)

@@ -14,7 +14,6 @@ import numpy as np
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.objectives.objective import Objective
-from openevolve_lite.ipd.objectives.schedule import Schedule
 from openevolve_lite.ipd.opponents.field import Opponents
 from openevolve_lite.ipd.players.player import Player
 
@@ -28,25 +27,17 @@ def finalists(players: Sequence[Player], objective: Objective) -> list[int]:
     places = list(range(len(players)))
     for heat, (opponents, go_on) in enumerate(HEATS):
         if len(places) > go_on:
-            schedule = _thinned(objective.schedule(heat), opponents)
-            places.sort(key=lambda at: -_score(players[at], objective, schedule))
+            judge = dataclasses.replace(objective, others=_sample(objective.opponents, opponents))
+            places.sort(key=lambda at: -_score(players[at], judge, heat))
             del places[go_on:]
     return places
 
 
-def _score(player: Player, objective: Objective, schedule: Schedule) -> float:
+def _score(player: Player, objective: Objective, seed: int) -> float:
     try:
-        return float(objective.mark(schedule, *scoring.play(player, schedule).counted()).score)
+        return scoring.bare_score(player, objective, seed)
     except CandidateError:
         return -math.inf
-
-
-def _thinned(schedule: Schedule, size: float) -> Schedule:
-    lineups = (
-        dataclasses.replace(each, opponents=_sample(each.opponents, size), repetitions=1)
-        for each in schedule.lineups
-    )
-    return dataclasses.replace(schedule, lineups=tuple(lineups))
 
 
 def _sample(opponents: Opponents, size: float) -> Opponents:

@@ -14,7 +14,7 @@ from openevolve_lite.ipd.engine.fixture import fixture_of
 from openevolve_lite.ipd.engine.luck import Luck, pair_seeds
 from openevolve_lite.ipd.engine.traces import LETTERS
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.objectives import fitness, moran, scoring
+from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.players.player import Decision, Explaining, Player
 from openevolve_lite.ipd.players.sources import as_player
@@ -111,8 +111,7 @@ def _fingerprints(players: dict[str, Player], game: GameSettings, patience: floa
 
 def _against_itself(player: Player, rules: Rules, noise: float) -> AgainstItself:
     rules = rules.model_copy(update={"noise": noise})
-    counts = fitness.count_outcomes(scoring.play_itself(player, rules, 0, OWN_MATCHES))
-    score = float(moran.own_payoff(counts, rules.payoffs))
+    score = moran.own_payoff(player, rules, 0, OWN_MATCHES)
     return AgainstItself(noise=noise, score=score, others=[])
 
 

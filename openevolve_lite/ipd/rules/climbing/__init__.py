@@ -1,5 +1,1 @@
-"""Improves a list of rules by trying many drafts of it, outside the evaluator.
-
-`edits` proposes a draft, `sheet` replays the matches that it changes, `race` drops it as soon as it
-looks hopeless, and `climb` repeats that for one step of the search.
-"""
+"""The hill-climb over rules: draft an edit, screen it on a sample of matches, mend it, keep it."""

@@ -1,229 +1,256 @@
-"""Proposes drafts: small changes to a list of rules, most aimed at a turn that was played."""
+"""Proposes drafts: small edits to the rules at hand, most aimed at a turn that was played."""
 
-import difflib
-import itertools
+import bisect
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from openevolve_lite.ipd.rules.climbing.showing import Showing
-from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
-from openevolve_lite.ipd.rules.statistics import Flag
-from openevolve_lite.ipd.rules.vocabulary import RATES, STATISTICS
+from openevolve_lite.ipd.rules.climbing.drafts import Draft
+from openevolve_lite.ipd.rules.climbing.race import Race
+from openevolve_lite.ipd.rules.climbing.screen import Screen
+from openevolve_lite.ipd.rules.compiled import compiler_of
+from openevolve_lite.ipd.rules.rule_list import MAX_CONDITIONS, MAX_RULES, Condition, Rule, RuleList
+from openevolve_lite.ipd.rules.vocabulary import is_whole
 
-MAX_CONDITIONS = 4
-# How many times as often a favoured statistic is drawn.
-_FAVOUR = 4
-# How many conditions are weighed to mend a draft.
-_MENDINGS = 8
-_CLOCKS = ("turn", "turns_left")
-_ORDER = {name: at for at, name in enumerate(STATISTICS)}
+Situation = NDArray[np.float32]
 
 
-class Edit(NamedTuple):
-    name: str
-    rules: RuleList
-    # The match that it is meant to improve, if any.
-    aim: int | None = None
-    # The place of the one rule that it adds or changes, if there is just one.
-    at: int | None = None
+@dataclass(frozen=True)
+class Choice:
+    """What drafts may be made of."""
+
+    # The statistics that they may test, each with its highest bound.
+    highest_bounds: Mapping[str, float]
+    # Statistics to draw from. One that is listed twice is drawn twice as often.
+    names: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Editor:
-    """Edits the rules of one showing."""
-
-    showing: Showing
-    # The statistics to choose from, each with the highest bound that the format can test.
-    vocabulary: Mapping[str, float]
-    favoured: frozenset[str]
+    rules: RuleList
+    screens: Sequence[Screen]
+    choice: Choice
     rng: random.Random
 
-    def propose(self) -> Edit | None:
-        edits: dict[Callable[[], Edit | None], float] = {self._add_rule: 10}
-        if self._rules.rules:
-            edits |= {
-                self._narrow: 5,
-                self._shift_bound: 3,
-                self._swap_condition: 1,
-                self._drop_condition: 1,
-                self._drop_rule: 0.6,
-                self._move_rule: 0.5,
-            }
-        if self._rules.alone:
-            edits[self._flip_opening] = 0.05
+    def propose(self) -> Draft | None:
+        edits: dict[Callable[[], Draft | None], float] = {self._add_rule: 10, self._reopen: 0.01}
+        if self.rules.rules:
+            edits |= {self._narrow: 4, self._shift_bound: 3, self._swap_condition: 1.5}
+            edits |= {self._drop_condition: 0.7, self._drop_rule: 0.3, self._move_rule: 0.4}
+            edits[self._tune] = 0.05 + 0.1 * len(self.rules.inventions)
         return self.rng.choices(list(edits), list(edits.values()))[0]()
 
-    def mended(self, edit: Edit, changes: Mapping[int, float]) -> Edit | None:
-        """Narrow a failed edit's rule, to keep it from matches where it lost and keep its best win.
+    def borrow(self, rule: Rule) -> Draft | None:
+        """Another program's rule, in some place among ours."""
+        highest = self.choice.highest_bounds
+        fits = all(each.bound <= highest.get(each.statistic, -math.inf) for each in rule.conditions)
+        at = self.rng.randint(0, len(self.rules.rules))
+        return self._with("borrow", -1, at, rule) if fits and rule not in self.rules.rules else None
 
-        `changes` has its gain in each match that it played.
-        """
-        if edit.at is None or not changes or not min(changes.values()) < 0 < max(changes.values()):
+    def mend(self, race: Race) -> Draft | None:
+        """Narrow a failed draft's new rule by the bound that best parts its wins and losses."""
+        draft = race.draft
+        heats = [(self.screens[at], it) for at, heats in enumerate(race.heats) for it in heats]
+        if draft.added < 0 or sum(len(heat.gains) for _, heat in heats) < 3:
             return None
-        situations, rule = self.showing.situations, edit.rules.rules[edit.at]
-        caused = self.showing.differences(edit.rules) & situations.fits(rule)
-        places = {match: situations.first(caused, match) for match in changes}
-        best, worst = (each(changes, key=changes.__getitem__) for each in (max, min))
-
-        def kept(condition: Condition) -> float:
-            holds = situations.holds(condition) & caused
-            return sum(changes.get(match, 0) for match in situations.matches_with(holds))
-
-        drawn = (self._condition(places[best], True, places[worst]) for _ in range(_MENDINGS))
-        condition = max(filter(None, drawn), key=kept, default=None)
-        if not condition or kept(condition) <= max(0, sum(changes.values())):
+        rule, gains = draft.rules.rules[draft.added], np.concatenate([it.gains for _, it in heats])
+        if len(rule.conditions) == MAX_CONDITIONS or not gains.min() < 0 < gains.max():
             return None
-        narrower = _rule([*rule.conditions, condition], rule.move)
-        rules = narrower and edit.rules.spliced(edit.at, edit.at + 1, narrower)
-        return rules and Edit(edit.name, rules, best, edit.at)
+        names = list(dict.fromkeys(self.rng.choices(self.choice.names, k=10)))
+        situations = np.concatenate([on.situations(it.matches, it.departures) for on, it in heats])
+        values = situations[:, [self._slots[name] for name in names]]
+        order = values.argsort(0, kind="stable")
+        values, below = np.take_along_axis(values, order, 0), gains[order].cumsum(0)[:-1]
+        # By side, cut and statistic: the gain that is kept below the cut, and above it.
+        kept = np.where(values[:-1] < values[1:], [below, gains.sum() - below], 0)
+        above, cut, column = map(int, np.unravel_index(kept.argmax(), kept.shape))
+        if kept.max() <= max(0, gains.sum()):
+            return None
+        inside, outside = values[cut + above, column], values[cut + 1 - above, column]
+        condition = self._between(names[column], float(inside), float(outside), self.rng.random())
+        narrower = condition and self._rule([*rule.conditions, condition], rule.move)
+        return self._with(draft.name, draft.removed, draft.added, narrower)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return [
-            name for name in self.vocabulary for _ in range(_FAVOUR if name in self.favoured else 1)
-        ]
-
-    @cached_property
-    def _attention(self) -> list[float]:
-        """Cumulative weights of the matches, by their room for gain.
-
-        Many that went alike offer few more ideas than one.
-        """
-        room = self.showing.sheet.room(self.showing.worth)
-        return list(itertools.accumulate((room * self.showing.situations.twins**-0.5).tolist()))
-
-    @property
-    def _rules(self) -> RuleList:
-        return self.showing.rules
-
-    def _add_rule(self) -> Edit | None:
+    def _add_rule(self) -> Draft | None:
         """Make the other move on one turn, and on those that resemble it."""
-        rng, situations = self.rng, self.showing.situations
-        [match] = rng.choices(range(len(self._attention)), cum_weights=self._attention)
-        turns = len(self.showing.matches[match])
-        if turns < 2:
+        rng, (at, match) = self.rng, self._some_match()
+        screen = self.screens[at]
+        turns = int(screen.turns[match])
+        if turns < 2 or len(self.rules.rules) == MAX_RULES:
             return None
         # Evenly on a log scale, since early turns shape a match. Some are counted from its end.
         turn = min(int(turns ** rng.random()), turns - 1)
-        place = situations.place(match, turns - turn if rng.random() < 0.1 else turn)
-        count = rng.choice((1, 2, 2, 2, 3, 3))
-        conditions = [self._condition(place, True) for _ in range(count)]
-        rule = _rule([*filter(None, conditions)], 1 - int(situations.moves["ours"][place]))
-        fitting = (at for at, each in enumerate(self._rules.rules) if situations.fits(each)[place])
-        latest = next(fitting, len(self._rules.rules))
-        at = rng.choice((latest, rng.randint(0, latest)))
-        return rule and Edit("add rule", self._rules.spliced(at, at, rule), match, at)
+        turn = turns - turn if rng.random() < 0.07 else turn
+        situation, place = screen.situation(match, turn), screen.starts[match] + turn
+        conditions = [
+            self._condition(situation, True) for _ in range(rng.choice((1, 2, 2, 2, 3, 3)))
+        ]
+        rule = self._rule([*filter(None, conditions)], 1 - int(screen.moves[place]))
+        latest = min(int(screen.deciders[place]), len(self.rules.rules))
+        position = rng.choice((latest, rng.randint(0, latest)))
+        return self._with("add rule", -1, position, rule, (at, match))
 
-    def _narrow(self) -> Edit | None:
+    def _narrow(self) -> Draft | None:
         """Add a condition that keeps a rule out of one match in which it decides."""
-        at, rule = self._some_rule()
-        situations = self.showing.situations
-        decides = self.showing.differences(self._rules.spliced(at, at + 1))
-        matches = situations.matches_with(decides)
-        if not matches:
+        at, match = self._some_match()
+        screen = self.screens[at]
+        start = screen.starts[match]
+        deciders = screen.deciders[start : start + screen.turns[match]].tobytes()
+        number = deciders[min(int(len(deciders) ** self.rng.random()), len(deciders) - 1)]
+        if number >= len(self.rules.rules):
             return None
-        match = self.rng.choice(matches)
-        condition = self._condition(situations.first(decides, match), False)
-        return condition and self._with("narrow rule", at, [*rule.conditions, condition], match)
+        rule = self.rules.rules[number]
+        condition = self._condition(screen.situation(match, deciders.index(number)), False)
+        narrower = condition and self._rule([*rule.conditions, condition], rule.move)
+        return self._with("narrow rule", number, number, narrower, (at, match))
 
-    def _shift_bound(self) -> Edit | None:
-        at, rule = self._some_rule()
+    def _shift_bound(self) -> Draft | None:
+        number, rule = self._some_rule()
         old, *others = self.rng.sample(rule.conditions, len(rule.conditions))
-        if isinstance(STATISTICS[old.statistic], Flag):
-            return None
+        statistic = self.rules.vocabulary[old.statistic]
         step = self.rng.choice((-1, 1)) * self.rng.expovariate(1)
-        if old.statistic in RATES:
-            bound = round(old.bound + 0.08 * step, 2)
+        if is_whole(statistic):
+            bound: float = int(old.bound + math.copysign(1, step) + round(0.2 * old.bound * step))
         else:
-            bound = int(old.bound + math.copysign(1, step) + round(0.2 * old.bound * step))
-        return self._with("shift bound", at, [*others, old._replace(bound=bound)])
-
-    def _swap_condition(self) -> Edit | None:
-        """Put in a condition's place another that holds on a turn where the rule fits."""
-        at, rule = self._some_rule()
-        places = np.flatnonzero(self.showing.situations.fits(rule))
-        if not len(places):
+            bound = round(old.bound + step * (0.05 + 0.1 * abs(old.bound)), 2) + 0
+        if statistic.kind == "bool" or bound > self.choice.highest_bounds.get(old.statistic, 0):
             return None
-        condition = self._condition(int(places[self.rng.randrange(len(places))]), True)
+        shifted = self._rule([*others, old._replace(bound=bound)], rule.move)
+        return self._with("shift bound", number, number, shifted)
+
+    def _swap_condition(self) -> Draft | None:
+        """Put in a condition's place another that holds on a turn that the rule decides."""
+        at, match = self._some_match()
+        screen, turn = self.screens[at], self._some_turn(at, match)
+        number = int(screen.deciders[screen.starts[match] + turn])
+        if number >= len(self.rules.rules):
+            return None
+        rule = self.rules.rules[number]
+        condition = self._condition(screen.situation(match, turn), True)
         others = self.rng.sample(rule.conditions, len(rule.conditions) - 1)
-        return condition and self._with("swap condition", at, [*others, condition])
+        swapped = condition and self._rule([*others, condition], rule.move)
+        return self._with("swap condition", number, number, swapped)
 
-    def _drop_condition(self) -> Edit | None:
-        at, rule = self._some_rule()
+    def _drop_condition(self) -> Draft | None:
+        number, rule = self._some_rule()
         others = self.rng.sample(rule.conditions, len(rule.conditions) - 1)
-        return self._with("drop condition", at, others)
+        return self._with("drop condition", number, number, self._rule(others, rule.move))
 
-    def _drop_rule(self) -> Edit:
-        at, _ = self._some_rule()
-        return Edit("drop rule", self._rules.spliced(at, at + 1))
+    def _drop_rule(self) -> Draft:
+        return Draft.of("drop rule", self.rules, self._some_rule()[0], -1, None)
 
-    def _move_rule(self) -> Edit:
-        at, rule = self._some_rule()
-        to = self.rng.randrange(len(self._rules.rules))
-        return Edit("move rule", self._rules.spliced(at, at + 1).spliced(to, to, rule))
+    def _move_rule(self) -> Draft | None:
+        number, rule = self._some_rule()
+        return self._with("move rule", number, self.rng.randrange(len(self.rules.rules)), rule)
 
-    def _flip_opening(self) -> Edit:
-        return Edit("flip opening", self._rules._replace(opening=1 - (self._rules.opening or 0)))
+    def _reopen(self) -> Draft:
+        return Draft("flip opening", self.rules._replace(opening=1 - self.rules.opening))
 
-    def _some_rule(self) -> tuple[int, Rule]:
-        at = self.rng.randrange(len(self._rules.rules))
-        return at, self._rules.rules[at]
+    def _tune(self) -> Draft | None:
+        """Scale one of a statistic's numbers. One between 0 and 1 has its odds scaled instead."""
+        rules, factor = self.rules, math.exp(self.rng.gauss(0, 0.5))
+        numbers = [(it.name, *pair) for it in rules.needed for pair in rules.numbers(it).items()]
+        if not numbers:
+            return None
+        name, number, old = self.rng.choice(numbers)
+        if isinstance(old, int):
+            new: float = max(1, round(old * factor)) if old > 0 else old + round(factor - 1)
+        elif 0 < old < 1:
+            new = min(max(round(old * factor / (old * factor + 1 - old), 3), 0.001), 0.999)
+        else:
+            new = float(f"{old * factor:.3g}")
+        return Draft("tune", rules.with_number(name, number, new))
 
     def _with(
-        self, name: str, at: int, conditions: list[Condition], aim: int | None = None
-    ) -> Edit | None:
-        rule = _rule(conditions, self._rules.rules[at].move)
-        return rule and Edit(name, self._rules.spliced(at, at + 1, rule), aim, at)
+        self,
+        name: str,
+        removed: int,
+        added: int,
+        rule: Rule | None,
+        aim: tuple[int, int] | None = None,
+    ) -> Draft | None:
+        draft = rule and Draft.of(name, self.rules, removed, added, rule)
+        if draft:
+            draft.aim = aim
+        return draft
 
-    def _condition(self, place: int, holds: bool, unlike: int | None = None) -> Condition | None:
-        """A condition that holds at this place, or fails there, and tells it from another place."""
-        rng, situations = self.rng, self.showing.situations
-        name = rng.choice(self._names)
-        if name in _CLOCKS and "turns_left" in self.vocabulary:
+    def _some_rule(self) -> tuple[int, Rule]:
+        number = self.rng.randrange(len(self.rules.rules))
+        return number, self.rules.rules[number]
+
+    def _some_match(self) -> tuple[int, int]:
+        """A screen and a match in it, by its room for gain."""
+        drawn = bisect.bisect(self._attention, self.rng.random() * self._attention[-1])
+        at = 0
+        while drawn >= len(self.screens[at].turns) and at + 1 < len(self.screens):
+            drawn, at = drawn - len(self.screens[at].turns), at + 1
+        return at, min(drawn, len(self.screens[at].turns) - 1)
+
+    def _some_turn(self, at: int, match: int) -> int:
+        turns = int(self.screens[at].turns[match])
+        return min(int(turns ** self.rng.random()), turns - 1)
+
+    @cached_property
+    def _attention(self) -> list[float]:
+        """Cumulative, by match. Many that went alike offer few more ideas than one."""
+        rooms = []
+        for screen in self.screens:
+            worth = screen.worth / screen.weights
+            room = worth.max() - worth + 0.1 * np.ptp(worth) + 1e-9
+            rooms.append(screen.weights * room / np.sqrt(screen.twins))
+        totals: list[float] = np.concatenate(rooms).cumsum().tolist()
+        return totals
+
+    @cached_property
+    def _slots(self) -> dict[str, int]:
+        return compiler_of(self.rules.inventions).slots
+
+    @cached_property
+    def _others(self) -> list[list[float]]:
+        """Some situations, to show which values a statistic takes."""
+        matches = [self._some_match() for _ in range(40)]
+        return [
+            self.screens[at].situation(it, self._some_turn(at, it)).tolist() for at, it in matches
+        ]
+
+    def _condition(self, situation: Situation, holds: bool) -> Condition | None:
+        """A condition that holds in this situation, or fails there, and tells it from another."""
+        rng, name = self.rng, self.rng.choice(self.choice.names)
+        if name in ("turn", "turns_left") and "turns_left" in self.choice.highest_bounds:
             # Counted from the nearer end, a rule keeps its sense in a match of another length.
-            name = min(_CLOCKS, key=lambda clock: float(situations[clock][place]))
-        series = situations[name]
-        value = float(series[place])
-        # A second value shows on which side there is anything to tell apart, and how far off.
-        places = (rng.randrange(len(series)) for _ in range(20)) if unlike is None else [unlike]
-        other = next((float(series[at]) for at in places if series[at] != value), math.inf)
-        if math.isinf(value) or math.isinf(other):
+            name = min(("turn", "turns_left"), key=lambda clock: situation[self._slots[clock]])
+        value = float(situation[slot := self._slots[name]])
+        others = (rng.choice(self._others)[slot] for _ in range(8))
+        other = next((each for each in others if each != value), math.inf)
+        slack = rng.choice((0, rng.random() ** 3))
+        if holds:
+            return self._between(name, value, other, slack)
+        return self._between(name, other, value, 1 - slack)
+
+    def _between(self, name: str, inside: float, outside: float, slack: float) -> Condition | None:
+        """A round bound that takes in one value and leaves out the other. With no slack, just."""
+        if not math.isfinite(inside - outside):
             return None
-        unit, above = 0.05 if name in RATES else 1, value > other
-        cut = (value + (other - value) * rng.choice((0, rng.random() ** 3))) / unit
-        near = math.floor(cut) if above else math.ceil(cut)
-        near = (
-            max(near, math.floor(other / unit) + 1)
-            if above
-            else min(near, math.ceil(other / unit) - 1)
-        )
-        steps = near if holds else near + (-1 if above else 1)
-        bound = round(steps * unit, 2)
-        return Condition(name, above == holds, bound) if bound <= self.vocabulary[name] else None
+        sign = 1 if inside > outside else -1
+        inside, outside = sign * inside, sign * outside
+        for unit in (1,) if is_whole(self.rules.vocabulary[name]) else (0.05, 0.01):
+            highest, lowest = (
+                math.floor(inside / unit + 1e-5),
+                math.floor(outside / unit + 1e-5) + 1,
+            )
+            if lowest <= highest:
+                bound = round(sign * unit * round(highest - slack * (highest - lowest)), 2) + 0
+                is_allowed = bound <= self.choice.highest_bounds[name]
+                return Condition(name, sign > 0, bound) if is_allowed else None
+        return None
 
-
-def _rule(conditions: Sequence[Condition], move: int) -> Rule | None:
-    """In the vocabulary's order. Of two bounds on the same side of a statistic, the later stays."""
-    distinct = {(_ORDER[each.statistic], not each.at_least): each for each in conditions}
-    ordered = tuple(distinct[key] for key in sorted(distinct))
-    return Rule(ordered, move) if 0 < len(ordered) <= MAX_CONDITIONS else None
-
-
-def borrowings(rules: RuleList, mate: RuleList) -> list[Edit]:
-    """Each way in which a mate's rules differ from ours, as an edit of its own."""
-    matcher = difflib.SequenceMatcher(None, rules.rules, mate.rules, autojunk=False)
-    edits = []
-    for tag, start, end, first, last in matcher.get_opcodes():
-        theirs = mate.rules[first:last]
-        if tag != "equal":
-            edits.append(Edit("borrow", rules.spliced(start, end, *theirs)))
-            edits += [
-                Edit("borrow", rules.spliced(start, start, each), None, start) for each in theirs
-            ]
-    return edits
+    def _rule(self, conditions: Sequence[Condition], move: int) -> Rule | None:
+        """In the vocabulary's order. Of two bounds on one side of a statistic, the later stays."""
+        distinct = {(self._slots[each.statistic], not each.at_least): each for each in conditions}
+        ordered = tuple(distinct[key] for key in sorted(distinct))
+        return Rule(ordered, move) if 0 < len(ordered) <= MAX_CONDITIONS else None

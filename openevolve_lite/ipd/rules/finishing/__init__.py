@@ -26,23 +26,25 @@ def finished(code: str, suffix: str, kind: str, seeds: Sequence[int], setup: Set
     except CandidateError:
         return code
     layout = layout_of(code, suffix)
-    if layout and layout.rules != RuleList():
-        code = _without_idle_rules(layout, original) or code
-    if kind == "python" and not (layout and layout.rules.alone):
+    if layout and layout.rules and layout.is_exact:
+        code = _without_idle_rules(layout, layout.rules, original) or code
+    elif kind == "python":
         code = _without_idle_statements(code, original)
         with_labels = labelled(code, original.stochastic)
         code = with_labels if original.plays_like(with_labels) else code
     return code if len(code) <= setup.max_code_length else original.code
 
 
-def _without_idle_rules(layout: Layout, original: Original) -> str | None:
-    """Printing them anew also mends the sentences of rules whose numbers another mutator tuned."""
-    rules = layout.rules
-    for at in reversed(range(len(rules.rules))):
-        fewer = rules.spliced(at, at + 1)
-        if (code := layout.code(fewer)) and original.plays_like(code):
-            rules = fewer
-    code = layout.code(rules)
+def _without_idle_rules(layout: Layout, rules: RuleList, original: Original) -> str | None:
+    """Printing them anew also mends the sentences of rules whose numbers were edited.
+
+    A rule that never decides against the field may be there for other opponents or lengths, where
+    the climb has tried it. So only a rule that is there twice, or is hidden by another, goes.
+    """
+    for at, rule in reversed(list(enumerate(rules.rules))):
+        if any(set(each.conditions) <= set(rule.conditions) for each in rules.rules[:at]):
+            rules = rules.spliced(at, at + 1)
+    code = layout.code(rules.trimmed())
     return code if code and original.plays_like(code) else None
 
 

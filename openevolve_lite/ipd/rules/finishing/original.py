@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.engine import Matches, Played, play
+from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.objectives.registry import objective_of
-from openevolve_lite.ipd.objectives.schedule import Schedule
-from openevolve_lite.ipd.objectives.scoring import Scorecard
+from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 
@@ -20,63 +20,63 @@ class Original:
     def __init__(self, code: str, kind: str, seeds: Sequence[int], setup: Setup) -> None:
         """Raises CandidateError if the program fails on one of these seeds."""
         self.code, self._kind, self._setup = code, kind, setup
-        self._seeds = list(seeds) or [0]
-        self._cards: list[tuple[Schedule, Scorecard]] = []
+        self._objective, self._seeds = objective_of(setup), list(seeds) or [0]
+        self._played: list[list[Played]] = []
         # What one evaluation takes: the least, because the first also pays for start-up.
         self.seconds = math.inf
-        for schedule in map(objective_of(setup).schedule, self._seeds):
+        for seed in self._seeds:
             began = time.monotonic()
-            self._cards.append((schedule, self._play(code, schedule)))
+            self._played.append(self._play(code, seed))
             self.seconds = min(self.seconds, time.monotonic() - began)
         self._passed = {code}
 
     @property
     def stochastic(self) -> bool:
-        """Whether it was seen to draw a random number. Matches with rivals do not tell."""
-        return not self._setup.rivals and any(card.stochastic for _, card in self._cards)
+        """Whether it was seen to draw a random number."""
+        return any(each.stochastic for played in self._played for each in played)
 
     def plays_like(self, code: str) -> bool:
         """Whether this code makes the same moves, and runs wherever else the original runs."""
         if (
             code not in self._passed
             and self._makes_same_moves(code)
-            and all(self._runs(code, schedule) for schedule in self._other_schedules)
+            and all(self._runs(code, matches) for matches in self._other_matches)
         ):
             self._passed.add(code)
         return code in self._passed
 
     def _makes_same_moves(self, code: str) -> bool:
         try:
-            return all(_alike(self._play(code, schedule), card) for schedule, card in self._cards)
+            return all(
+                np.array_equal(one.outcomes, other.outcomes)
+                for seed, played in zip(self._seeds, self._played, strict=True)
+                for one, other in zip(self._play(code, seed), played, strict=True)
+            )
         except CandidateError:
             return False
 
     @functools.cached_property
-    def _other_schedules(self) -> list[Schedule]:
+    def _other_matches(self) -> list[Matches]:
         """Noise and an unknown length reach code that the search did not, such as a test for 0."""
-        setup, played = self._setup, [each.rules for each in self._cards[0][0].lineups]
-        games = (
-            setup.game.model_copy(update=dict(rules))
-            for rules in setup.game.conditions.values()
-            if rules not in played
-        )
-        objectives = (objective_of(setup.model_copy(update={"game": game})) for game in games)
-        schedules = (objective.schedule(self._seeds[0]) for objective in objectives)
-        return [schedule for schedule in schedules if self._runs(self.code, schedule)]
+        searched = self._objective.conditions.values()
+        others = (it for it in self._setup.game.conditions.values() if it not in searched)
+        sets = (Matches.of(self._objective.opponents, rules, self._seeds[0]) for rules in others)
+        return [matches for matches in sets if self._runs(self.code, matches)]
 
-    def _runs(self, code: str, schedule: Schedule) -> bool:
+    def _runs(self, code: str, matches: Matches) -> bool:
         try:
-            self._play(code, schedule)
+            play(self._player(code), matches)
         except CandidateError:
             return False
         return True
 
-    def _play(self, code: str, schedule: Schedule) -> Scorecard:
+    def _play(self, code: str, seed: int) -> list[Played]:
+        player = self._player(code)
+        played = [play(player, each) for each in self._objective.matches(seed).values()]
+        if self._objective.plays_itself:
+            played.append(moran.play_itself(player, self._setup.game.rules, seed))
+        return played
+
+    def _player(self, code: str) -> Player:
         entry, setup = Entry("winner", self._kind, code.encode()), self._setup
-        return scoring.play(as_player(entry, setup.sandbox, setup.evaluator.timeout), schedule)
-
-
-def _alike(one: Scorecard, other: Scorecard) -> bool:
-    pairs = zip(one.outcomes, other.outcomes, strict=True)
-    same_own = one.own is None or other.own is None or np.array_equal(one.own, other.own)
-    return same_own and all(np.array_equal(*pair) for pair in pairs)
+        return as_player(entry, setup.sandbox, setup.evaluator.timeout)

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from openevolve_lite.ipd.rules.formats.python import RULES_FUNCTION
 from openevolve_lite.ipd.rules.formats.python_file import PythonFile, last_line
 
 
@@ -29,7 +28,7 @@ def cuts(file: PythonFile) -> Iterator[Span]:
 
     def within(node: ast.AST, in_function: bool) -> Iterator[Span]:
         for child in reversed(list(ast.iter_child_nodes(node))):
-            if not isinstance(child, ast.stmt) or getattr(child, "name", "") == RULES_FUNCTION:
+            if not isinstance(child, ast.stmt):
                 continue
             is_function = isinstance(child, ast.FunctionDef)
             # A class's own assignments, such as `classifier`, matter to axelrod if not to us.

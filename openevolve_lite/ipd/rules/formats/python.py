@@ -1,12 +1,8 @@
 """Rules in Python: in an axelrod Player, an autoevolve function or a contest function.
 
-They take one of three shapes.
-
-- Where a Player's whole class may change, rules that stand alone are that class. It keeps its
-  statistics up to date from turn to turn.
-- Elsewhere, rules that stand alone are the body of `strategy`, and count from the histories.
-- Rules in front of other code are a function `by_rule` within `strategy`, so that their names
-  cannot clash with that code's. On a turn that a rule decides, the code behind does not run.
+Where a Player's whole class may change, the rules are that class, and it keeps its statistics from
+turn to turn. Elsewhere they are the body of `strategy`, which goes through the match anew each
+turn. That would be too slow for the statistics that learn, so only a class has those.
 """
 
 import ast
@@ -14,82 +10,135 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from openevolve_lite.ipd.rules.formats import labels
-from openevolve_lite.ipd.rules.formats.notation import MOVES, Notation, indented, move_of, rules_in
-from openevolve_lite.ipd.rules.formats.python_file import (
-    PythonFile,
-    last_line,
-    statements_of,
-)
+from openevolve_lite.ipd.rules.formats.notation import MOVES, Notation, indented, rules_in
+from openevolve_lite.ipd.rules.formats.python_file import PythonFile, last_line, statements_of
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, RuleList
-from openevolve_lite.ipd.rules.vocabulary import STATISTICS
+from openevolve_lite.ipd.rules.vocabulary import STATISTICS, with_inputs
 
-RULES_FUNCTION = "by_rule"
 _DOCSTRING = '"""The first rule that fits decides."""'
-_INHERITED = ["def strategy(self, opponent):", "    return super().strategy(opponent)", ""]
-_RUNNING, _RECOUNTING = Notation("self."), Notation()
-
-
-class _Calling(NamedTuple):
-    """How a format hands the histories to `strategy`, and how that returns a move."""
-
-    # An expression for the two histories as lists.
-    histories: str
-    # The statements that define C and D.
-    moves: list[str]
-    # What is returned after the move.
-    ending: str = ""
-    # An expression for the announced length, where there is one.
-    length: str | None = None
+_LENGTH = 'length = self.match_attributes["length"]'
+# How a class takes each reading.
+_READINGS = {
+    "turn": ["turn = len(ours)"],
+    # axelrod gives a length of -1, or an infinite one, where it is unknown.
+    "turns_left": [_LENGTH, 'turns_left = length - len(ours) if length > 0 else float("inf")'],
+    "we_defected": ["we_defected = ours[-1] == D"],
+    "they_defected": ["they_defected = theirs[-1] == D"],
+    "provoked": ["provoked = ours[-2:-1] == [D]"],
+    "they_had_defected": ["they_had_defected = theirs[-2:-1] == [D]"],
+    **{name: ['R, P, S, T = map(float, self.match_attributes["game"].RPST())'] for name in "RSTP"},
+}
+_RECOUNT = [
+    "we_defected = they_defected = False",
+    "for turn, moves in enumerate(zip(ours, theirs), 1):",
+    "    provoked, they_had_defected = we_defected, they_defected",
+    "    we_defected, they_defected = moves[0] == D, moves[1] == D",
+]
+_RECOUNTABLE = [
+    name
+    for name in STATISTICS
+    if not any(it.memories or it.name in ("turns_left", *"RSTP") for it in with_inputs([name]))
+]
+_PLAYER_FRAME = """import axelrod as axl
+C, D = axl.Action.C, axl.Action.D
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        pass"""
+_PLAIN_ANNOTATIONS = {"bool", "list", "list[bool]"}
 
 
 @dataclass(frozen=True)
 class PythonLayout:
-    # The program without any `by_rule` of ours.
     file: PythonFile
-    function: ast.FunctionDef
-    rules: RuleList
 
-    kind = "python"
+    has_no_limit = True
 
-    @cached_property
-    def vocabulary(self) -> Mapping[str, float]:
-        return {name: math.inf for name in STATISTICS if name != "turns_left" or self.file.player}
+    @property
+    def takes_inventions(self) -> bool:
+        return self.is_class
 
     @cached_property
-    def replaceable(self) -> bool:
-        wrapped = any(each and each.decorator_list for each in (self.file.player, self.function))
-        return not wrapped and self.code(TIT_FOR_TAT) is not None
+    def rules(self) -> RuleList | None:
+        function, scope = self.file.strategy, self.file.player or self.file.tree
+        return rules_in(function, scope.body, self.file.code) if function else None
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """The rules are printed into a bare frame of ours, so nothing of the file is trusted."""
+        frame = PythonFile.parse(self._bare_frame)
+        if not frame or self.rules is None or not self.rules.tested <= self._known(self.rules):
+            return False
+        again = PythonFile.parse(PythonLayout(frame).code(self.rules) or "")
+        return bool(again and again.outline() == self.file.outline())
+
+    @cached_property
+    def highest_bounds(self) -> Mapping[str, float]:
+        return dict.fromkeys(STATISTICS if self.is_class else _RECOUNTABLE, math.inf)
+
+    @cached_property
+    def is_class(self) -> bool:
+        """Whether the rules become the whole class: a plain Player that no other code mentions."""
+        player = self.file.player
+        if not (player and self.file.is_plain and statements_of(player)):
+            return False
+        others = (ast.walk(each) for each in self.file.tree.body if each is not player)
+        names = {node.id for nodes in others for node in nodes if isinstance(node, ast.Name)}
+        return player.name not in names and self._class_with(["pass"]) is not None
 
     def code(self, rules: RuleList) -> str | None:
-        if rules.alone:
-            return self._as_class(rules) or self._as_body(rules)
-        if not rules.rules:
-            return self.file.code
-        calling = self._calling
-        inner = _body(rules, calling._replace(ending=""), _RECOUNTING)
-        lines = [
-            f"def {RULES_FUNCTION}(ours, theirs):",
-            *indented([_DOCSTRING, *inner, "return None"]),
-            "",
-            f"if (ruled := {RULES_FUNCTION}({calling.histories})) is not None:",
-            f"    return ruled{calling.ending}",
-        ]
-        places = (self.file.inserted(each, lines) for each in statements_of(self.function))
-        return next(filter(None, places), None)
+        if not rules.tested <= self._known(rules):
+            return None
+        return self._class_with(self._class(rules)) if self.is_class else self._as_body(rules)
 
-    @cached_property
-    def _calling(self) -> _Calling:
-        arguments = self.function.args
-        first, second = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][:2]
-        if self.file.player:
-            histories = f"{first}.history[:], {second}.history[:]"
-            return _Calling(histories, self._actions, length=f'{first}.match_attributes["length"]')
-        if self.file.returns_pairs:
-            return _Calling(f"*{first}.tolist()", ["C, D = 1, 0"], ending=f", {second}")
-        return _Calling(f"{first}, {second}", ["C, D = True, False"])
+    def _known(self, rules: RuleList) -> set[str]:
+        return set(rules.vocabulary if self.is_class else _RECOUNTABLE)
+
+    @property
+    def _bare_frame(self) -> str:
+        function = self.file.strategy
+        if self.file.player or not function:
+            return _PLAYER_FRAME
+
+        def typed(text: str, sign: str, annotation: ast.expr | None) -> str:
+            is_plain = annotation and ast.unparse(annotation) in _PLAIN_ANNOTATIONS
+            return f"{text}{sign}{ast.unparse(annotation)}" if annotation and is_plain else text
+
+        parameters = ", ".join(typed(it.arg, ": ", it.annotation) for it in function.args.args[:2])
+        head = typed(f"def strategy({parameters})", " -> ", function.returns)
+        return f"{head}:\n    return True{', None' * self.file.returns_pairs}"
+
+    def _class(self, rules: RuleList) -> list[str]:
+        assert self.file.player
+        notation = Notation(rules, "self.")
+        names = [each.name for each in rules.needed]
+        readings = dict.fromkeys(line for name in names for line in _READINGS.get(name, ()))
+        body = [
+            "ours, theirs = self.history, opponent.history",
+            *self._actions,
+            *("if not ours:", f"    return {MOVES[rules.opening]}"),
+            *readings,
+            *notation.updates(),
+            "",
+            *notation.decisions(),
+        ]
+        uses = {"length": "turns_left" in names, "game": not set("RSTP").isdisjoint(names)}
+        start = ["def __init__(self):", *indented(["super().__init__()", *notation.beginnings()])]
+        return [
+            labels.name_line(self.file.player.name, "".join(body) + repr(rules.tuned)),
+            *labels.classifier_lines(False, [name for name, is_used in uses.items() if is_used]),
+            "",
+            *([*start, ""] if notation.beginnings() else []),
+            *(line for each in notation.functions() for line in ("@staticmethod", *each, "")),
+            "def strategy(self, opponent):",
+            *indented([_DOCSTRING, *body]),
+        ]
+
+    def _class_with(self, lines: list[str]) -> str | None:
+        assert self.file.player
+        first, last = statements_of(self.file.player)[0], last_line(self.file.player)
+        return self.file.replaced(self.file.top_of(first), last, lines, self.file.indent_of(first))
 
     @property
     def _actions(self) -> list[str]:
@@ -97,94 +146,42 @@ class PythonLayout:
         return [] if self.file.names_moves else imported
 
     def _as_body(self, rules: RuleList) -> str | None:
-        body, calling = self.function.body, self._calling
-        statements = statements_of(self.function)
-        if not statements or not self.file.starts_line(body[0]):
+        file, function = self.file, self.file.strategy
+        parameters = [*function.args.posonlyargs, *function.args.args] if function else []
+        if not function or len(parameters) < 2 or not statements_of(function):
             return None
-        histories = f"ours, theirs = {calling.histories.removeprefix('*')}"
-        lines = [histories, *_body(rules, calling, _RECOUNTING)]
-        last, indent = last_line(body[-1]), self.file.indent_of(body[0])
-        return self.file.replaced(
-            self.file.top_of(body[0]), last, [_DOCSTRING, *lines], indent
-        ) or self.file.replaced(self.file.top_of(statements[0]), last, lines, indent)
-
-    def _as_class(self, rules: RuleList) -> str | None:
-        player = self.file.player
-        if not player or not self._class_is_free:
-            return None
-        calling = _Calling("", self._actions, length='self.match_attributes["length"]')
-        body = ["ours, theirs = self.history, opponent.history", *_body(rules, calling, _RUNNING)]
-        start = ["super().__init__()", *(f"{name} = 0" for name in _RUNNING.kept(rules))]
+        first, second = (each.arg for each in parameters[:2])
+        if file.player:
+            start = [f"ours, theirs = {first}.history[:], {second}.history[:]", *self._actions]
+        elif file.returns_pairs:
+            start = [f"ours, theirs = {first}.tolist()", "C, D = 1, 0"]
+        else:
+            start = [f"ours, theirs = {first}, {second}", "C, D = True, False"]
+        notation, ending = Notation(rules), ", None" * (file.returns_pairs and not file.player)
+        recount = [*notation.beginnings(), *_RECOUNT, *indented(notation.updates())]
         lines = [
-            labels.name_line(player.name, repr(rules)),
-            *labels.classifier_lines(False, ["length"] if "turns_left" in rules.statistics else []),
+            *start,
+            *("if not ours:", f"    return {MOVES[rules.opening]}{ending}"),
+            *(recount if rules.rules else []),
             "",
-            *(["def __init__(self):", *indented(start), ""] if len(start) > 1 else []),
-            "def strategy(self, opponent):",
-            *indented([_DOCSTRING, *body]),
+            *notation.decisions(ending),
         ]
-        first = statements_of(player)[0]
-        span = self.file.top_of(first), last_line(player)
-        return self.file.replaced(*span, lines, self.file.indent_of(first))
-
-    @cached_property
-    def _class_is_free(self) -> bool:
-        """Whether the class is a plain Player, and no other code in the file mentions it."""
-        player = self.file.player
-        assert player
-        return self.file.is_plain and not any(
-            isinstance(node, ast.Name) and node.id == player.name
-            for statement in self.file.tree.body
-            if statement is not player
-            for node in ast.walk(statement)
+        top, last = function.body[0], last_line(function)
+        if not file.starts_line(top):
+            return None
+        # A docstring may lie outside the evolve-block.
+        return file.replaced(
+            file.top_of(top), last, [_DOCSTRING, *lines], file.indent_of(top)
+        ) or file.replaced(
+            file.top_of(statements_of(function)[0]), last, lines, file.indent_of(top)
         )
 
 
-def _body(rules: RuleList, calling: _Calling, notation: Notation) -> list[str]:
-    opening = "None" if rules.opening is None else MOVES[rules.opening]
-    length = [f"length = {calling.length}"] if "turns_left" in rules.statistics else []
-    return [
-        *calling.moves,
-        "if not ours:",
-        f"    return {opening}{calling.ending}",
-        *length,
-        *notation.definitions(rules),
-        "",
-        *notation.decisions(rules, calling.ending),
-    ]
-
-
 def read(code: str) -> PythonLayout | None:
-    """None if the evolve-blocks leave no place for rules."""
+    """None if the evolve-blocks do not let rules make all of the moves."""
     file = PythonFile.parse(code)
-    if file and file.player and not file.strategy and statements_of(file.player):
-        file = PythonFile.parse(file.inserted(statements_of(file.player)[0], _INHERITED) or "")
-    if not file or not (function := file.strategy):
+    if not file or (file.player and file.player.decorator_list):
         return None
-    if len(function.args.posonlyargs + function.args.args) < 2:
-        return None
-    for layout in (_standing_alone(file, function), _in_front(file, function)):
-        known = layout and layout.rules.statistics <= layout.vocabulary.keys()
-        again = PythonFile.parse(layout.code(layout.rules) or "") if layout and known else None
-        if again and again.outline() == file.outline():
-            return layout
-    bare = PythonLayout(file, function, RuleList())
-    has_place = any(file.inserted(each, ["pass"]) for each in statements_of(function))
-    return bare if has_place else None
-
-
-def _standing_alone(file: PythonFile, function: ast.FunctionDef) -> PythonLayout | None:
-    tests = [each for each in function.body if isinstance(each, ast.If)]
-    if not tests or (opening := move_of(tests[0])) is None:
-        return None
-    layout = PythonLayout(file, function, RuleList(rules_in(tests[1:]), opening))
-    return layout if layout.replaceable else None
-
-
-def _in_front(file: PythonFile, function: ast.FunctionDef) -> PythonLayout | None:
-    for inner, call in zip(function.body, function.body[1:], strict=False):
-        if isinstance(inner, ast.FunctionDef) and inner.name == RULES_FUNCTION:
-            behind = PythonFile.parse(file.replaced(inner.lineno, last_line(call), []) or "")
-            if behind and (bare := behind.strategy):
-                return PythonLayout(behind, bare, RuleList(rules_in(inner.body)))
-    return None
+    layout = PythonLayout(file)
+    is_wrapped = not layout.is_class and file.strategy and file.strategy.decorator_list
+    return layout if not is_wrapped and layout.code(TIT_FOR_TAT) else None

@@ -149,17 +149,19 @@ class PythonFile:
         return None
 
     def outline(self) -> str:
-        """Equal for files that differ only in comments, docstrings, name and classifier."""
+        """Equal for files that differ only in comments, docstrings and the text of `name`."""
         tree = ast.parse(self.code)
         for node in ast.walk(tree):
-            if isinstance(node, Definition):
-                in_class = isinstance(node, ast.ClassDef)
-                node.body = [
-                    each
-                    for each in statements_of(node)
-                    if not (in_class and assigned_name(each) in ("name", "classifier"))
-                ]
+            if isinstance(node, Definition | ast.Module):
+                node.body = [each for each in statements_of(node) if not _is_name(node, each)]
         return ast.dump(tree)
+
+
+def _is_name(scope: ast.AST, statement: ast.stmt) -> bool:
+    match scope, statement:
+        case ast.ClassDef(), ast.Assign([ast.Name("name")], ast.Constant(str())):
+            return True
+    return False
 
 
 def _is_pair(value: ast.expr | None) -> bool:
@@ -173,7 +175,7 @@ def member(scope: ast.Module | ast.ClassDef, name: str) -> ast.FunctionDef | Non
     return found[-1] if found else None
 
 
-def statements_of(definition: Definition) -> list[ast.stmt]:
+def statements_of(definition: Definition | ast.Module) -> list[ast.stmt]:
     """Its body without the docstring."""
     return definition.body[ast.get_docstring(definition, clean=False) is not None :]
 

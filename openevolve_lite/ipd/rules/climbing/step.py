@@ -1,0 +1,113 @@
+"""A step of the built-in mutator, as data and as work: some rounds of climbing, on new samples."""
+
+import math
+import random
+from dataclasses import dataclass, field
+
+from openevolve_lite.ipd.objectives.objective import Objective
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
+from openevolve_lite.ipd.rules.vocabulary import is_whole
+from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.seeding import derive_rng
+
+# The work of a round, as a multiple of playing its samples once.
+EFFORT = 16
+# How many times as often as others a statistic that learns is drawn.
+LEARNERS = 4
+
+
+@dataclass(frozen=True)
+class Step:
+    # The parent, which only sets the format.
+    code: str
+    suffix: str
+    setup: Setup
+    # Where the climb starts, with every invention that it may use.
+    rules: RuleList
+    # The inventions that a reply has just defined, and any rules that it suggests with them.
+    proposed: RuleList
+    # Other programs' rules, to be tried too.
+    offered: tuple[Rule, ...]
+    island: int
+    line_price: float
+    rounds: int
+    seed: int
+
+
+@dataclass
+class Result:
+    rules: RuleList
+    # The names of the edits that won, and the number that were tried.
+    edits: list[str] = field(default_factory=list)
+    drafts: int = 0
+    # By invention, what the score falls by without the rules that need it. 0 if none does.
+    worths: dict[str, float] = field(default_factory=dict)
+
+
+def take(step: Step) -> Result:
+    """If the step has inventions, this must run in the sandbox."""
+    # Imported here, since compiled code is not needed to read and print rules.
+    from openevolve_lite.ipd.rules.climbing.climb import Climb
+    from openevolve_lite.ipd.rules.climbing.edits import Choice
+    from openevolve_lite.ipd.rules.climbing.sampling import samples_of
+
+    layout, objective = layout_of(step.code, step.suffix), objective_of(step.setup)
+    assert layout
+    rng, highest = derive_rng(step.seed, "rules"), _highest_bounds(step, objective)
+    choice = Choice(highest, _names(step, highest, rng))
+    result = Result(step.rules)
+
+    def has_room(rules: RuleList) -> bool:
+        # Printing takes as long as many drafts, so only a program that may be full is printed.
+        if layout.has_no_limit and 600 * len(rules.rules) + 6000 < step.setup.max_code_length:
+            return True
+        code = layout.code(rules.trimmed())
+        return code is not None and len(code) <= step.setup.max_code_length
+
+    def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int) -> Climb:
+        samples = samples_of(objective, random.Random(seed), kernels_only=bool(rules.inventions))
+        it = Climb(rules, objective, samples, choice, step.line_price, has_room, rng)
+        it.run(EFFORT * sum(each.matches.luck.turns.sum() for each in samples), offered)
+        result.drafts += it.drafts
+        return it
+
+    offered, rival = (*step.proposed.rules, *step.offered), step.proposed
+    for number in range(step.rounds):
+        latest = climb(result.rules, offered, seed := rng.getrandbits(32))
+        # New statistics may call for new rules altogether, so at first those are climbed too.
+        if step.proposed.inventions and number < step.rounds // 3:
+            fresh = climb(step.rules._replace(rules=rival.rules), (), seed)
+            latest, other = sorted((latest, fresh), key=lambda it: -it.score)
+            rival, offered = other.rules, (*other.rules.rules, *offered)
+        result.rules = latest.rules
+        result.edits += latest.edits
+    result.worths = {each.name: latest.worth_of(each.name) for each in step.rules.inventions}
+    return result
+
+
+def _highest_bounds(step: Step, objective: Objective) -> dict[str, float]:
+    """The statistics that drafts may test, and how high.
+
+    No count may be bounded above half of a match, or it could stand for the end: only `turns_left`
+    may mean that, and only where the players are told the length.
+    """
+    layout, conditions = layout_of(step.code, step.suffix), objective.conditions.values()
+    assert layout
+    half = max(min(each.longest for each in conditions) // 2, 1)
+    is_told = any(math.isfinite(each.announced_length) for each in conditions)
+    own = dict.fromkeys((each.name for each in step.rules.inventions), math.inf)
+    return own | {
+        name: min(bound, half) if is_whole(statistic) else bound
+        for name, bound in layout.highest_bounds.items()
+        if (statistic := step.rules.vocabulary[name]).clauses and (is_told or name != "turns_left")
+    }
+
+
+def _names(step: Step, highest: dict[str, float], rng: random.Random) -> list[str]:
+    """The statistics to draw from, each listed as often as it is to be drawn."""
+    vocabulary, new = step.rules.vocabulary, [each.name for each in step.proposed.inventions]
+    learners = [name for name in highest if vocabulary[name].is_long]
+    names = [*highest, *learners * (LEARNERS - 1)]
+    return names + new * (len(names) // 2 // len(new)) if new else names
