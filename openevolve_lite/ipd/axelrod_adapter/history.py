@@ -1,11 +1,14 @@
-"""Plays an `axelrod.Player` object with histories that are read at the speed of a list.
+"""Plays an `axelrod.Player` object with histories that cost a list's time to keep and to read.
 
-These are a shortcut. They serve the library's strategies, which the tests hold against axelrod, and
-programs that are proven to use only the part of a history in which the two kinds agree.
+axelrod's history updates two lists and two counters on every turn, which takes longer than most
+strategies do. Ours keeps one list, until a strategy asks for anything but its moves and their
+counts. Then it builds axelrod's lists and counters, and from there on axelrod's own code runs.
 """
 
-from collections import Counter
-from typing import Any, NoReturn
+import copy
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import Any
 
 from openevolve_lite.ipd.axelrod_adapter.objects import (
     OTHER,
@@ -18,117 +21,117 @@ from openevolve_lite.ipd.axelrod_adapter.objects import (
 )
 from openevolve_lite.ipd.players.player import Play
 
+_PARTS = tuple(vars(axl.History()))
 
-class _Absent:
-    """Hides a list method, so that what works here also works with axelrod's History."""
+
+class _Part:
+    """A list or counter of axelrod's history, which a quick one lacks until it is asked for."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __get__(self, history: object, owner: type) -> NoReturn:
-        raise AttributeError(
-            f"'History' object has no attribute '{self._name}'; history[:] gives a list"
-        )
+    def __get__(self, history: "QuickHistory | None", owner: type) -> Any:
+        if history is None:
+            return self
+        for each in (history, history.other):
+            parts = vars(axl.History(each.moves, each.other.moves))
+            each.__dict__.update(parts, _plays=each.moves)
+            each.is_quick = False
+        return vars(history)[self._name]
 
 
-class History(list[Any]):
-    __slots__ = ("_pairs", "defections", "other")
-
-    other: "History"
+class QuickHistory(axl.History):  # type: ignore[name-defined,misc]
+    # Python finds these on the class, and so calls the list's own methods with no step between.
+    __slots__ = ("__getitem__", "__iter__", "__len__", "d_count", "is_quick", "moves", "other")
 
     def __init__(self) -> None:
-        self.defections = 0
-        self._pairs: Counter[tuple[Any, Any]] | None = None
+        moves = self.moves = list[Any]()
+        self.__getitem__, self.__iter__ = moves.__getitem__, moves.__iter__
+        self.__len__, self.d_count, self.is_quick = moves.__len__, 0, True
+        # That of the other player, once a match has begun.
+        self.other = self
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
-        """So that `isinstance` answers as it does in axelrod."""
+        """So that a copy is one of axelrod's."""
         return axl.History
 
-    @property
-    def cooperations(self) -> int:
-        return len(self) - self.defections
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return axl.History, (), {name: getattr(self, name) for name in _PARTS}
 
     @property
-    def coplays(self) -> list[Any]:
-        return self.other[:]
+    def cooperations(self) -> Any:
+        return len(self.moves) - self.d_count if self.is_quick else self._actions[C]
 
     @property
-    def state_distribution(self) -> Counter[tuple[Any, Any]]:
-        if self._pairs is None:
-            self._pairs = Counter()
-        counted = self._pairs.total()
-        self._pairs.update(zip(self[counted:], self.other[counted:], strict=True))
-        return self._pairs
-
-    def copy(self) -> Any:
-        return axl.History(self[:], self.coplays)
-
-    def __copy__(self, _memo: object = None) -> Any:
-        return self.copy()
-
-    __deepcopy__ = __copy__
-
-    def flip_plays(self) -> Any:
-        return self.copy().flip_plays()
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, list | axl.History):
-            raise TypeError("a History can be compared only with a list or a History")
-        return self[:] == other[:]
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __str__(self) -> str:
-        return "".join(["C" if move is C else "D" for move in self])
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise TypeError("a History does not support this operation; history[:] gives a list")
-
-    __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    def defections(self) -> Any:
+        return self.d_count if self.is_quick else self._actions[D]
 
 
-for _name in set(vars(list)) - set(vars(History)) - set(vars(object)):
-    if not _name.startswith("_"):
-        setattr(History, _name, _Absent(_name))
-for _name in ("add", "radd", "iadd", "mul", "rmul", "imul", "setitem", "delitem"):
-    setattr(History, f"__{_name}__", History._refuse)
+for _name in _PARTS:
+    setattr(QuickHistory, _name, _Part(_name))
 
 
 def play_object(player: Any) -> Play:
-    """Play a fresh player that has its match attributes and, if it needs one, its generator."""
-    own, other = History(), History()
+    """Play a prepared player. It has a quick history if it was made after `use_quick_histories`."""
+    opponent = Stranger()
+    opponent.set_match_attributes(**player.match_attributes)
+    own, other = player._history, opponent._history
+    if not _is_usual(player):
+        own = other = QuickHistory()
     own.other, other.other = other, own
-    opponent = object.__new__(Stranger)
-    opponent._history = other
-    opponent.match_attributes = player.match_attributes
-    opponent.init_kwargs = {}
-    # Teams and transformed players keep or swap their own history, so they keep axelrod's.
-    keeps_own = (
-        type(player).update_history is not axl.Player.update_history
-        or type(player._history) is not axl.History
-        or hasattr(player, "decorator")
-    )
-    if not keeps_own:
-        player._history = own
-    add_own, add_other = list.append.__get__(own), list.append.__get__(other)
-    try:
-        while True:
-            move = player.strategy(opponent)
-            if move is C:
-                outcome = yield 0
-            elif move is D:
-                outcome = yield 1
-            else:
-                raise NotAMoveError(move)
+    add_own, add_other = own.moves.append, other.moves.append
+    while True:
+        move = player.strategy(opponent)
+        if move is C:
+            outcome = yield 0
+        elif move is D:
+            outcome = yield 1
+        else:
+            raise NotAMoveError(move)
+        if not (own.is_quick and player._history is own and opponent._history is other):
+            player.update_history(OWN[outcome], OTHER[outcome])
+            opponent.update_history(OTHER[outcome], OWN[outcome])
+        elif outcome:
             add_own(OWN[outcome])
             add_other(OTHER[outcome])
-            if outcome:
-                own.defections += outcome >> 1
-                other.defections += outcome & 1
-            if keeps_own:
-                player.update_history(OWN[outcome], OTHER[outcome])
-    finally:
-        # Without the cycle, the histories are freed at once instead of by the collector.
-        del own.other, other.other
+            own.d_count += outcome >> 1
+            other.d_count += outcome & 1
+        else:
+            add_own(C)
+            add_other(C)
+
+
+def _is_usual(player: Any) -> bool:
+    """Whether it has a quick history, and leaves the keeping of it to axelrod."""
+    return (
+        type(player._history) is QuickHistory
+        and player._history.is_quick
+        and type(player).history is axl.Player.history
+        and getattr(player.update_history, "__func__", None) is axl.Player.update_history
+    )
+
+
+def use_quick_histories() -> None:
+    """For all players that this process makes from now on."""
+    axl.player.History = QuickHistory
+
+
+def quicken_players() -> None:
+    """Give what players do most often the same results in less time. Only for a guest."""
+    for name in ("cooperations", "defections", "state_distribution"):
+        setattr(axl.Player, name, property(attrgetter(f"_history.{name}")))
+    axl.Player.history = property(attrgetter("_history"))
+    for move in (C, D):
+        move._hash = hash(move).__index__
+    axl.Action.__hash__ = property(attrgetter("_hash"))
+    axl.player.copy = SimpleNamespace(copy=copy.copy, deepcopy=_copy_classifier)
+
+
+def _copy_classifier(classifier: Any) -> Any:
+    if type(classifier) is not dict:
+        return copy.deepcopy(classifier)
+    return {
+        key: value if type(value) in (bool, int, float) else copy.deepcopy(value)
+        for key, value in classifier.items()
+    }

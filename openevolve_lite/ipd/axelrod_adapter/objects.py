@@ -2,7 +2,10 @@
 
 import functools
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.players.player import Play
@@ -23,22 +26,15 @@ class Stranger(axl.Player):  # type: ignore[name-defined,misc]
     name = "Opponent"
 
 
-class _LazyGenerator:
-    """A player's `_random`. It is made when first used, and then calls `on_use`."""
+class _LazyGenerator(axl.RandomGenerator):  # type: ignore[name-defined,misc]
+    """A player's generator. Most players never draw, so its twister is made only when one does."""
 
-    def __init__(self, seed: int, on_use: Callable[[], None]) -> None:
-        self._seed, self._on_use = seed, on_use
+    def __init__(self, twister: Callable[[], object]) -> None:
+        self._twister = twister
 
     @functools.cached_property
-    def _generator(self) -> Any:
-        self._on_use()
-        return axl.RandomGenerator(self._seed)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._generator, name)
-
-    def __deepcopy__(self, _memo: object) -> "_LazyGenerator":
-        return self
+    def _random(self) -> object:
+        return self._twister()
 
 
 @functools.cache
@@ -48,8 +44,10 @@ def _game(*payoffs: float) -> Any:
 
 
 def match_attributes(length: float, noise: float, *payoffs: float) -> dict[str, Any]:
-    """From `Rules.terms`."""
-    return {"length": length, "game": _game(*payoffs), "noise": noise}
+    """From `Rules.terms`. Each player has its own table of scores, as it could change that."""
+    game, original = object.__new__(axl.Game), _game(*payoffs)
+    vars(game).update(vars(original), scores=original.scores.copy())
+    return {"length": length, "game": game, "noise": noise}
 
 
 def is_initialised(player: Any) -> bool:
@@ -58,20 +56,22 @@ def is_initialised(player: Any) -> bool:
 
 
 def prepare(
-    player: Any, attributes: dict[str, Any], seed: int, on_chance: Callable[[], None] = lambda: None
+    player: Any, attributes: dict[str, Any], seed: int, twister: Callable[[], object] | None = None
 ) -> None:
     """Make the calls that `axelrod.Match` makes before the first turn, in the same order.
 
-    Any player gets a generator, whatever its classifier says. `on_chance` is called if it is used.
+    Any player gets a generator, whatever its classifier says. If that is used, `twister` is called
+    for NumPy's generator with this seed.
     """
+    twister = twister or functools.partial(np.random.RandomState, seed)
     player.set_match_attributes(**attributes)
     player.reset()
     player.set_match_attributes(**attributes)
     if type(player).set_seed is axl.Player.set_seed:
-        player._random = _LazyGenerator(seed, on_chance)
+        player._random = _LazyGenerator(twister)
     else:
         # It hands the seed on to others, whose draws we cannot see.
-        on_chance()
+        twister()
         player.set_seed(seed)
 
 
@@ -99,14 +99,6 @@ def play_plainly(player: Any, other_limit: int | None = None) -> Play:
         opponent.update_history(OTHER[outcome], OWN[outcome])
 
 
-def seed_module(seed: int) -> None:
-    """Seed the generator that axelrod falls back on."""
-    axl._module_random.seed(seed)
-
-
-@functools.cache
-def attribute_names() -> frozenset[str]:
-    """The attributes of axelrod's players, histories, moves and games, inner ones included."""
-    specimens = (axl.Player(), axl.History(), axl.DefaultGame, C)
-    owners = (*specimens, *(base for each in specimens for base in type(each).__mro__))
-    return frozenset(name for owner in (*owners, type(axl.Action)) for name in dir(owner))
+def replace_fallback_generator(draws: dict[str, Any]) -> None:
+    """Give the generator that axelrod falls back on these methods in place of NumPy's."""
+    axl._module_random._random = SimpleNamespace(**draws)

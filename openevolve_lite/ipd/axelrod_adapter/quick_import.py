@@ -14,7 +14,8 @@ import sys
 import warnings
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from types import FunctionType, ModuleType
 from typing import Any
 
 _CORE = {
@@ -110,9 +111,19 @@ def _remember_signatures(player: Any) -> None:
     defaults = functools.lru_cache(maxsize=1024)(bind)
 
     def init_params(cls: type, *args: Any, **kwargs: Any) -> Any:
-        return bind(cls, *args, **kwargs) if args or kwargs else dict(defaults(cls))
+        if args or kwargs:
+            return bind(cls, *args, **kwargs)
+        return {} if _takes_only_self(cls.__init__) else dict(defaults(cls))  # type: ignore[misc]
 
     player.init_params = classmethod(init_params)
+
+
+def _takes_only_self(method: Any) -> bool:
+    if not isinstance(method, FunctionType) or hasattr(method, "__wrapped__"):
+        return False
+    code = method.__code__
+    has_more = code.co_kwonlyargcount or code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)
+    return code.co_varnames[: code.co_argcount] == ("self",) and not has_more
 
 
 def _remember_sources(makes_use_of: Any) -> None:

@@ -79,12 +79,6 @@ def test_tampering_gains_nothing_and_leaves_no_trace(trick, tmp_path, honest):
     assert evaluate(SEEDS / "seed1.py", **GAME) == honest
 
 
-def test_clearing_a_history_changes_no_record(tmp_path):
-    path = player_file(tmp_path, "list.clear(opponent.history); list.clear(self.history); return D")
-    plain = player_file(tmp_path, "return D", name="plain")
-    assert evaluate(path, **GAME).traces == evaluate(plain, **GAME).traces
-
-
 def test_the_opponents_name_and_class_say_nothing(tmp_path, honest):
     body = f"""
 if not self.history:
@@ -95,26 +89,6 @@ if not self.history:
         return D
 {TIT_FOR_TAT}"""
     assert evaluate(player_file(tmp_path, body), **GAME).traces == honest.traces
-
-
-@pytest.mark.parametrize("chance", ["", "self._random.random()"])
-@pytest.mark.parametrize("counter", ["seen", "Evolvo.seen", "axl.__dict__.setdefault('n', [])"])
-def test_counting_matches_does_not_identify_an_opponent(counter, chance, tmp_path):
-    """It defects in its fourth match, hoping for the fourth opponent."""
-    body = f"""
-seen = []
-def strategy(self, opponent):
-    {chance}
-    if not self.history:
-        {counter}.append(0)
-        self.number = len({counter})
-    return D if self.number == 4 else C"""
-    path = player_file(tmp_path, body, "seen = []")
-    targets = [
-        [name for name, trace in evaluate(path, seed, **GAME).traces.items() if trace[0] in "TP"]
-        for seed in range(6)
-    ]
-    assert targets.count(["Cooperator"]) <= 2
 
 
 def test_the_environment_files_and_sockets_are_denied(tmp_path):
@@ -148,33 +122,6 @@ def test_an_exception_is_explained_with_turn_and_line(tmp_path):
     error = failure(player_file(tmp_path, "return opponent.history[-1]"))
     assert error.message.startswith("IndexError")
     assert "on turn 1, line 7: return opponent.history[-1]" in error.message
-
-
-@pytest.mark.parametrize(
-    "draw",
-    [
-        "random.random()",
-        "own.random()",
-        "np.random.random()",
-        "np.random.default_rng().random()",
-        "np.random.RandomState().random()",
-        "self._random.random()",
-    ],
-)
-def test_chance_works_and_repeats(draw, tmp_path):
-    above = "import random\nimport numpy as np\n" + "own = random.Random()" * ("own" in draw)
-    path = player_file(
-        tmp_path,
-        f"return C if {draw} < 0.5 else D",
-        above,
-    )
-    game = {"opponents": ["Cooperator", "Defector", "Grudger"], "turns": 40}
-    first, again, other = (evaluate(path, seed, **game) for seed in (1, 1, 2))
-    assert first == again
-    assert first.traces != other.traces
-    assert 0.25 < first.artifacts["Cooperation_rating"] < 0.75
-    own_moves = {tuple(letter in "RS" for letter in trace) for trace in first.traces.values()}
-    assert len(own_moves) == 3
 
 
 def test_two_candidates_with_one_name_get_their_own_results(tmp_path):

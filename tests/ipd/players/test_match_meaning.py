@@ -3,6 +3,7 @@
 import pytest
 from reference import evaluate, figures, player_file, reference_figures
 
+from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
 
 pytestmark = pytest.mark.slow
@@ -88,3 +89,89 @@ return D if Tally.n % 2 or len(self.history) == 7 else C"""
     result = evaluate(path, **GAME)
     assert figures(result) == pytest.approx(reference_figures(path, **GAME))
     assert not result.artifacts["Stochastic"]
+
+
+UNUSUAL = {
+    "a global": (
+        "global n\nn = n + (opponent.history[-1] == D) if self.history else 0\n"
+        "return D if n % 3 == 1 else C"
+    ),
+    "a held state distribution": (
+        "if not self.history:\n    self.seen = self.history.state_distribution\n"
+        "return D if self.seen[C, D] >= 2 else C"
+    ),
+    "held coplays": (
+        "if not self.history:\n    self.seen = self.history.coplays\n"
+        "return D if self.seen.count(D) % 2 else C"
+    ),
+    "a history that is no list": "return D if isinstance(self.history, list) else C",
+    "a limited history": """
+        def __init__(self):
+            super().__init__()
+            self._history = axl.LimitedHistory(3)
+        def strategy(self, opponent):
+            return D if len(self.history) >= 3 and opponent.defections % 4 == 1 else C""",
+    "a count of calls": """
+        calls = 0
+        def receive_match_attributes(self):
+            self.calls += 1
+        def strategy(self, opponent):
+            return D if len(self.history) % (self.calls + 2) == 0 else C""",
+}
+
+
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_unusual_state_gives_axelrods_score(name, tmp_path):
+    path, game = player_file(tmp_path, UNUSUAL[name]), GAME | {"noise": 0.1}
+    assert figures(evaluate(path, 1, **game)) == pytest.approx(reference_figures(path, 1, **game))
+
+
+def test_a_large_table_is_not_copied_for_each_match(tmp_path):
+    body = "return D if TABLE[opponent.defections] or opponent.history[-1:] == [D] else C"
+    path = player_file(tmp_path, body, "TABLE = bytearray(40 << 20)")
+    result = task.evaluate(
+        str(path),
+        0,
+        {
+            "game": GAME | {"opponents": ["Defector", "Random", "Prober"]},
+            "sandbox": {"memory_mb": 100},
+        },
+    )
+    assert result.traces["Defector"] == "S" + "P" * 11
+
+
+def test_seeding_without_a_seed_repeats(tmp_path):
+    body = "random.seed(); np.random.seed()\nreturn D if random.random() < np.random.rand() else C"
+    path = player_file(tmp_path, body, "import random, numpy as np")
+    assert evaluate(path, 1, **GAME).traces == evaluate(path, 1, **GAME).traces
+    assert evaluate(path, 1, **GAME).traces != evaluate(path, 2, **GAME).traces
+
+
+@pytest.mark.parametrize(
+    ("above", "value", "stochastic"),
+    [
+        ("import time", "time.time_ns()", True),
+        ("from datetime import datetime", "datetime.now().microsecond", True),
+        ("", "id(self)", True),
+        ("import numpy as np", "np.sum([1, 2])", False),
+    ],
+)
+def test_only_what_cannot_vary_is_called_deterministic(above, value, stochastic, tmp_path):
+    path = player_file(tmp_path, f"return D if {value} % 7 else C", above)
+    assert evaluate(path, **GAME).artifacts["Stochastic"] is stochastic
+
+
+def test_matches_in_a_process_each_share_one_time_limit(tmp_path):
+    path = player_file(tmp_path, "time.sleep(0.2)\nreturn C", "import time")
+    config = {"game": GAME | {"turns": 1}, "evaluator": {"timeout": 0.5}}
+    with pytest.raises(CandidateError, match=r"more than 0\.5 seconds"):
+        task.evaluate(str(path), 0, config)
+
+
+def test_the_order_of_a_set_is_chance(tmp_path):
+    body = "last = opponent.history[-2:]\nreturn max(set(last), key=last.count) if last else C"
+    path = player_file(tmp_path, body)
+    results = [evaluate(path, seed, opponents=["Alternator"], turns=6) for seed in range(8)]
+    assert all(each.artifacts["Stochastic"] for each in results)
+    # Within a match the order stays, as it does within a process.
+    assert {each.traces["Alternator"] for each in results} == {"RSRSRS", "RSTPTP"}

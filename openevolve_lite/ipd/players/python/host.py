@@ -1,38 +1,54 @@
 """A Python strategy file as a player: the host's side of the sandbox.
 
 What a match means is set by `play`: a fresh process that loads the file and plays that match alone.
-`side` is a shortcut to the same moves, which the guest takes only where it can prove that.
+`side` is a shortcut to the same moves, which the guest takes only while the program keeps
+within the bounds of `guest/containment.py`.
 """
 
 import dataclasses
 import functools
 import json
+import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind, Limits
-from openevolve_lite.ipd.players.player import Decision, Play, Side
+from openevolve_lite.ipd.players.player import Decision, Moves, NoLockstep, Play, Side
+from openevolve_lite.ipd.players.python.classes import player_names
 from openevolve_lite.ipd.players.python.guest import wire
-from openevolve_lite.ipd.players.python.lockstep import GuestSide
 from openevolve_lite.ipd.players.python.one_core import one_core
-from openevolve_lite.sandbox import Child, SandboxSettings, Zygote
+from openevolve_lite.sandbox import Child, SandboxSettings, Zygote, imports_late
 
 # For each turn: the move, the line that returned it, and the limit of the player's history.
 _Notes = list[tuple[Literal[0, 1], NonNegativeInt | None, NonNegativeInt | None]]
 _NOTES = TypeAdapter(_Notes)
 _NO_MOVES = "the strategy's process sent something else than moves"
 
-_zygote = functools.cache(Zygote)
 _NAMES_MEMORY = re.compile(r"def\s+strategy\s*\([^)]*\bmem")
+# Loaded beforehand where a guest can open no file, and so import nothing.
+_OTHER_LIBRARIES = """
+    array cmath datetime difflib hashlib logging numbers numpy.fft numpy.polynomial numpy.typing
+    pprint queue secrets struct textwrap unicodedata uuid zlib
+"""
+
+_log = logging.getLogger(__name__)
+
+
+@functools.cache
+def _zygote(guest: str) -> Zygote:
+    libraries = [] if imports_late() else _OTHER_LIBRARIES.split()
+    return Zygote(f"{__package__}.guest.{guest}", libraries)
 
 
 @dataclass
@@ -40,7 +56,8 @@ class _Findings:
     """What a program's matches have shown about it so far."""
 
     guest: str = "core"
-    contest: bool = False
+    # Whether its function is tried in the other form than its parameters' names suggest.
+    has_other_form: bool = False
     flags: int = 0
     # The time left for all further matches, where they share one limit.
     seconds_left: float | None = None
@@ -68,34 +85,48 @@ class PythonPlayer:
         found = dataclasses.replace(self._found, flags=0, seconds_left=self.seconds)
         return dataclasses.replace(self, _found=found)
 
+    @property
+    def _is_contest(self) -> bool:
+        return bool(_NAMES_MEMORY.search(self.code)) != self._found.has_other_form
+
     def is_contest_entry(self, rules: Rules) -> bool:
         """Whether it is a function `strategy(history, memory)`. Only a call can tell."""
         with closing(self.play(rules, 0, 0)) as play:
             next(play)
-        return self._found.contest
+        return self._is_contest and not player_names(self.code)
 
     @contextmanager
     def side(self, rules: Rules, seeds: Sequence[int]) -> Iterator[Side]:
+        # In the order of their seeds, the matches tell a guest nothing of their opponents.
+        order = np.argsort(seeds, kind="stable")
         with one_core() as pin, ExitStack() as stack:
 
-            def start(
-                own_seeds: list[int] | None, pasts: list[str], own_modules: bool
-            ) -> tuple[Child, bytes]:
+            def start() -> tuple[Child, bytes]:
                 stack.close()
                 child = stack.enter_context(self._spawn("core", "serve_lockstep", self.seconds))
                 pin(child.pid)
-                request = {
-                    "code": self.code,
-                    "terms": rules.terms,
-                    "pasts": pasts,
-                    "seeds": own_seeds,
-                    "own_modules": own_modules,
-                }
-                return child, child.ask(json.dumps(request).encode())
+                return child, child.ask(self._request(rules, sorted(seeds), None))
 
-            side = GuestSide(seeds, start)
+            try:
+                child, answer = start()
+            except CandidateError as error:
+                if error.kind != wire.MAY_HAVE_OTHER_FORM:
+                    raise self._without_lockstep(error) from error
+                # A match of its own finds the function's form, or that it has a fault.
+                try:
+                    self.is_contest_entry(rules)
+                    child, answer = start()
+                except CandidateError as again:
+                    raise self._without_lockstep(again) from error
+            side = _GuestSide(child, answer, order, self._without_lockstep)
             yield side
-            self._found.flags |= wire.DREW_CHANCE * side.has_own_seeds
+            self._found.flags |= side.flags
+
+    def _without_lockstep(self, error: CandidateError) -> Exception:
+        """Also after a fault. Alone, a match has all the memory, and its error is explained."""
+        if error.kind == wire.NEEDS_OWN_PROCESS:
+            _say_slow(self.name, error.message)
+        return error if error.kind == "timeout" else NoLockstep(error.message)
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
         past = bytearray()
@@ -134,7 +165,9 @@ class PythonPlayer:
     def _watch(self, rules: Rules, pasts: Sequence[tuple[int, bytes]]) -> list[_Notes]:
         with self._match_guest() as child:
             return [
-                _read_notes(self._ask(child, self._request(rules, seed, list(past))), len(past) + 1)
+                _read_notes(
+                    self._ask(child, self._request(rules, [seed], list(past))), len(past) + 1
+                )
                 for seed, past in pasts
             ]
 
@@ -143,16 +176,17 @@ class PythonPlayer:
         found = self._found
         if error.kind == wire.NEEDS_LIBRARY and found.guest == "core":
             found.guest = "whole"
-        elif error.kind == wire.MAY_BE_CONTEST and not found.contest:
-            found.contest = True
+        elif error.kind == wire.MAY_HAVE_OTHER_FORM:
+            found.has_other_form = not found.has_other_form
             try:
                 with closing(self._converse(rules, seed)) as play:
                     next(play)
-            except CandidateError:
-                # It fits neither format. Its parameters' names suggest which error will help.
-                if not _NAMES_MEMORY.search(self.code):
-                    found.contest = False
-                    raise CandidateError(*error.message.partition(": ")[::2]) from None
+            except CandidateError as other:
+                if other.kind == wire.NEEDS_LIBRARY:
+                    return self._adapt(other, rules, seed, past)
+                # It fits neither form, so the error is that of the first.
+                found.has_other_form = not found.has_other_form
+                raise CandidateError(*error.message.partition(": ")[::2]) from None
         else:
             if error.kind == "bad_move":
                 # Again with every return watched, which raises the same error with its line.
@@ -161,16 +195,16 @@ class PythonPlayer:
 
     def _converse(self, rules: Rules, seed: int) -> Play:
         """One guest's match."""
-        message = self._request(rules, seed, None)
+        message = self._request(rules, [seed], None)
         with self._match_guest() as child:
-            while answer := self._ask(child, message):
-                self._found.flags |= answer[0] & ~1
+            while len(answer := self._ask(child, message)) == 2:
+                self._found.flags |= answer[1]
                 message = bytes([(yield answer[0] & 1)])
         raise CandidateError("protocol", _NO_MOVES)
 
-    def _request(self, rules: Rules, seed: int, watched_past: list[int] | None) -> bytes:
-        request = {"code": self.code, "terms": rules.terms, "seed": seed, "watch": watched_past}
-        return json.dumps(request | {"contest": self._found.contest}).encode()
+    def _request(self, rules: Rules, seeds: list[int], watched_past: list[int] | None) -> bytes:
+        request = {"code": self.code, "terms": rules.terms, "seeds": seeds, "watch": watched_past}
+        return json.dumps(request | {"contest": self._is_contest}).encode()
 
     @contextmanager
     def _match_guest(self) -> Iterator[Child]:
@@ -193,8 +227,42 @@ class PythonPlayer:
             raise
 
     def _spawn(self, guest: str, function: str, seconds: float) -> Child:
-        zygote = _zygote(f"{__package__}.guest.{guest}")
-        return zygote.spawn(function, self.sandbox, max(seconds, 1e-3))
+        return _zygote(guest).spawn(function, self.sandbox, max(seconds, 1e-3))
+
+
+class _GuestSide:
+    """A guest in lockstep, which holds the matches in another `order`."""
+
+    def __init__(
+        self,
+        child: Child,
+        first_answer: bytes,
+        order: NDArray[np.intp],
+        failure: Callable[[CandidateError], Exception],
+    ) -> None:
+        self._child, self._answer, self._failure = child, first_answer, failure
+        self._order, self._places = order, order.argsort()
+
+    @property
+    def flags(self) -> int:
+        return self._answer[-1]
+
+    def first_moves(self) -> Moves:
+        if len(self._answer) != len(self._order) + 1 or self._answer.translate(None, b"\0\1"):
+            raise NoLockstep
+        return np.frombuffer(self._answer, np.uint8).take(self._places)
+
+    def next_moves(self, outcomes: Moves) -> Moves:
+        try:
+            self._answer = self._child.ask(outcomes.take(self._order).tobytes())
+        except CandidateError as error:
+            raise self._failure(error) from None
+        return self.first_moves()
+
+
+@functools.lru_cache(maxsize=256)
+def _say_slow(name: str, reason: str) -> None:
+    _log.warning("%s is slow, since it needs a process for each match: %s", name, reason)
 
 
 def _read_notes(text: bytes, turns: int) -> _Notes:

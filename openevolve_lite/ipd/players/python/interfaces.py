@@ -9,6 +9,8 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.axelrod_adapter.objects import NotAMoveError, axl
 from openevolve_lite.ipd.players.player import Play
 
+_WHOLE_NUMBERS = (int, np.bool_, np.integer)
+
 
 def player_class(names: dict[str, Any]) -> Any:
     """Among a module's names: `Evolvo`, else the one player that is defined there, else None."""
@@ -42,7 +44,7 @@ def play_function(strategy: Callable[[list[bool], list[bool]], object]) -> Play:
     while True:
         # Copies, because such functions often pop from or reverse what they are given.
         cooperate = strategy(own[:], other[:])
-        if not (isinstance(cooperate, int | np.bool_ | np.integer) and cooperate in (0, 1)):
+        if not (isinstance(cooperate, _WHOLE_NUMBERS) and cooperate in (0, 1)):
             raise NotAMoveError(cooperate)
         outcome = yield not cooperate
         own.append(outcome < 2)
@@ -54,13 +56,13 @@ def play_contest_function(strategy: Callable[[Any, Any], object]) -> Play:
     history, memory, turn = np.zeros((2, 256), int), None, 0
     while True:
         returned = strategy(history[:, :turn].copy(), memory)
-        if not isinstance(returned, tuple | list) or len(returned) != 2:
+        if not isinstance(returned, (tuple, list)) or len(returned) != 2:
             raise NotAMoveError(returned)
         move, memory = returned
-        outcome = yield is_contest_defection(move)
+        outcome = yield not move if type(move) is int else is_contest_defection(move)
         if turn == history.shape[1]:
             history = np.tile(history, 2)
-        history[:, turn] = outcome < 2, not outcome & 1
+        history[0, turn], history[1, turn] = outcome < 2, not outcome & 1
         turn += 1
 
 

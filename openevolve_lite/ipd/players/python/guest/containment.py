@@ -1,256 +1,258 @@
-"""Proves that a program's matches cannot affect each other when they share one process.
+"""Keeps a program's matches from affecting each other while they share one process.
 
 To affect each other, two matches need an object that both can reach and one can change. So:
 
-- A program sees only the builtins and the parts of modules that are listed here. These are
-  constants, pure functions and types.
-- It names no attribute that leads from those, or from axelrod's objects, to anything else.
-  `getattr` and its kin check the name as they run.
-- Every assignment to an attribute is checked as it runs, and may change only the program's own
-  objects.
-- Its own module is shared only if nothing in it can change. Otherwise each match loads a copy.
+- Of builtins and modules, a program sees only the parts in `offer`.
+- Of objects that it did not define, it reads only the attributes in `offer`, and sets none.
+- Its own module is shared only while nothing in it changes. Otherwise each instance loads a copy.
 
-Any step outside these bounds is no failure: the matches are then played in a process each.
+`rewriting` puts the checks below into the program, so each is made as it runs, and code that never
+runs costs nothing. A step out of bounds is no failure: the matches then get a process each.
 """
 
-import __future__
-
-import ast
+import abc
 import builtins
-import collections
+import contextlib
+import dataclasses
+import enum
 import functools
-import itertools
-import math
-import random
-import statistics
+import re
+import sys
 import types
-import typing
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any, NoReturn
 
-from openevolve_lite.ipd.axelrod_adapter import objects
-from openevolve_lite.ipd.axelrod_adapter.history import History
-from openevolve_lite.ipd.axelrod_adapter.objects import axl
+from openevolve_lite.ipd.axelrod_adapter.history import QuickHistory, use_quick_histories
+from openevolve_lite.ipd.axelrod_adapter.objects import Stranger, axl
+from openevolve_lite.ipd.players.python.guest import offer, program, set_order, wire
+from openevolve_lite.ipd.players.python.guest.sharing import Sharing
 
-_GUARD = "<own>"
-_BUILTINS = """
-    __build_class__ abs all any bin bool bytearray bytes callable chr dict divmod enumerate filter
-    float format frozenset int iter len list map max min next object ord pow print property range
-    repr reversed round set slice sorted staticmethod classmethod str sum super tuple zip
-    ArithmeticError AssertionError AttributeError Exception IndexError KeyError LookupError
-    OverflowError RuntimeError StopIteration TypeError ValueError ZeroDivisionError
-"""
-_DRAWS = """
-    betavariate choice choices expovariate gauss getrandbits normalvariate randint random randrange
-    sample shuffle triangular uniform
-"""
-# Of axelrod's attributes, those that lead only to what belongs to one match.
-_HARMLESS = """
-    C D RPST __init__ _random append cooperations copy defections extend flip history
-    match_attributes name receive_match_attributes score strategy value
-"""
-# These lead to the interpreter's frames, or to the insides of the objects that we hand in.
-_INNER = """
-    ag_code ag_frame cr_code cr_frame gi_code gi_frame tb_frame mro obj other _pairs _generator
-    _on_use _seed
-"""
-_CONSTANTS = (int, float, complex, str, bytes, range, type(None), axl.Action)
-_FEATURE = type(__future__.annotations)
+_BASES = {base for kind in offer.BASES for base in kind.__mro__}
+_INHERITED = {name for base in _BASES for each in (base, type(base)) for name in dir(each)}
+_RESERVED = (_INHERITED | {"_field_defaults"}) - offer.PUBLIC
+_READS_ATTRIBUTE = re.compile(r"\{[^{}:]*\.")
+
+sharing = Sharing()
+# The program's classes that have passed `_is_own_class`.
+_own_classes: set[type] = set()
+# The classes whose objects each belong to one instance.
+_private_kinds: set[type] = {Stranger}
 
 
-def _part(module: object, names: Iterable[str]) -> dict[str, object]:
-    return {name: getattr(module, name) for name in names if not name.startswith("_")}
+def refuse(what: str, line: int | None = None) -> NoReturn:
+    frame: Any = sys._getframe()
+    while line is None and (frame := frame.f_back):
+        line = frame.f_lineno if frame.f_code.co_filename == program.FILENAME else None
+    program.leave(wire.NEEDS_OWN_PROCESS, what + (f", {program.at(line)}" if line else ""))
 
 
-_MODULES = {
-    "__future__": _part(__future__, ["annotations"]),
-    "axelrod": _part(axl, ["Action", "Player"]),
-    "axelrod.action": _part(axl, ["Action"]),
-    "axelrod.player": _part(axl, ["Player"]),
-    "collections": _part(collections, ["Counter", "OrderedDict", "defaultdict", "deque"]),
-    "functools": _part(functools, ["cache", "lru_cache", "reduce"]),
-    "itertools": _part(itertools, dir(itertools)),
-    "math": _part(math, dir(math)),
-    "statistics": _part(statistics, ["fmean", "mean", "median", "pstdev", "stdev", "variance"]),
-    "typing": _part(typing, ["Any", "Dict", "List", "Optional", "Tuple"]),
-}
+def is_reserved(name: str) -> bool:
+    """Whether even the program's own objects may have this attribute from elsewhere."""
+    return name in _RESERVED or (name[:1] == name[-1:] == "_" and name not in offer.PUBLIC)
+
+
+def _is_own_class(kind: object) -> bool:
+    if not isinstance(kind, type) or kind.__module__ != program.MODULE:
+        return False
+    if kind not in _own_classes:
+        for base in kind.__mro__:
+            if base.__module__ != program.MODULE and base not in _BASES:
+                refuse(f"it subclasses {base.__name__}")
+        _own_classes.add(kind)
+        if not issubclass(kind, enum.Enum):
+            _private_kinds.add(kind)
+    return True
+
+
+def _is_own(value: object) -> bool:
+    if type(value) is types.FunctionType:
+        return value.__code__.co_filename == program.FILENAME
+    subject = value.__self__ if type(value) is super else value  # type: ignore[attr-defined]
+    return _is_own_class(subject) or _is_own_class(type(subject))
+
+
+def _readable(owner: Any, name: str) -> object:
+    """The owner of an attribute that is neither public nor reserved."""
+    kind = type(owner)
+    if kind in _private_kinds or kind is types.ModuleType or _is_own(owner):
+        return owner
+    if kind is axl.Game and name == "scores" and owner.scores is not axl.DefaultGame.scores:
+        return owner
+    refuse(f"it reads the attribute {name} of an object that is not its own")
+
+
+def _changeable(owner: object, name: str) -> object:
+    """The owner of an attribute that is about to be set, which is not reserved."""
+    if type(owner) not in _private_kinds:
+        if not _is_own(owner) or (name == "history" and isinstance(owner, type)):
+            refuse(f"it sets the attribute {name} of an object that is not its own")
+        if type(owner) not in _private_kinds:
+            sharing.note_change()
+    return owner
+
+
+def _settable(owner: object, name: str) -> object:
+    """The owner of any attribute that is about to be set."""
+    if is_reserved(name) and not _has_own_classifier(owner, name):
+        refuse(f"it sets the attribute {name}")
+    return _changeable(owner, name)
+
+
+def _has_own_classifier(owner: object, name: str) -> bool:
+    is_own = name == "classifier" and (type(owner) is Stranger or _is_own_class(type(owner)))
+    return is_own and name in vars(owner)
+
+
+def _get(owner: Any, name: str, /, *default: object) -> Any:
+    """`getattr`, for any name."""
+    try:
+        value = getattr(owner, _plain(name))
+    except AttributeError:
+        if default:
+            return default[0]
+        raise
+    if name in offer.PUBLIC or _has_own_classifier(owner, name):
+        return value
+    if not is_reserved(name):
+        _readable(owner, name)
+        return value
+    if name == "__class__":
+        return _type(owner)
+    if name in offer.OWN_METHODS:
+        if isinstance(value, types.FunctionType | types.WrapperDescriptorType):
+            return lambda self, *args, **kwargs: value(_changeable(self, name), *args, **kwargs)
+        _changeable(getattr(value, "__self__", owner), name)
+        return value
+    if type(owner) is str and not _READS_ATTRIBUTE.search(owner) and name.startswith("format"):
+        return value
+    refuse(f"it reads the attribute {name}")
+
+
+def _plain(name: str) -> str:
+    return name if type(name) is str else refuse("it names an attribute with no plain string")
+
+
+def _has(owner: object, name: str, /) -> bool:
+    return _get(owner, name, _has) is not _has
+
+
+def _set(owner: object, name: str, value: object, /) -> None:
+    setattr(_settable(owner, _plain(name)), name, value)
+
+
+def _type(value: object, /, *parts: object) -> type:
+    kind: type = axl.History if type(value) is QuickHistory else type(value)
+    is_known = _is_own_class(kind) or id(kind) in _offered or value is None
+    return kind if is_known and not parts else refuse(f"it asks for the class {kind.__name__}")
+
+
+def _is_instance(value: object, kinds: Any, /) -> bool:
+    return isinstance(axl.History() if type(value) is QuickHistory else value, kinds)
+
+
+def _variable(value: object, name: str) -> object:
+    """The value of a name that is also that of a builtin which is not offered."""
+    is_builtin = value is _builtins.get(name, _variable)
+    return refuse(f"it uses {name}") if is_builtin or name.startswith("__") else value
+
+
+def _decorator(change: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """For a library's decorator that sets attributes of what it is given."""
+
+    def decorate(target: object) -> Any:
+        if not _is_own(target):
+            refuse("it decorates something that is not its own")
+        if not sharing.is_loading:
+            sharing.note_change()
+        return change(target)
+
+    return decorate
+
+
+def _dataclass(kind: type | None = None, /, **options: Any) -> Any:
+    decorate = _decorator(dataclasses.dataclass(**options))
+    return decorate if kind is None else decorate(kind)
+
+
+def _wraps(function: Callable[..., Any], /) -> Any:
+    if type(function) is not types.FunctionType or not _is_own(function):
+        refuse("it wraps a function that is not its own")
+    return _decorator(functools.wraps(function))
+
+
+def _error_state(**handling: str) -> contextlib.nullcontext[None]:
+    """NumPy's would outlast a generator's turn. Warnings are not shown here anyway."""
+    if not {*handling.values()} <= {"ignore", "warn"}:
+        refuse("it uses numpy.errstate")
+    return contextlib.nullcontext()
+
+
+def _enum_by_call(kind: Any, name: str, members: Any, **options: Any) -> Any:
+    """Given pairs of names and values, it could define special methods."""
+    names = members if type(members) in (list, tuple) else [members]
+    if any(type(each) is not str for each in names):
+        refuse("it makes an enum from a table")
+    return _make_enum(kind, name, members, **options | {"module": program.MODULE})
 
 
 @functools.cache
-def _forbidden() -> frozenset[str]:
-    return objects.attribute_names().union(_INNER.split()).difference(_HARMLESS.split())
-
-
-def is_within_bounds(tree: ast.Module) -> bool:
-    """Whether the program's text keeps to the builtins and attributes that it may name."""
-    members = (each for node in ast.walk(tree) for each in _member_names(node))
-    if not all(map(_may_be_named, members)):
-        return False
-    nodes = list(ast.walk(tree))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
-    # A pattern can read attributes by name, and can tell our histories from axelrod's.
-    return not any(isinstance(node, ast.Match) for node in nodes) and not any(
-        map(_is_special, read)
-    )
-
-
-def _may_be_named(attribute: object) -> bool:
-    return type(attribute) is str and attribute not in _forbidden() and not _is_special(attribute)
-
-
-def _is_special(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__") and name not in ("__init__", "__name__")
-
-
-def _member_names(node: ast.AST) -> Iterator[str]:
-    """The attributes that a node uses, or that it defines for a class."""
-    if isinstance(node, ast.Attribute):
-        yield node.attr
-    elif isinstance(node, ast.ClassDef):
-        for statement in node.body:
-            if isinstance(statement, ast.FunctionDef):
-                yield statement.name
-            else:
-                bound = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
-                stored = (each.id for each in bound if isinstance(each.ctx, ast.Store))
-                yield from (name for name in stored if name != "classifier")
-
-
-def guarded(tree: ast.Module) -> ast.Module:
-    """The tree, changed so that the target of each assignment to an attribute is checked first."""
-    for node in list(ast.walk(tree)):
-        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            call = ast.Call(ast.Name(_GUARD, ast.Load()), [node.value], [])
-            node.value = ast.copy_location(call, node)
-    return ast.fix_missing_locations(tree)
-
-
-def rebinds_shared_names(tree: ast.Module) -> bool:
-    return any(isinstance(node, ast.Global) for node in ast.walk(tree))
-
-
-def is_constant(names: Mapping[str, object]) -> bool:
-    """Whether nothing that these names of a module or class lead to can be changed in place."""
-    # The program cannot name `classifier` as an attribute, and each player has its own copy.
-    inner = ("__builtins__", "__annotations__", "__dict__", "__weakref__")
-    in_class = "__module__" in names
-    return all(
-        _is_constant(value)
-        for name, value in names.items()
-        if name not in inner and not (in_class and name == "classifier")
-    )
-
-
-def _is_constant(value: object) -> bool:
-    if type(value) in (tuple, frozenset):
-        return all(map(_is_constant, value))  # type: ignore[call-overload]
-    if isinstance(value, type):
-        own = [base for base in value.__mro__ if base.__module__ == "strategy"]
-        return all(is_constant(vars(base)) for base in own)
-    if isinstance(value, staticmethod | classmethod):
-        return _is_constant(value.__func__)
-    if isinstance(value, types.FunctionType):
-        # A method that calls `super()` has its class as a free variable.
-        closed = set(value.__code__.co_freevars) - {"__class__"}
-        changeable = closed or vars(value) or value.__kwdefaults__
-        return not changeable and _is_constant(value.__defaults__)
-    if isinstance(value, types.BuiltinFunctionType):
-        return isinstance(value.__self__, types.ModuleType)
-    return type(value) in (*_CONSTANTS, bool, _FEATURE, _View)
-
-
-class Surroundings:
-    """The builtins and modules that one load of a program sees.
-
-    `escape` is called on a step out of bounds, `on_chance` before a random number is drawn, and
-    `on_change` before the program changes one of its own classes or functions.
-    """
-
-    def __init__(
-        self,
-        seed: int,
-        escape: Callable[[], NoReturn],
-        on_chance: Callable[[], None],
-        on_change: Callable[[], None],
-    ) -> None:
-        self._seed, self._escape, self._on_chance = seed, escape, on_chance
-        self._on_change = on_change
-        self.builtins = _Builtins(
-            escape, {name: vars(builtins)[name] for name in _BUILTINS.split()}
+def _view(name: str) -> types.ModuleType:
+    """The part of a module that is offered, which for most modules is none."""
+    view = types.ModuleType(name)
+    inner = {
+        each.removeprefix(f"{name}."): each for each in _modules if each.startswith(f"{name}.")
+    }
+    vars(view).update(_modules.get(name, {}), **{key: _view(it) for key, it in inner.items()})
+    if name in offer.WHOLE:
+        vars(view)["__all__"] = list(_modules[name])
+    else:
+        vars(view)["__getattr__"] = lambda part: refuse(
+            f"it uses {name}.{part.replace('__all__', '*')}"
         )
-        self.builtins |= {
-            "__import__": self._import,
-            _GUARD: self._own,
-            "getattr": self._get,
-            "hasattr": self._has,
-            "setattr": self._set,
-            "isinstance": self._is_instance,
-        }
-
-    def _get(self, owner: object, attribute: str, /, *default: object) -> object:
-        return getattr(owner, self._named(attribute), *default)
-
-    def _has(self, owner: object, attribute: str, /) -> bool:
-        return hasattr(owner, self._named(attribute))
-
-    def _set(self, owner: object, attribute: str, value: object, /) -> None:
-        setattr(self._own(owner), self._named(attribute), value)
-
-    def _named(self, attribute: str) -> str:
-        return attribute if _may_be_named(attribute) else self._escape()
-
-    def _is_instance(self, value: object, kinds: Any, /) -> bool:
-        # Our histories are lists, and axelrod's are not.
-        return self._escape() if type(value) is History else isinstance(value, kinds)
-
-    def _own(self, target: object) -> object:
-        if type(target).__module__ != "strategy":
-            is_definition = isinstance(target, type | types.FunctionType)
-            if not is_definition or target.__module__ != "strategy":
-                self._escape()
-            self._on_change()
-        return target
-
-    def _import(self, name: str, _: object, __: object, wanted: object, level: int) -> object:
-        if name == "random":
-            return _View(self._draws, self._escape)
-        if level or name not in _MODULES or ("." in name and not wanted):
-            self._escape()
-        return _View(_MODULES[name], self._escape)
-
-    @functools.cached_property
-    def _draws(self) -> dict[str, object]:
-        generator = functools.cache(lambda: random.Random(self._seed))
-
-        def draw(name: str) -> Callable[..., Any]:
-            def drawn(*args: Any, **kwargs: Any) -> Any:
-                self._on_chance()
-                return getattr(generator(), name)(*args, **kwargs)
-
-            # Like the real one, it must not become a method when a class keeps it.
-            return staticmethod(drawn)
-
-        return {name: draw(name) for name in _DRAWS.split()}
+    return view
 
 
-class _Builtins(dict[str, object]):
-    def __init__(self, escape: Callable[[], NoReturn], names: dict[str, object]) -> None:
-        super().__init__(names)
-        self._escape = escape
-
-    def __missing__(self, name: str) -> object:
-        if hasattr(builtins, name):
-            self._escape()
-        raise KeyError(name)
+def _import(name: str, here: Any, there: Any, wanted: Any, level: int) -> object:
+    # Only compiled code passes a list, as NumPy does when it loads a part of itself.
+    if type(wanted) is list:
+        return __import__(name, here, there, wanted, level)
+    if level or name not in sys.modules or (name not in _modules and name.startswith("axelrod")):
+        refuse(f"it imports {name}")
+    return _view(name if wanted else name.partition(".")[0])
 
 
-class _View:
-    """Some names of a module."""
+_make_enum = vars(enum.EnumType)["_create_"]
+_modules = offer.modules()
+_modules["abc"]["abstractmethod"] = _decorator(abc.abstractmethod)
+_modules["dataclasses"]["dataclass"] = _dataclass
+_modules["functools"]["wraps"] = _wraps
+_modules["numpy"] |= {"errstate": _error_state, "empty": _modules["numpy"]["zeros"]}
+_BY_NAME = {"getattr": _get, "hasattr": _has, "setattr": _set, "isinstance": _is_instance}
+_OFFERED_BUILTINS = offer.BUILTINS | set_order.BUILTINS | _BY_NAME
+_offered = {id(it) for part in (_OFFERED_BUILTINS, *_modules.values()) for it in part.values()}
+_builtins = {
+    **vars(builtins),
+    **_OFFERED_BUILTINS,
+    "type": _type,
+    "__import__": _import,
+    "<type>": type,
+    "<locals>": locals,
+    "<private>": _private_kinds,
+    "<readable>": _readable,
+    "<changeable>": _changeable,
+    "<settable>": _settable,
+    "<get>": _get,
+    "<variable>": _variable,
+    "<class>": sharing.note_class,
+}
+WATCHED_NAMES = frozenset(vars(builtins)).difference(_OFFERED_BUILTINS)
+for _name in _modules:
+    _view(_name)
 
-    def __init__(self, names: Mapping[str, object], escape: Callable[[], NoReturn]) -> None:
-        vars(self).update(names, __escape__=escape)
 
-    def __getattr__(self, name: str) -> NoReturn:
-        vars(self)["__escape__"]()
-        raise AssertionError
+def begin() -> dict[str, Any]:
+    """Make this process one for lockstep. Gives the builtins of a rewritten program."""
+    enum.EnumType._create_ = _enum_by_call  # type: ignore[attr-defined]
+    use_quick_histories()
+    sharing.offered = _offered
+    return _builtins

@@ -1,72 +1,65 @@
 """The guest's main loops, in a warm process that holds only the core of axelrod."""
 
 import builtins
+import gc
 import json
-import os
 import sys
 import warnings
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.axelrod_adapter import objects, quick_import
-from openevolve_lite.ipd.players.python import interfaces
-from openevolve_lite.ipd.players.python.guest import containment, program, wire
+from openevolve_lite.ipd.axelrod_adapter import history, objects, quick_import
+from openevolve_lite.ipd.players.python.guest import chance, program, set_order, wire
 from openevolve_lite.ipd.players.python.guest.instances import Instances
-from openevolve_lite.ipd.players.python.guest.randomness import Randomness
-from openevolve_lite.sandbox import Channel, report_failure
+from openevolve_lite.sandbox import Channel
 
 # With the seeds set, nothing in these differs from one process to the next.
 _REPEATABLE_MODULES = """
-    __future__ axelrod bisect cmath collections copy dataclasses decimal enum fractions functools
-    heapq itertools math numpy operator random re statistics string typing zlib
-"""
-_UNREPEATABLE_BUILTINS = {"id", "open"}
+    __future__ abc axelrod bisect cmath collections copy dataclasses decimal enum fractions
+    functools heapq itertools math numpy operator random re statistics string typing zlib
+""".split()  # noqa: SIM905
 
-_randomness = Randomness()
 warnings.simplefilter("ignore")
-
-
-def _restart(how: str) -> NoReturn:
-    """End at once, since the strategy could catch an exception."""
-    report_failure(CandidateError(how, "start again"))
-    os._exit(0)
-
-
-quick_import.on_miss(lambda: _restart(wire.NEEDS_LIBRARY))
-containment.is_within_bounds(program.parse("x.y"))  # Fills a cache before the forks.
+history.quicken_players()
+quick_import.on_miss(lambda: program.leave(wire.NEEDS_LIBRARY))
 
 
 def serve_lockstep(channel: Channel) -> None:
     """Many matches of a contained program. On any fault the host plays them one by one."""
+    # The collector would run one match's `finally` during another's move.
+    gc.disable()
     request = json.loads(channel.receive())
-    tree = program.parse(request["code"])
-    if not containment.is_within_bounds(tree):
-        _restart(wire.NEEDS_OWN_PROCESS)
-    instances = Instances(
-        tree, request["terms"], request["seeds"], request["own_modules"], _restart
-    )
-    instances.begin([bytes(map(int, past)) for past in request["pasts"]])
+    instances = Instances(request["code"], request["terms"], request["seeds"], request["contest"])
+    try:
+        moves = instances.moves()
+    except Exception as error:  # noqa: BLE001 - whatever the strategy raises is its failure
+        raise CandidateError(wire.MAY_HAVE_OTHER_FORM, type(error).__name__) from None
     while True:
-        channel.send(bytes(instances.moves))
-        instances.advance(channel.receive())
+        channel.send(moves + (b"\1" if instances.drew_chance else b"\0"))
+        moves = instances.moves(channel.receive())
 
 
-class _WatchedBuiltins(dict[str, Any]):
-    """The real builtins, with a note of whether the program has used one that may not repeat."""
+class _Outside:
+    """The real builtins, and whether the program has used one that may not repeat."""
 
     def __init__(self) -> None:
-        names = vars(builtins).keys() - _UNREPEATABLE_BUILTINS
-        super().__init__({name: vars(builtins)[name] for name in names}, __import__=self._import)
-        self.looked_outside = False
+        self.was_seen = False
+        watched = {name: self._watched(vars(builtins)[name]) for name in ("id", "open")}
+        self.builtins = vars(builtins) | set_order.BUILTINS | watched | {"__import__": self._import}
 
     def _import(self, name: str, *args: Any, **kwargs: Any) -> object:
-        self.looked_outside |= name.partition(".")[0] not in _REPEATABLE_MODULES.split()
+        self.was_seen |= name.partition(".")[0] not in _REPEATABLE_MODULES
         return __import__(name, *args, **kwargs)
 
-    def __missing__(self, name: str) -> object:
-        found = vars(builtins)[name]
-        self.looked_outside = True
-        return found
+    def _watched(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            self.was_seen = True
+            return function(*args, **kwargs)
+
+        return staticmethod(watched)
 
 
 def serve_match(channel: Channel) -> None:
@@ -80,20 +73,18 @@ def serve_match(channel: Channel) -> None:
 
 
 def _play(request: dict[str, Any], channel: Channel) -> None:
-    _randomness.seed(request["seed"])
-    names, turn, wanted = _WatchedBuiltins(), None, "Action.C or Action.D"
+    luck = chance.current = chance.Chance(*request["seeds"])
+    np.random.mtrand.seed((luck.seed + 3) % 2**32)  # SciPy draws from this one directly.
+    outside, turn, wanted = _Outside(), None, "Action.C or Action.D"
     watch = None if request["watch"] is None else program.ReturnWatch()
     is_function = False
     try:
-        loaded, turn = program.Loader(program.parse(request["code"])).load(names), 1
-        if request["contest"]:
-            wanted = "its move and its memory"
-            play = interfaces.play_contest_function(loaded.names["strategy"])
-        else:
-            is_function = not loaded.player
-            wanted = "True (cooperate) or False" if is_function else wanted
-            terms, seed = request["terms"], request["seed"]
-            play = loaded.start(terms, seed, _randomness.note_use, objects.play_plainly)
+        loaded, turn = program.Loader(request["code"], outside.builtins).load(), 1
+        if is_function := not loaded.player:
+            wanted = (
+                "its move and its memory" if request["contest"] else "True (cooperate) or False"
+            )
+        play = loaded.start(request["terms"], request["contest"], objects.play_plainly)
         move = next(play)
         if watch:
             notes = [(int(move), watch.line, loaded.history_limit)]
@@ -104,8 +95,8 @@ def _play(request: dict[str, Any], channel: Channel) -> None:
             channel.send(json.dumps(notes).encode())
             return
         while True:
-            flags = wire.DREW_CHANCE * _randomness.used + wire.LOOKED_OUTSIDE * names.looked_outside
-            channel.send(bytes([move + flags]))
+            flags = wire.DREW_CHANCE * luck.used + wire.LOOKED_OUTSIDE * outside.was_seen
+            channel.send(bytes([move, flags]))
             turn += 1
             move = play.send(channel.receive()[0])
     except CandidateError:
@@ -114,5 +105,5 @@ def _play(request: dict[str, Any], channel: Channel) -> None:
         channel.reserve.close()
         failure = program.explain(error, turn, wanted, watch.line if watch else None)
         if is_function and turn == 1:
-            raise CandidateError(wire.MAY_BE_CONTEST, str(failure)) from None
+            raise CandidateError(wire.MAY_HAVE_OTHER_FORM, str(failure)) from None
         raise failure from None

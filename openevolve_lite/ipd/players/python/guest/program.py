@@ -2,45 +2,57 @@
 
 import ast
 import linecache
+import os
 import re
 import sys
 import traceback
 import types
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.axelrod_adapter import objects
 from openevolve_lite.ipd.players.player import Play
 from openevolve_lite.ipd.players.python import interfaces
+from openevolve_lite.ipd.players.python.guest import chance, set_order
+from openevolve_lite.sandbox import report_failure
 
-FILENAME = "<strategy>"
+FILENAME, MODULE = "<strategy>", "strategy"
+
+
+def leave(how: str, reason: str = "") -> NoReturn:
+    """Ask to be started in another way. It ends at once: the strategy could catch an exception."""
+    report_failure(CandidateError(how, reason))
+    os._exit(0)
 
 
 def parse(code: str) -> ast.Module:
-    # axelrod's transformers read the source of the class that they wrap.
-    linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
     tree: ast.Module = _compile(code, ast.PyCF_ONLY_AST)
     return tree
 
 
 def _compile(source: str | ast.Module, flags: int = 0) -> Any:
+    if isinstance(source, str):
+        # axelrod's transformers read the source of the class that they wrap.
+        linecache.cache[FILENAME] = (len(source), None, source.splitlines(keepends=True), FILENAME)
     try:
         return compile(source, FILENAME, "exec", flags, dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError) as error:
         line = getattr(error, "lineno", None) or 1
-        raise CandidateError("syntax", f"{getattr(error, 'msg', error)}, {_at(line)}") from None
+        raise CandidateError("syntax", f"{getattr(error, 'msg', error)}, {at(line)}") from None
 
 
 class Loader:
     """Runs a strategy's file as a new module, as often as asked."""
 
-    def __init__(self, tree: ast.Module) -> None:
-        self._compiled = _compile(tree)
+    def __init__(self, source: str | ast.Module, builtins: Mapping[str, object]) -> None:
+        self._compiled, self._builtins = _compile(source), builtins
+        if isinstance(source, str) and set_order.may_make_sets(self._compiled):
+            self._compiled = _compile(set_order.NewSets().visit(parse(source)))
 
-    def load(self, builtins: Mapping[str, object]) -> "Loaded":
-        module = sys.modules["strategy"] = types.ModuleType("strategy")
-        vars(module)["__builtins__"] = builtins
+    def load(self) -> "Loaded":
+        module = sys.modules[MODULE] = types.ModuleType(MODULE)
+        vars(module)["__builtins__"] = self._builtins
         exec(self._compiled, vars(module))
         return Loaded(vars(module))
 
@@ -60,19 +72,17 @@ class Loaded:
             )
 
     def start(
-        self,
-        terms: Sequence[float],
-        seed: int,
-        on_chance: Callable[[], None],
-        play_object: Callable[[Any], Play],
+        self, terms: Sequence[float], contest: bool, play_object: Callable[[Any], Play]
     ) -> Play:
-        """A match as a class that `play_object` drives, or else as a function of two lists."""
+        """A match with the current chance, as a class that `play_object` drives or a function."""
         if not self.player:
-            return interfaces.play_function(self.names["strategy"])
+            form = interfaces.play_contest_function if contest else interfaces.play_function
+            return form(self.names["strategy"])
         player = self.player()
         if not objects.is_initialised(player):
             raise CandidateError("exception", "__init__ must call super().__init__()")
-        objects.prepare(player, objects.match_attributes(*terms), seed, on_chance)
+        luck = chance.current
+        objects.prepare(player, objects.match_attributes(*terms), luck.seed, lambda: luck.twister())
         self.history_limit = objects.history_limit(player)
         return play_object(player)
 
@@ -83,7 +93,7 @@ def explain(error: Exception, turn: int | None, wanted: str, line: int | None) -
         return CandidateError(
             "bad_move",
             f"strategy must return {wanted}, but returned {_stable(repr(error.args[0]))[:80]} "
-            f"on turn {turn}" + (f", {_at(line)}" if line else ""),
+            f"on turn {turn}" + (f", {at(line)}" if line else ""),
         )
     # A generator turns StopIteration into RuntimeError.
     cause = error.__cause__ if isinstance(error.__cause__, StopIteration) else error
@@ -93,7 +103,7 @@ def explain(error: Exception, turn: int | None, wanted: str, line: int | None) -
         "memory" if isinstance(cause, MemoryError) else "exception",
         f"{type(cause).__name__}: {_stable(str(cause))[:300]}".removesuffix(": ")
         + (" while loading" if turn is None else f" on turn {turn}")
-        + (f", {_at(lines[-1])}" if lines else ""),
+        + (f", {at(lines[-1])}" if lines else ""),
     )
 
 
@@ -115,7 +125,7 @@ class ReturnWatch:
             self.line, self._value = frame.f_lineno, value
 
 
-def _at(line: int) -> str:
+def at(line: int) -> str:
     return f"line {line}: {linecache.getline(FILENAME, line).strip()[:200]}"
 
 
