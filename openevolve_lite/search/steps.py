@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import json
 import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -93,6 +94,22 @@ class TrialEvaluation:
     def result(self) -> EvaluationResult:
         """Shared between callers: read it, never change it."""
         return _unpack(self.packed)
+
+
+class ResultsBySeed(Mapping[int, EvaluationResult]):
+    """Results that stay packed on their way to a hook, which may never look at them."""
+
+    def __init__(self, evaluations: Mapping[int, TrialEvaluation]) -> None:
+        self._evaluations = evaluations
+
+    def __getitem__(self, seed: int) -> EvaluationResult:
+        return self._evaluations[seed].result
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._evaluations)
+
+    def __len__(self) -> int:
+        return len(self._evaluations)
 
 
 @functools.lru_cache(maxsize=256)

@@ -17,7 +17,7 @@ from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import State
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import INITIAL, RESCORE, Outcome, Plan, Survey
+from openevolve_lite.search.steps import INITIAL, RESCORE, Outcome, Plan, ResultsBySeed, Survey
 from openevolve_lite.search.store import Store
 from openevolve_lite.search.trials import Trial, trial_seed
 from openevolve_lite.workers import Pool
@@ -72,7 +72,7 @@ class Workshop:
 
         def specimen(program: Program, every_trial: bool = False) -> Specimen:
             shown = program.evaluations if every_trial else program.evaluations[-1:]
-            return Specimen(program.code, {self.seed_of(e.trial): e.result for e in shown})
+            return Specimen(program.code, ResultsBySeed({self.seed_of(e.trial): e for e in shown}))
 
         return Brief(
             # A model sees only the latest trial, or a child fitted to all would win by that alone.

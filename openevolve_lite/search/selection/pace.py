@@ -21,7 +21,7 @@ class Pace:
     tuning_interval: int = 0
     # How many of the parent's weak cases the mutator is shown, and how many of those with a trace.
     gaps: int = 24
-    traces: int = 24
+    traces: int = 4
     # So many iterations in a row may fail before the run stops. Zero for no limit.
     max_failures: int = 0
 

@@ -38,9 +38,9 @@ def gaps(parent: Program, population: Population, pace: Pace, rng: random.Random
     widths = {
         case: gap for case, score in parent.cases.items() if (gap := records[case][0] - score) > TIE
     }
-    drawn = sorted(widths, key=lambda case: rng.expovariate(widths[case]))[: pace.traces]
-    widest = sorted(widths, key=widths.__getitem__, reverse=True)
+    widest = sorted(widths, key=widths.__getitem__, reverse=True)[: pace.gaps]
+    drawn = sorted(widest, key=lambda case: rng.expovariate(widths[case]))[: pace.traces]
     return [
         Gap(case, records[case][0], widths[case], *records[case][1:], traced=case in drawn)
-        for case in list(dict.fromkeys(drawn + widest))[: pace.gaps]
+        for case in dict.fromkeys(drawn + widest)
     ]
