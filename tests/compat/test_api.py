@@ -30,10 +30,10 @@ def test_the_examples_in_the_docs_run(tmp_path):
     (tmp_path / "page.py").write_text("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
     names = runpy.run_path("page.py", run_name="__main__")
     first, later, run = names["result"], names["later"], names["run"]
-    assert (first.iterations, later.iterations) == (5, 10) and later == run
+    assert (first.iterations, later.iterations) == (5, 12) and later == run
     assert oe.read_run(run.output_dir).best_code == (run.output_dir / "best_program.py").read_text()
     assert list(run.steps()) == export(run.output_dir)
-    assert names["seed"].score < later.best_score == later.metrics["combined_score"]
+    assert export(run.output_dir)[0]["score"] < later.best_score == later.metrics["combined_score"]
     assert names["found"].best_score > -7
 
 

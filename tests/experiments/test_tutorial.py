@@ -40,9 +40,9 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert "game.objective is field in field, general in general" in printed["experiment"].err
     assert "Rank " in Path("first/report.html").read_text("utf-8")
     assert "Unseen score" in Path("study/comparison.html").read_text("utf-8")
-    rows = list(csv.DictReader(Path("all.csv").read_text("utf-8").splitlines()))
-    assert [(row["group"], row["seed"]) for row in rows[:6]] == [
+    rows = list(csv.DictReader(Path("study/runs.csv").read_text("utf-8").splitlines()))
+    assert [(row["group"], row["seed"]) for row in rows] == [
         (group, seed) for group in ("field", "general") for seed in "123"
     ]
     assert all(1 < float(row["unseen_score"]) < 5 for row in rows)
-    assert names["best"].unseen_score == max(float(row["unseen_score"]) for row in rows[:6])
+    assert names["best"].unseen_score == max(float(row["unseen_score"]) for row in rows)
