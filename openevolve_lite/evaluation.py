@@ -54,7 +54,6 @@ class Brief:
     iteration: int = 0
     # What each further line must add to the score, for the child to lead its island.
     line_price: float = 0
-    polishing: bool = False
 
 
 @dataclass(frozen=True)

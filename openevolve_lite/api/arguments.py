@@ -64,6 +64,7 @@ _WANTED = {
     "repetitions": _between(1, 100),
     "workers": _between(1, 10_000),
     "robustness": _Wanted("True or False", lambda each: isinstance(each, bool)),
+    "self_play": _Wanted("True or False", lambda each: isinstance(each, bool)),
     "progress": _Wanted("a function of one argument", lambda each: _takes_one(each)),
     "initial_program": _Wanted("a path or code", _is_path),
     "evaluator": _Wanted("a path, code or a function", lambda it: _is_path(it) or callable(it)),

@@ -18,8 +18,7 @@ from openevolve_lite.search.evaluating import sources
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
-from openevolve_lite.search.running import external, run
-from openevolve_lite.search.steps import Question
+from openevolve_lite.search.running import run
 from openevolve_lite.workers import Pool, open_pool
 
 Notice = Callable[[str], None]
@@ -134,28 +133,6 @@ def carry_on(
     from openevolve_lite.report.gather import write_run_report
 
     return ending, write_run_report(folder)
-
-
-def begin_asking(folder: Path, config: Config) -> None:
-    """Create a run for `ask`, which needs none of the config's mutators."""
-    run.create(folder, config, written=config.written)
-
-
-def ask(folder: Path, observer: run.Observer, workers: int) -> Question:
-    """The prompt that the run is waiting on."""
-    config = stored_config(folder)
-    with store.locked(folder) as database:
-        return wait_for(external.ask(folder, database, config, observer, run.Crew(workers)))
-
-
-def tell(
-    folder: Path, reply: str, author: str, observer: run.Observer, workers: int
-) -> external.Verdict:
-    config, crew = stored_config(folder), run.Crew(workers)
-    with store.locked(folder) as database:
-        verdict = wait_for(external.tell(folder, database, config, observer, crew, reply, author))
-    refresh_report(folder)
-    return verdict
 
 
 def refresh_report(folder: Path) -> None:

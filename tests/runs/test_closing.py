@@ -70,6 +70,7 @@ def test_a_winner_that_replays_differently_is_announced_with_the_plain_score(run
     assert ran.out.index("DID NOT HOLD") < ran.out.index("Winner:")
     found = status(run)
     assert [found["best_score"], found["fresh_score"]] == pytest.approx([-27, -27], abs=0.01)
+    assert found["unseen_score"] is None, "`examine` has no plain path here"
     assert found["replay_agrees"] is False and "WARNING" in cli("status", run).out
 
 

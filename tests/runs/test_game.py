@@ -3,7 +3,6 @@
 import json
 import re
 from signal import SIGKILL
-from statistics import fmean
 
 import pytest
 from dask_cluster import running_cluster
@@ -90,27 +89,51 @@ def test_every_stored_score_of_a_transformed_programs_children_equals_a_new_one(
     for code, scores in stored.items():
         program.write_text(code)
         for trial, score in scores.items():
-            again = task.replay(str(program), trial_seed(config, trial), config.model_dump())
+            with task.TASK.plain_path():
+                again = task.evaluate(str(program), trial_seed(config, trial), config.model_dump())
             assert again.metrics["combined_score"] == score
 
 
-def test_the_games_own_replay_overrules_a_wrong_score(tmp_path):
-    """The evaluator stands in for a faulty shortcut: it overrates every program by one point."""
-    config = searching(tmp_path, search={"simplify": False})
-    (tmp_path / "evaluator.py").write_text(
-        "from openevolve_lite.ipd import task\n"
-        "from openevolve_lite.ipd.task import replay\n"
-        "__all__ = ['replay']\n"
-        "CONFINES_CANDIDATE = True\n"
-        "def evaluate(path, seed, config):\n"
-        "    score = task.evaluate(path, seed, config).metrics['combined_score']\n"
-        "    return {'combined_score': score + 1}\n"
-    )
-    said = cli("evolve", "-c", config, "-o", tmp_path / "run", "-i", 0).out
-    with store.opened(tmp_path / "run") as database:
-        searched = fmean(database.scores()[database.summary().program].values())
+WRAPPER = """
+from openevolve_lite.ipd import task
+CONFINES_CANDIDATE = True
+def evaluate(path, seed, config):
+    return {"combined_score": task.evaluate(path, seed, config).metrics["combined_score"] + 10}
+"""
+# Stands in for a faulty shortcut: it overrates every program by 10, unless it is turned off.
+SHORTCUT = """
+import contextlib, dataclasses
+from openevolve_lite.ipd import task
+CONFINES_CANDIDATE, bonus = True, [10]
+@contextlib.contextmanager
+def plain_path():
+    bonus.append(0)
+    yield
+    bonus.pop()
+def evaluate(path, seed, config):
+    return {"combined_score": 3 + bonus[-1]}
+def examine(path, seeds):
+    return {"unseen": [2 + bonus[-1] for _ in seeds]}
+task.TASK = dataclasses.replace(task.TASK, hooks={"examine": examine}, plain_path=plain_path)
+"""
+
+
+def closed(folder, evaluator):
+    config = searching(folder)
+    (folder / "evaluator.py").write_text(evaluator)
+    return cli("evolve", "-c", config, "-o", folder / "run", "-i", 0).out, status(folder / "run")
+
+
+def test_wrapping_the_games_evaluate_loses_no_check(tmp_path):
+    _, found = closed(tmp_path, WRAPPER)
+    assert found["replay_agrees"] and found["fresh_score"] > 10 > found["unseen_score"]
+
+
+def test_a_winner_that_replays_differently_has_only_the_plain_paths_scores(tmp_path, monkeypatch):
+    monkeypatch.setenv("OWN_WORKERS", "since this evaluator changes the task")
+    said, found = closed(tmp_path, SHORTCUT)
     assert "DID NOT HOLD" in said
-    assert status(tmp_path / "run")["best_score"] == pytest.approx(searched - 1)
+    assert [found[f"{each}_score"] for each in ("best", "fresh", "unseen")] == [3, 3, 2]
 
 
 def test_a_model_evolves_a_strategy(tmp_path):

@@ -17,7 +17,7 @@ from openevolve_lite.search.settings import SearchConfig
 
 _Loaded = trusted.Trusted | confined.ConfinedEvaluator
 # These hooks run a candidate, so a CandidateError from them is no fault of the evaluator's.
-_RUN_CANDIDATES = ("mutate", "simplify", "advise")
+_RUN_CANDIDATES = ("mutate", "simplify", "advise", "fit")
 
 
 @dataclass(frozen=True)

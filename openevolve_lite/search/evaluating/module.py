@@ -16,7 +16,7 @@ STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
 # With the number of arguments that each is given by position.
 _OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
 # These count only if the file lists them in `__all__`, or if its task lends them.
-_LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "line_price")
+_LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "fit", "line_price")
 HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
 PLAIN = "plain_path"
 _OPTIONAL = {"config", "programs", "rivals", "seed", "suffix"}
@@ -33,7 +33,7 @@ def load(path: str, source: str) -> types.ModuleType:
     # A confined file is loaded for each program, so most are spared the search for a task.
     if "openevolve_lite." in source or any(map(sources.TASK.fullmatch, list(sys.modules))):
         task = sources.read(Path(path), source).task
-        vars(module)["__task__"] = task and getattr(import_module(task), "TASK", None)
+        vars(module)["__task__"] = task and import_module(task).TASK
     return module
 
 
@@ -46,7 +46,7 @@ def functions(module: types.ModuleType, hooks_by_name: bool) -> dict[str, Callab
         and (name not in HOOKS or hooks_by_name or _is_hook(module, name, function))
     }
     task: Task | None = getattr(module, "__task__", None)
-    lent = task.hooks if task else vars(getattr(found.get("evaluate"), "HOOKS", types))
+    lent = task.hooks if task else {}
     for name in _LENT_HOOKS:
         home = vars(module) if name in getattr(module, "__all__", ()) else lent
         if callable(function := home.get(name)):
