@@ -77,7 +77,7 @@ class Stranger:
         while True:
             try:
                 move = reply(outcome)
-            except Exception:  # A few published entries crash on some histories.
+            except Exception:  # noqa: BLE001 - a few published entries crash on some histories
                 move = COOPERATE
             outcome = yield move
 

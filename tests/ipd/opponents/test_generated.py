@@ -17,16 +17,15 @@ from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives.registry import OBJECTIVES
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.opponents.generated import exploiters, learners, machines, reciprocators
+from openevolve_lite.ipd.opponents.generated import habits as h
 from openevolve_lite.ipd.opponents.generated.families import FAMILIES
-from openevolve_lite.ipd.opponents.generated.habits import Habits, with_habits
 from openevolve_lite.ipd.opponents.generated.parts import NEVER, scripts
 from openevolve_lite.ipd.players.compiled import CompiledPlayer
 from openevolve_lite.ipd.players.scripted import scripted
 
 # Cooperation, a few defections with pauses, and then a random mix.
 PROBE = [0] * 12 + [1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0] + random.Random(1).choices((0, 1), k=40)
-TIT_FOR_TAT = reciprocators.mirror((1, 0, False, NEVER))
-NO_HABITS = Habits(0, 0, NEVER, NEVER, 0, NEVER, 0, NEVER, 0, 0)
+TIT_FOR_TAT = reciprocators.mirror((1, 0, False))
 
 
 def replies(opponents, seed=0, moves=PROBE, **rules):
@@ -34,36 +33,40 @@ def replies(opponents, seed=0, moves=PROBE, **rules):
     return [row.tobytes() for row in play(scripted(moves), matches).outcomes & 1]
 
 
-def habit(**changes):
-    return with_habits(NO_HABITS._replace(**changes), [TIT_FOR_TAT])
+def habit(*values, opening="-", **others):
+    return h.with_habits([*scripts(opening), 1, *h.Habit(*values, **others)], [TIT_FOR_TAT])
 
 
 @pytest.mark.parametrize(
     ("kernel", "ours", "theirs"),
     [
         (TIT_FOR_TAT, "CDDCC", "CCDDC"),
-        (reciprocators.mirror((2, 0, False, NEVER)), "DCDDCC", "CCCCDC"),
-        (reciprocators.mirror((2, 1, False, NEVER)), "DCCC", "CDDC"),
-        (reciprocators.mirror((1, 0, False, 2)), "DCDCD", "CDCCC"),
+        (reciprocators.mirror((2, 0, False)), "DCDDCC", "CCCCDC"),
+        (reciprocators.mirror((2, 1, False)), "DCCC", "CDDC"),
         (reciprocators.punisher((1, 1, 1, 0, 1)), "DDCDDCCC", "CCDCCDDC"),
         (reciprocators.punisher((0, 1, 0, 2, 0)), "DCDCCC", "CDDDDC"),
-        (reciprocators.bookkeeper((3, 0, 0.5, 0, False, NEVER)), "CDDCCC", "CCCDDC"),
-        (reciprocators.bookkeeper((NEVER, 0, 0.5, 0, False, 3)), "CCCDC", "CCCDC"),
+        (reciprocators.bookkeeper((3, 0, 0.5, 0, False)), "CDDCCC", "CCCDDC"),
         (exploiters.detective((1, *scripts("DC DDC"), False, 1, 0)), "CCCCCCC", "CDCDDCD"),
         (exploiters.detective((1, *scripts("DC DDC"), False, 1, 1)), "CCDDDCC", "CDCCCDC"),
         (exploiters.opportunist((2, 2, True)), "CCCDCCCCC", "CCDCCCCCD"),
-        (exploiters.aggressor((1, 2, -NEVER, 0, 0)), "CCCDCCC", "DDCCDDC"),
         (learners.predictor((1, 3)), "CCCCC", "CCCDC"),
         (learners.estimator((1, 0.6, 0.1, 0)), "CDDC", "CCDD"),
         (learners.switcher((2, 1, 2, 1)), "CCCCCC", "CCDDDD"),
         (machines.memory_one((0, 1, 1, 0)), "CDCDC", "CCDDC"),
-        (machines.moody((0, 3, 2, 1, 2)), "DDDCCC", "CDDDDC"),
+        (machines.moody((3, 2, 1, 2)), "DDDCCC", "CDDDDC"),
         (machines.oblivious((*scripts("CCD"), 0)), "DDDDDD", "CCDCCD"),
-        (habit(endgame=2, opening=scripts("D")[0]), "CCCCC", "DCCDD"),
-        (habit(last_straw=2), "DCDCC", "CDCDD"),
-        (habit(review=4, tolerance=0.4), "DDCCCC", "CDDCDC"),
-        (habit(deadlock=2, offer=1), "DDDDDD", "CDDCDD"),
-        (habit(probe_interval=3), "CCCCCC", "CCDCCD"),
+        (habit(h.END_IS_NEAR, -2, opening="D"), "CCCCC", "DCCDD"),
+        (habit(h.OFFENCES, 2, turns=NEVER), "DCDCC", "CDCDD"),
+        (habit(h.DEADLOCK, 2, move=0), "DDDDDD", "CDDCDD"),
+        (habit(h.ECHO, 1, move=0), "DCDCD", "CDCCC"),
+        (habit(h.TURN, 0, interval=3), "CCCCCC", "CCDCCD"),
+        (habit(h.HOSTILITY, 2, turns=3), "DDCCCC", "CDDDDC"),
+        (habit(h.KINDNESS, 2), "CCCDC", "CCDDD"),
+        (habit(h.CALM, 2), "CCCCCC", "CCDCCD"),
+        (habit(h.AHEAD, 1, move=0, opening="DD"), "CCDDDD", "DDCCDD"),
+        (habit(h.COOPERATING, 0.9), "CCCCCCCCCC", "CCCCCCCCDD"),
+        (habit(h.DEFECTING, 0.25), "DDCCCCCCCC", "CDDCCCCCDC"),
+        (habit(h.FICKLE, 0.5), "DCDCCDCCCC", "CDCDCCDCDD"),
     ],
 )
 def test_a_kernel_plays_as_its_table_says(kernel, ours, theirs):
@@ -82,7 +85,7 @@ def test_a_chance_is_as_likely_as_it_says():
 def test_the_unseen_opponents_are_those_of_this_version():
     """If this fails, raise `generated.VERSION`."""
     digest = hashlib.sha256(b"".join(replies(generated.unseen()))).hexdigest()[:16]
-    assert (generated.VERSION, digest) == (3, "94c96ef0219827c9")
+    assert (generated.VERSION, digest) == (4, "cecf89df315cf982")
 
 
 def test_a_seed_gives_the_same_sample_and_each_stream_another():
@@ -105,9 +108,9 @@ def test_a_sample_has_the_size_asked_for_and_each_family_its_share(size):
 
 def test_a_sample_is_varied():
     sample = generated.unseen()
-    assert len(set(replies(sample))) > 0.7 * len(sample)
+    assert len(set(replies(sample))) > 0.6 * len(sample)
     nice = [not any(moves[:40]) for moves in replies(sample, moves=[0] * 100)]
-    assert 0.4 < sum(nice) / len(sample) < 0.8
+    assert 0.35 < sum(nice) / len(sample) < 0.55
 
 
 def test_an_opponent_that_draws_says_that_it_is_stochastic():

@@ -11,7 +11,7 @@ from openevolve_lite.ipd.settings import UNSEEN_SIZE
 from openevolve_lite.seeding import derive_rng
 
 # Raise this with any change to the opponents that a seed gives, as stored scores depend on them.
-VERSION = 3
+VERSION = 4
 
 DRAWN_SIZE = 200
 PRACTICE_SIZE = 100

@@ -23,7 +23,6 @@ def memory_one(me: Seat, table: MemoryOne) -> int:
 
 class Moody(NamedTuple):
     # Its anger, from 0 to `highest`, rises with each defection and falls with each cooperation.
-    start: int
     highest: int
     rise: int
     fall: int
@@ -37,7 +36,7 @@ class Mood:
 
 @kernel
 def moody(me: Seat, table: Moody, memory: Mood) -> int:
-    change = (table.rise if me.theirs else -table.fall) if me.turn else table.start
+    change = table.rise if me.theirs else -table.fall
     memory.anger = max(0, min(table.highest, memory.anger + change))
     return memory.anger >= table.limit
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from openevolve_lite.ipd.engine.kernel import Seat, kernel, their_move
 from openevolve_lite.ipd.game import COOPERATE, DEFECT
-from openevolve_lite.ipd.opponents.generated.parts import DUPED, EXPLOITED, happens
+from openevolve_lite.ipd.opponents.generated.parts import EXPLOITED, happens
 
 
 class Mirror(NamedTuple):
@@ -13,13 +13,10 @@ class Mirror(NamedTuple):
     spared: int
     # It overlooks a defection that only answers its own unprovoked one.
     contrite: bool
-    # It ends a run of so many alternating defections by cooperating.
-    longest_echo: int
 
 
 class Reflection:
     offences: int
-    echo: int
     at_fault: bool
 
 
@@ -32,10 +29,7 @@ def mirror(me: Seat, table: Mirror, memory: Reflection) -> int:
     memory.offences += offence
     if me.turn >= table.window:
         memory.offences -= int(me.notes[me.turn - table.window])
-    alternates = me.turn > 1 and me.outcome * me.past[me.turn - 2] == DUPED * EXPLOITED
-    memory.echo = memory.echo + 1 if alternates and memory.echo <= table.longest_echo else 0
-    provoked = memory.offences >= max(1, table.window - table.spared)
-    return provoked and memory.echo < table.longest_echo
+    return memory.offences >= max(1, table.window - table.spared)
 
 
 class Punisher(NamedTuple):
@@ -84,8 +78,6 @@ class Bookkeeper(NamedTuple):
     band: float
     # Or it cooperates with the other's rate as its chance.
     matches_by_chance: bool
-    # From this turn on, it takes a nearly perfect cooperator for a fool.
-    greed: int
 
 
 class Ledger:
@@ -103,8 +95,6 @@ def bookkeeper(me: Seat, table: Bookkeeper, memory: Ledger) -> int:
         if me.turn > table.window:
             memory.defections -= their_move(me, me.turn - 1 - table.window)
         rate = 1 - memory.defections / max(1, min(me.turn, table.window))
-    if me.turn >= table.greed and rate > 0.95:
-        return DEFECT
     if table.matches_by_chance:
         return not happens(me, rate)
     return (
