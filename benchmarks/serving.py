@@ -32,10 +32,11 @@ import psutil
 from openevolve_lite.commands.arena.setting import RuleChoices
 from openevolve_lite.ipd.arena.conditions import PRESETS
 from openevolve_lite.ipd.arena.entrants import gather
-from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.players.sources import Entry, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest import organiser
 from openevolve_lite.server.contest.play import play_contest_pair
+from openevolve_lite.server.contest.records import new_token
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.contest.uploads import read_upload
@@ -44,6 +45,7 @@ CORES = 2
 TARGET_RATIO = 3
 # How many readers there are, and the mean seconds that each rests. A browser rests for 3.
 AUDIENCES = {"1 reader": (1, 0.02), "50 readers": (50, 1.0), "50 without rest": (50, 0.0)}
+LIBRARY = ("Tit For Tat", "Random", "Grudger", "Omega TFT", "Evolved ANN", "Second by Borufsen")
 # The first entries are quick ones, so that the table fills in a minute. New versions are Python.
 FIRST = "RDRAND R0\nCMPI R0, #{}\nJLT d\nPLAY COOPERATE\nd: PLAY DEFECT"
 LATER = "def strategy(mine, theirs):\n    return len(mine) % {} > 0 and False not in theirs[-1:]"
@@ -56,7 +58,11 @@ def cpu_seconds(root: psutil.Process) -> float:
 class Contest:
     def __init__(self, store: ContestStore, entrants: int, http: httpx2.Client) -> None:
         self.store, self.http = store, http
-        self.tokens = organiser.invite(store, [f"Entrant {n}" for n in range(entrants)])
+        with store.writing():
+            organiser.invite(
+                store, [f"Entrant {n}" for n in range(entrants)], secret := new_token()
+            )
+        self.tokens = store.tokens(secret)
         self.accepted = dict.fromkeys(self.tokens, 0)
         self._turns = enumerate(itertools.cycle(self.tokens), 2)
 
@@ -98,7 +104,7 @@ class Contest:
 @contextmanager
 def hosted(entrants: int) -> Iterator[tuple[Contest, psutil.Process]]:
     with tempfile.TemporaryDirectory() as folder:
-        store = ContestStore(Path(folder, "contest"), create=True)
+        store = ContestStore(Path(folder, "contest"), "create")
         organiser.configure(store, choices=RuleChoices("axelrod", games=1), seed=1)
         command = [sys.executable, "-m", "openevolve_lite", "serve", "contest", "--port", "0"]
         with subprocess.Popen(
@@ -204,6 +210,7 @@ def costs(hosting: float, field: Path | None) -> None:
         return [read_upload(name, filename, STARTERS[filename].code.encode()) for name in "ab"]
 
     cases = [(name, twins(name), "axelrod") for name in STARTERS]
+    cases += [("The library", [*map(read_entry, LIBRARY)], "axelrod")]
     cases += [("function.py", twins("function.py"), "autoevolve")]
     cases += [("program.sh", twins("program.sh"), "bastille")]
     if field:
@@ -233,6 +240,7 @@ def main() -> None:
         lost = contest.lost()
         print(f"Uploads accepted: {sum(contest.accepted.values())}. Lost: {lost}")
     costs(hosting, arguments.field)
+    print(f"Load average at the end: {os.getloadavg()[0]:.1f}")
     if ratio > TARGET_RATIO or row != arguments.entrants - 1 or lost:
         sys.exit("A target was missed.")
 

@@ -23,6 +23,7 @@ A, B = "ada@example.org", "bob@example.org"
         f'"Ada King" <{A}>; Bob Müller <{B}>;',
         f"Ada King <{A}>\nBob Müller ({B})",
         "Ada King; Bob Müller",
+        "```csv\nName,Mark\nAda\tKing,1\nBob Müller\u200e,2\nTotal,3\n```",
     ],
 )
 def test_a_list_gives_its_names_and_nothing_else(text):

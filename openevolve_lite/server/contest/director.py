@@ -12,7 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from openevolve_lite.errors import WorkError
+from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.arena.results import Showing
 from openevolve_lite.ipd.arena.standings import Pair
 from openevolve_lite.ipd.players.sources import Entry
@@ -207,7 +207,8 @@ class Director:
         """A worker's failure is no entry's fault, and must not end the contest."""
         self._retry_at[task] = time.monotonic() + _RETRY_SECONDS
         what = "an upload's trial" if isinstance(task, int) else " against ".join(task)
-        self._problems[task] = f"Could not play {what}, and will try again: {error!r}"
+        why = error if isinstance(error, UsageError | WorkError) else repr(error)
+        self._problems[task] = f"Could not play {what}, and will try again. {why}"
         self._board_due = min(self._board_due, time.monotonic() + self._board_seconds)
         print(self._problems[task], file=sys.stderr)
 

@@ -10,6 +10,8 @@ from openevolve_lite.errors import UsageError
 MAX_NAME = 60
 MAX_LIST_BYTES = 1 << 20
 _ADDRESS = re.compile(r"[<(]?(?:mailto:)?[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+[>)]?")
+# What spreadsheets and chats put around a table.
+_FRAME = re.compile(r"\A\ufeff?(sep=.\s)?|^```.*|^total[,;\t].*", re.IGNORECASE | re.MULTILINE)
 # The headings of a class list, without accents, spaces or punctuation.
 _HEADINGS = {
     "first": r"(student)?(first|given|fore)(names?)?|vorname|prenom|nombre|voornaam",
@@ -20,7 +22,7 @@ _HEADINGS = {
 
 
 def checked_name(typed: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.replace("\ufeff", "").split()))
+    name = _tidy(typed)
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise UsageError(f"A name is 1 to {MAX_NAME} visible characters, unlike {typed[:80]!r}.")
     if _ADDRESS.search(name):
@@ -30,7 +32,13 @@ def checked_name(typed: str) -> str:
 
 def folded(name: str) -> str:
     """Names that differ only in letter case or in the form of a letter are one name."""
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+    return unicodedata.normalize("NFKC", _tidy(name)).casefold()
+
+
+def _tidy(typed: str) -> str:
+    """Without the marks of no width that come along when text is copied."""
+    words = re.sub("[\u00ad\u200b-\u200f\ufeff]", "", typed).split()
+    return unicodedata.normalize("NFC", " ".join(words))
 
 
 def list_text(filename: str, content: bytes) -> str:
@@ -60,11 +68,12 @@ def read_names(text: str) -> list[str]:
 
 def _rows(text: str) -> list[list[str]]:
     """The cells of each row that has any. A list on one line becomes a row for each person."""
-    text = re.sub(r"\A\ufeff?(?:sep=.\s)?", "", text).strip("\r\n")
-    is_line = len(text.splitlines()) == 1
+    text = _FRAME.sub("", text).strip("\r\n")
+    lines = text.splitlines()
+    is_line = len(lines) == 1
     if is_line and len(people := re.split(r"(?<=>)\s*[,;]", text)) > 1:
         return [[person] for person in people]
-    separator = "\t" if "\t" in text else max(";,", key=text.count)
+    separator = max("\t;,", key=lambda each: sum(each in line for line in lines))
     try:
         table = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
         rows = [[cell.strip() for cell in row] for row in table if "".join(row).strip()]

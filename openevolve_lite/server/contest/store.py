@@ -177,6 +177,11 @@ class ContestStore:
         """Oldest first."""
         return self._uploads("entrant = ? AND time > ?", entrant.id, since)
 
+    def last_uploads(self) -> dict[int, Upload]:
+        """By the entrant's id."""
+        last = self._uploads("id IN (SELECT max(id) FROM uploads GROUP BY entrant)")
+        return {each.entrant: each for each in last}
+
     def waiting_uploads(self) -> list[Upload]:
         return self._uploads("state = 'waiting'")
 

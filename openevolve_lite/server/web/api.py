@@ -14,7 +14,7 @@ from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.web import access
 from openevolve_lite.server.web.access import ENTRANT, store_of
-from openevolve_lite.server.web.rendering import board_caught_up, shared, until
+from openevolve_lite.server.web.sharing import board_caught_up, shared, until
 
 # How long `?wait` holds the answer to an upload for its trial.
 _TRIAL_SECONDS = 60
@@ -40,8 +40,7 @@ async def standings(request: Request) -> Response:
     store = store_of(request)
 
     def make() -> str:
-        with store.snapshot():
-            settings, now = store.settings(), stored_standings(store)
+        settings, now = store.settings(), stored_standings(store)
         answer = {
             "title": settings.title,
             "open": settings.is_open,

@@ -16,7 +16,8 @@ from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.contest.uploads import UploadRefused
 from openevolve_lite.server.web import api, desk, entrant, public
-from openevolve_lite.server.web.rendering import SharedAnswer, page
+from openevolve_lite.server.web.rendering import page
+from openevolve_lite.server.web.sharing import SharedAnswer
 
 _LINGER_SECONDS = 10
 _HEADERS = {

@@ -25,7 +25,8 @@ from openevolve_lite.server.contest.play import try_entry
 from openevolve_lite.server.contest.uploads import read_upload, shown_filename
 from openevolve_lite.server.web import access, settings_form
 from openevolve_lite.server.web.access import ORGANISER, Form, store_of
-from openevolve_lite.server.web.rendering import board_caught_up, download, page
+from openevolve_lite.server.web.rendering import download, page
+from openevolve_lite.server.web.sharing import board_caught_up
 from openevolve_lite.workers import open_pool
 
 _LINK_JOBS = ("invite", "renew", "renew-all")
@@ -175,7 +176,8 @@ def _desk_page(request: Request, error: str = "", typed: Form | None = None) -> 
             request,
             "desk.html",
             error,
-            entrants=[(each, store.uploads_of(each)) for each in store.entrants()],
+            entrants=store.entrants(),
+            last_uploads=store.last_uploads(),
             standings=stored_standings(store),
             presets=PRESETS,
             typed=typed,

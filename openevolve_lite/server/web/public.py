@@ -11,7 +11,8 @@ from openevolve_lite.server.contest.board import stored_standings
 from openevolve_lite.server.contest.play import PARTNERS
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.web.access import store_of
-from openevolve_lite.server.web.rendering import asset, download, page, render_page, shared
+from openevolve_lite.server.web.rendering import asset, download, page, render_page
+from openevolve_lite.server.web.sharing import shared
 
 
 async def standings(request: Request) -> Response:
@@ -24,8 +25,7 @@ async def head_to_head(request: Request) -> Response:
 
 async def _board_page(request: Request, template: str) -> Response:
     def make() -> str:
-        with store_of(request).snapshot():
-            return render_page(request, template, standings=stored_standings(store_of(request)))
+        return render_page(request, template, standings=stored_standings(store_of(request)))
 
     return await shared(request, make)
 
