@@ -58,10 +58,9 @@ def cpu_seconds(root: psutil.Process) -> float:
 class Contest:
     def __init__(self, store: ContestStore, entrants: int, http: httpx2.Client) -> None:
         self.store, self.http = store, http
+        names, secret = [f"Entrant {n}" for n in range(entrants)], new_token()
         with store.writing():
-            organiser.invite(
-                store, [f"Entrant {n}" for n in range(entrants)], secret := new_token()
-            )
+            organiser.invite(store, names, secret)
         self.tokens = store.tokens(secret)
         self.accepted = dict.fromkeys(self.tokens, 0)
         self._turns = enumerate(itertools.cycle(self.tokens), 2)

@@ -1,14 +1,21 @@
 import csv
 import io
+from concurrent.futures import Future
 from itertools import combinations
 
 import pytest
+from arena_support import COOPERATOR, DEFECTOR, write
+from projects import cli
 
+from openevolve_lite.errors import WorkError
 from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.arena.results import Scoreline, Series
-from openevolve_lite.server.contest.board import Standings, make_board
+from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.server.contest.board import Standings, make_board, stored_standings
+from openevolve_lite.server.contest.director import Director
 from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.contest.settings import ContestSettings
+from openevolve_lite.server.contest.store import ContestStore
 
 
 def series(a, b):
@@ -37,6 +44,42 @@ def test_an_entry_has_no_rank_until_it_has_played_half_of_its_pairs():
     assert rows()[0] == ("z", 1, 5, None, 2, 1, True)
     results["c", "z"] = series(0, 5)
     assert rows()[0] == ("z", 1, 5, 0, 3, 0, False)
+
+
+class OneWorker:
+    size, outage = 1, None
+
+    def submit(self, function, *arguments):
+        future = Future()
+        if self.outage:
+            future.set_exception(WorkError(self.outage))
+        else:
+            future.set_result(function(*arguments))
+        return future
+
+
+def test_standings_say_when_they_are_stale_or_held_up(tmp_path, whole_sandbox):
+    folder, pool = tmp_path / "contest", OneWorker()
+    cli("organise", "set", folder, "--games", 1, "--rounds", 2)
+    files = write(tmp_path, "dove.asm", COOPERATOR), write(tmp_path, "hawk.asm", DEFECTOR)
+    cli("organise", "house", folder, *files)
+    store = ContestStore(folder)
+
+    def after_play():
+        director = Director(store, pool, SandboxSettings())
+        director.step(), director.step()
+        return stored_standings(store)
+
+    def ranks(standings):
+        return [(row.rank, row.provisional) for row in standings.rows(with_errors=False)]
+
+    assert ranks(after_play()) == [(1, False), (2, False)]
+    cli("organise", "set", folder, "--rounds", 3)
+    assert ranks(stored_standings(store)) == [(None, True)] * 2
+
+    pool.outage = "The cluster is gone."
+    cli("organise", "close", folder), cli("organise", "publish", folder)
+    assert "dove against hawk" in after_play().board.problem and not store.settings().published
 
 
 @pytest.mark.parametrize("separator", ",;\t")

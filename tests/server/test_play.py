@@ -141,7 +141,8 @@ def test_a_cluster_plays_the_pairs(tmp_path, whole_sandbox):
         running_cluster(tmp_path, workers=1) as cluster,
         Host(tmp_path / "contest", "--scheduler", cluster.address, "--preset", "prison") as host,
     ):
-        host.post("dove", COOPERATOR), host.post("hawk", DEFECTOR)
+        host.post("dove", "def strategy(a, b):\n    return True", "dove.py")
+        host.post("hawk", DEFECTOR)
         assert [row["score"] for row in host.settled().values()] == [1000, 0]
 
 

@@ -28,7 +28,8 @@ def require_free(folder: Path, *, empty: bool = False) -> None:
         advice = f"To watch a run, name its folder, such as {runs[0]}. " if runs else ""
         raise UsageError(
             f"{folder} holds {what}, and is neither a run nor a contest. {advice}"
-            "To start a contest, name a new folder."
+            "To start a contest, name a new folder"
+            + ("." if EXPERIMENT_FILE in content else ", or run `organise set` on this one.")
         )
 
 

@@ -60,11 +60,8 @@ class SharedAnswer:
             if last.state == state:
                 self._current_at = now
                 return last
-            if (
-                may_lag
-                and state.only_advances(last.state)
-                and now < self._current_at + _LAG_SECONDS
-            ):
+            is_recent = now < self._current_at + _LAG_SECONDS
+            if may_lag and is_recent and state.only_advances(last.state):
                 self._start(store, make)
                 return last
         # One that is being made may have begun before this state.
