@@ -1,16 +1,16 @@
 """Facts from simulation about one program: where its points remain, and what is only luck."""
 
-import math
 import random
 import re
 
+import numpy as np
+
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import WhatIfBench
 from openevolve_lite.ipd.briefing.conflicts import conflicts
-from openevolve_lite.ipd.briefing.habits import COPY, with_habit
 from openevolve_lite.ipd.briefing.openings import openings
-from openevolve_lite.ipd.briefing.probes import ending, own_probes, probes
+from openevolve_lite.ipd.briefing.probes import defecting_first
+from openevolve_lite.ipd.briefing.what_ifs import COPY, Review
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.opponents.generated import practice
 from openevolve_lite.ipd.players.player import Player
@@ -21,17 +21,16 @@ _STRANGERS_SHOWN = 2
 _WORTH_SHOWING = 0.05
 
 
-def advice(parent: Player, objective: Objective, seed: int, with_names: bool) -> list[str]:
+def advice(parent: Player, objective: Objective, seed: int) -> list[str]:
     """Sections for a prompt, the most useful first. The seed decides which examples are shown."""
     rng, sections = derive_rng(seed, "advice"), []
     try:
-        bench = WhatIfBench(parent, objective, seed, with_names)
-        sections.append(_overview(bench))
-        sections.append(_strangers(WhatIfBench(parent, objective.against(practice()), 0), rng))
-        sections.append(conflicts(bench, rng))
-        peace = [own_probes(bench), probes(bench, rng), ending(bench)]
-        sections.append("\n".join(["# Defecting first", *filter(None, peace)]) * any(peace))
-        sections.append(openings(bench))
+        review = Review(parent, objective, seed)
+        sections.append(_overview(review, objective))
+        sections.append(_strangers(Review(parent, objective.against(practice()), 0), rng))
+        sections.append(conflicts(review, rng))
+        sections.append(defecting_first(review, rng))
+        sections.append(openings(review))
     except CandidateError as error:
         sections.append(f"In a match that went otherwise than usual, our code failed: {error}")
     return _quoting_once([each for each in sections if each])
@@ -49,46 +48,39 @@ def _quoting_once(sections: list[str]) -> list[str]:
     return [re.sub(r"(line \d+): `[^`]*`", once, each) for each in sections]
 
 
-def _overview(bench: WhatIfBench) -> str:
+def _overview(review: Review, objective: Objective) -> str:
+    is_sample = len(review.field) < len(objective.opponents)
     text = "# Facts from simulation\nGains are in points of the whole score"
-    text += f", from a sample of {bench.opponents} opponents." if bench.is_sample else "."
-    text += " They leave out any change in our match with ourselves." * bench.plays_itself
-    pairs = {tuple(bench.matches_of(match)) for match in range(len(bench.samples))}
-    # Half the squared difference of two draws estimates the variance of one.
-    spreads = [
-        (abs(bench.scores[first] - bench.scores[second]) / math.sqrt(2), 2 * bench.shares[first])
-        for first, second in sorted(pair for pair in pairs if pair[1:])
-        if bench.outcomes[first] != bench.outcomes[second]
-    ]
-    if not spreads:
+    text += f", from a sample of {len(review.field)} opponents." if is_sample else "."
+    if objective.plays_itself:
+        text += " They leave out any change in our match with ourselves."
+    varies = (review.outcomes[:, 0] != review.outcomes[:, 1]).any(-1)
+    if not (count := int(varies.sum())):
         return text
-    typical = math.sqrt(sum(spread**2 for spread, _ in spreads) / len(spreads))
-    total = math.hypot(*(spread * share for spread, share in spreads))
+    # Half the squared difference of two draws estimates the variance of one.
+    variances = np.diff(review.scores)[:, 0] ** 2 / 2
     text += (
-        f" Luck changed our match with {len(spreads)} opponent{'s' * (len(spreads) > 1)}, by "
-        f"about {typical:.2g} each, and so moves one seed's score by {total:.2g}."
+        f" Luck changed our match with {count} opponent{'s' * (count > 1)}, by about "
+        f"{variances[varies].mean() ** 0.5:.2g} each, and so moves one seed's score by "
+        f"{(variances * review.shares**2).sum() ** 0.5:.2g}."
     )
-    if count := bench.headcount(range(len(bench.samples)))[1]:
-        text += f" {count} can play at random. {wording.RANDOM_LEGEND}"
+    if random_ones := review.field.stochastic.sum():
+        text += f" {random_ones} can play at random. {wording.RANDOM_LEGEND}"
     return text
 
 
-def _strangers(bench: WhatIfBench, rng: random.Random) -> str:
+def _strangers(review: Review, rng: random.Random) -> str:
     """The score on generated opponents, and where the plainest reciprocity would do better."""
-    everyone = list(range(len(bench.samples)))
-    copied = with_habit(bench, COPY, dict.fromkeys(everyone, b""))
-    least = _WORTH_SHOWING * abs(bench.mean(everyone)) / bench.opponents
-    losses = [each for each in everyone if not bench.is_random(each) and copied.gains[each] > least]
-    drawn = sorted(losses, key=lambda each: rng.expovariate(copied.gains[each] ** 2))
-    return "\n".join(
-        [
-            f"On {bench.opponents} generated strangers we get {bench.mean(everyone):.3f}. They "
-            "are not in the score, but the winner is judged on others like them too. Just "
-            f"copying their last move would give {wording.balance(bench, copied)}"
-            f"{'. It wins here:' if drawn else '.'}",
-            *(
-                f"  {wording.example(bench, each, copied, 'copying')}"
-                for each in drawn[:_STRANGERS_SHOWN]
-            ),
-        ]
+    copied, mean = review.with_habit(COPY, review.everyone, 0), review.mean(review.everyone)
+    gains = copied.gains.min(-1)
+    losses = np.flatnonzero(~review.field.stochastic & (gains > _WORTH_SHOWING * abs(mean)))
+    drawn = sorted(losses.tolist(), key=lambda each: rng.expovariate(gains[each] ** 2))
+    examples = [
+        wording.example(review, at, copied, "", "copying") for at in drawn[:_STRANGERS_SHOWN]
+    ]
+    opening = (
+        f"On {len(review.field)} generated strangers we get {mean:.3f}. They are not in the score, "
+        "but the winner is judged on others like them too. Just copying their last move would "
+        f"give {wording.balance(review, copied)}{'. It wins here:' if drawn else '.'}"
     )
+    return "\n".join([opening, *examples])

@@ -2,159 +2,121 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from openevolve_lite.ipd.book.responses import best_response
 from openevolve_lite.ipd.briefing import wording
-from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench, first_defection
-from openevolve_lite.ipd.briefing.habits import ALWAYS_D, HABITS, by_best_habit, with_habit
+from openevolve_lite.ipd.briefing.what_ifs import ALWAYS_D, HABITS, Review, WhatIf
+from openevolve_lite.ipd.engine.matches import Ints
+from openevolve_lite.ipd.players.player import ENDED
 
 # The turns after the first defection in which a strategy could learn whom it has met.
 _LEARNING_TURNS = 10
 # A habit must raise a case's score by this share of the mean score.
 _LEAST_GAIN = 0.02
-_KINDS_SHOWN = 5
+_GROUPS_SHOWN = 5
 _EXAMPLES_SHOWN = 14
-# Of each kind, so many come with the trace under the habit too.
+# Of each group, so many come with the trace under the habit too.
 _EXAMPLES_IN_FULL = 2
-_RESPONSES_TRIED = 5
-_RESPONSES_SHOWN = 2
-_MATCHES_A_RESPONSE = 50
+_TEMPTATION = 2
 
 
-class _Kind(NamedTuple):
-    """The matches against the opponents for whom one habit is best."""
+class _Group(NamedTuple):
+    """The opponents for whom one habit is best."""
 
     title: str
-    matches: list[int]
-    # Of that habit, in all matches with a conflict.
+    places: Ints
+    # Of that habit, against all opponents with a conflict.
     result: WhatIf
 
     @property
     def gain(self) -> float:
-        return sum(self.result.gains[each] for each in self.matches)
+        return float(self.result.points[self.places].sum())
 
 
-def conflicts(bench: WhatIfBench, rng: random.Random) -> str:
-    """Empty if no match has an early defection."""
-    learning, pasts = min(_LEARNING_TURNS, max(2, bench.usual_length // 4)), {}
-    for match, outcomes in enumerate(bench.outcomes):
-        known = first_defection(outcomes) + learning
-        if known + learning < len(outcomes):
-            pasts[match] = outcomes[:known]
-    # A random opponent counts only if all its matches have one.
-    pasts = {m: past for m, past in pasts.items() if pasts.keys() >= set(bench.matches_of(m))}
-    if not pasts:
+def conflicts(review: Review, rng: random.Random) -> str:
+    """Empty if no opponent's matches have an early defection."""
+    learning = min(_LEARNING_TURNS, max(2, int(np.median(review.lengths)) // 4))
+    start = review.peace + learning
+    if not len(places := np.flatnonzero((start + learning < review.lengths).all(-1))):
         return ""
-    kinds = _kinds(bench, pasts)
-    total = sum(kind.gain for kind in kinds)
+    groups = _groups(review, {habit: review.with_habit(habit, places, start) for habit in HABITS})
+    total = sum(group.gain for group in groups)
     lines = [
         "# Where points remain",
-        f"Against {wording.opponents(bench, list(pasts))} someone defects early; our mean is "
-        f"{bench.score_text(bench.mean(list(pasts)))}. What if, from {learning} turns after the "
+        f"Against {wording.opponents(review, places)} someone defects early; our mean is "
+        f"{wording.score(review, review.mean(places))}. What if, from {learning} turns after the "
         "first D, we kept to one habit? Each opponent is listed under its best; with hindsight "
-        f"that adds {bench.gain_text(total)}. Examples give our score>the habit's, and our trace.",
+        f"that adds {wording.gain(review, total)}. Examples give our score>the habit's, and our "
+        "trace.",
     ]
-    for kind in kinds[:_KINDS_SHOWN]:
-        lines += _described(bench, kind, max(1, round(_EXAMPLES_SHOWN * kind.gain / total)), rng)
-    placed = {match for kind in kinds for match in kind.matches}
-    if rest := [match for match in pasts if match not in placed]:
-        lines.append(
-            f"- No habit beats our play: {wording.opponents(bench, rest)}. {_signs(bench, rest)}"
-        )
-        lines += _responses(bench, rest, rng)
+    for group in groups[:_GROUPS_SHOWN]:
+        lines += _described(review, group, max(1, round(_EXAMPLES_SHOWN * group.gain / total)), rng)
+    if len(rest := np.setdiff1d(places, [at for group in groups for at in group.places])):
+        who = wording.opponents(review, rest)
+        lines.append(f"- No habit beats our play: {who}. {_signs(review, rest)}")
     return "\n".join(lines)
 
 
-def _kinds(bench: WhatIfBench, pasts: dict[int, bytes]) -> list[_Kind]:
-    """The largest gain first."""
-    tried = {habit: with_habit(bench, habit, pasts) for habit in HABITS}
-    best = by_best_habit(bench, tried, _LEAST_GAIN * abs(float(bench.scores.mean())))
-    groups = defaultdict(list)
-    for habit, matches in best.items():
-        for match in matches:
-            remark = ""
-            if habit == ALWAYS_D:
-                # Exploiting and cutting losses take the same moves, but call for other rules.
-                played = tried[habit].outcomes[bench.matches_of(match)[0]]
-                gives_in = 3 * played.count(2) > 2 * len(played)
-                remark = ", and they mostly play C" if gives_in else ", and they often play D too"
-            groups[habit, remark].append(match)
-    kinds = (_Kind(habit + remark, each, tried[habit]) for (habit, remark), each in groups.items())
-    return sorted(kinds, key=lambda kind: -kind.gain)
+def _groups(review: Review, tried: dict[str, WhatIf]) -> list[_Group]:
+    """The largest gain first. A habit must gain in both matches, so that luck seldom picks it."""
+    surely = np.array([result.gains.min(-1) for result in tried.values()])
+    members = defaultdict(list)
+    for place in np.flatnonzero(surely.max(0) > _LEAST_GAIN * abs(review.scores.mean())):
+        habit, remark = list(tried)[surely[:, place].argmax()], ""
+        if habit == ALWAYS_D:
+            # Exploiting and cutting losses take the same moves, but call for other rules.
+            won = (tried[habit].outcomes[place] == _TEMPTATION).sum()
+            gives_in = 3 * won > 2 * review.lengths[place].sum()
+            remark = ", and they mostly play C" if gives_in else ", and they often play D too"
+        members[habit, remark].append(place)
+    groups = (_Group("".join(key), np.array(each), tried[key[0]]) for key, each in members.items())
+    return sorted(groups, key=lambda group: -group.gain)
 
 
-def _described(bench: WhatIfBench, kind: _Kind, examples: int, rng: random.Random) -> list[str]:
-    alike = defaultdict(list)
-    for match in kind.matches:
-        if match == bench.matches_of(match)[0]:
-            alike[bench.outcomes[match]].append(match)
+def _described(review: Review, group: _Group, examples: int, rng: random.Random) -> list[str]:
+    alike, result = defaultdict(list), group.result
+    for place in group.places.tolist():
+        alike[review.outcomes[place, 0].tobytes()].append(place)
     # Drawn by gain: the widest gaps are nearly always shown, and the others take turns.
-    gains = {
-        each[0]: sum(kind.result.gains[m] / bench.shares[m] for m in each)
-        for each in alike.values()
-    }
-    drawn = sorted(gains, key=lambda each: rng.expovariate(1) / max(gains[each], 1e-9) ** 2)
-    shown = sorted(drawn[:examples], key=lambda each: -gains[each])
-    culprit = _culprit(bench, kind.result, shown)
-    gain, elsewhere = map(bench.gain_text, (kind.gain, kind.result.net - kind.gain))
-    source = f" Our other moves come from {culprit}." if culprit else ""
+    drawn = sorted(alike.values(), key=lambda each: rng.expovariate(result.gains[each].sum() ** 2))
+    shown = sorted(drawn[:examples], key=lambda each: -result.gains[each].sum())
+    culprit = _culprit(review, result, [each[0] for each in shown[:3]])
     lines = [
-        f"- {kind.title}: {gain} on {wording.opponents(bench, kind.matches)}, and {elsewhere} on "
-        f"the others. {_signs(bench, kind.matches)}{source}"
+        f"- {group.title}: {wording.gain(review, group.gain)} on "
+        f"{wording.opponents(review, group.places)}, and "
+        f"{wording.gain(review, result.net - group.gain)} on the others. "
+        + _signs(review, group.places)
+        + (culprit and f" Our other moves come from {culprit}.")
     ]
-    for at, match in enumerate(shown):
-        twins = len(alike[bench.outcomes[match]])
-        text = wording.example(bench, match, kind.result, "habit" * (at < _EXAMPLES_IN_FULL))
-        lines.append(f"  {text}" + f" [{twins} alike]" * (twins > 1))
+    for at, (place, *twins) in enumerate(shown):
+        label = "habit" if at < _EXAMPLES_IN_FULL else ""
+        text = wording.example(review, place, result, review.field.names[place], label)
+        lines.append(f"{text} [{len(twins) + 1} alike]" if twins else text)
     return lines
 
 
-def _culprit(bench: WhatIfBench, result: WhatIf, matches: Sequence[int]) -> str:
-    """The line of code that most often makes another move than the habit, in these matches."""
+def _culprit(review: Review, result: WhatIf, places: list[int]) -> str:
+    """The line of code that most often makes another move than the habit, against these."""
+    differs = review.moves != review.moves_in(result.outcomes)
     lines: Counter[str] = Counter()
-    for match in matches[:3]:
-        ours, habit = (
-            bench.moves(match, each[match]) for each in (bench.outcomes, result.outcomes)
-        )
-        moves = zip(ours, habit, bench.deciding_lines(match), strict=False)
-        lines.update(line for move, other, line in moves if move != other)
+    for place in places:
+        moves = zip(wording.deciding_lines(review, place), differs[place, 0], strict=False)
+        lines.update(line for line, is_other in moves if is_other)
     return max(lines, key=lines.__getitem__, default="")
 
 
-def _responses(bench: WhatIfBench, matches: list[int], rng: random.Random) -> list[str]:
-    """Best responses to a few deterministic opponents. Hopeless ones are left out."""
-    fixed = sorted((each for each in matches if not bench.is_random(each)), key=bench.scores.item)
-    poor = fixed[: len(fixed) // 2 + 1]
-    found = bench.what_if(
-        {
-            each: best_response(bench.samples[each], bench.outcomes[each], _MATCHES_A_RESPONSE, rng)
-            for each in rng.sample(poor, min(len(poor), _RESPONSES_TRIED))
-        }
-    )
-    best = sorted(found.gains, key=lambda each: -found.gains[each])[:_RESPONSES_SHOWN]
-    return [
-        f"  {wording.example(bench, each, found, 'best response, with hindsight')}"
-        for each in best
-        if found.gains[each] / bench.shares[each] > 3 * _LEAST_GAIN * abs(bench.scores.mean())
-    ]
-
-
-def _signs(bench: WhatIfBench, matches: Sequence[int]) -> str:
+def _signs(review: Review, places: Ints) -> str:
     """What the parent's own matches reveal: for the middle half, how they answer each move."""
-    answers: tuple[list[float], list[float]] = [], []
-    for match in matches:
-        outcomes = np.frombuffer(bench.outcomes[match], np.uint8)
-        for move, rates in enumerate(answers):
-            if len(after := outcomes[1:][outcomes[:-1] >> 1 == move]):
-                rates.append(100 - 100 * float((after & 1).mean()))
-    after_c, after_d = (
-        "-".join(dict.fromkeys(f"{each:.0f}" for each in np.percentile(rates, [25, 75])))
-        if rates
-        else "?"
-        for rates in answers
-    )
-    return f"Most play C {after_c}% after our C, {after_d}% after our D."
+    before, after = review.outcomes[places, :, :-1], review.outcomes[places, :, 1:]
+
+    def cooperation(move: int) -> str:
+        asked = (before >> 1 == move) & (after != ENDED)
+        kind, count = (asked & (after & 1 == 0)).sum(-1), asked.sum(-1)
+        if not count.any():
+            return "?"
+        middle = np.percentile(100 * kind[count > 0] / count[count > 0], [25, 75])
+        return "-".join(dict.fromkeys(f"{each:.0f}" for each in middle))
+
+    return f"Most play C {cooperation(0)}% after our C, {cooperation(1)}% after our D."

@@ -1,6 +1,5 @@
 """The game as a model is told it. This part of a prompt is the same for a whole run."""
 
-from openevolve_lite.ipd.briefing.wording import NOISE_LEGEND
 from openevolve_lite.ipd.engine import traces
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives.registry import objective_of
@@ -30,7 +29,7 @@ def describe(setup: Setup, interface: str) -> str:
             _GENERAL,
             f"{interface} All matches together may take {setup.evaluator.timeout:g} s. {_CHEAP}",
             f"A trace shows a match. {traces.LEGEND} `...` stands for turns left out."
-            + f" {NOISE_LEGEND}" * bool(game.noise),
+            + f" {traces.NOISE_LEGEND}" * bool(game.noise),
         ]
     )
 

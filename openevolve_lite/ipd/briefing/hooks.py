@@ -26,5 +26,4 @@ def advise(brief: Brief, seed: int = 0, config: Config = None, suffix: str = ".p
         path = folder / f"program{suffix}"
         path.write_text(brief.parent.code, encoding="utf-8")
         parent = load_player(str(path), setup.sandbox, setup.evaluator.timeout)
-    with_names = (config or {}).get("prompt", {}).get("opponent_names", True)
-    return advice(parent, objective_of(setup), seed, with_names)
+    return advice(parent, objective_of(setup), seed)

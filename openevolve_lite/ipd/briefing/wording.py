@@ -1,90 +1,105 @@
-"""The short forms in which the advice shows matches, opponents and gains."""
+"""The short forms in which the advice shows matches, opponents, gains and lines of code."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
 
 import numpy as np
 
 from openevolve_lite.folding import fold
-from openevolve_lite.ipd.briefing.bench import WhatIf, WhatIfBench, first_defection
-from openevolve_lite.ipd.engine.traces import LETTERS
+from openevolve_lite.ipd.briefing.what_ifs import Review, WhatIf
+from openevolve_lite.ipd.engine.matches import Ints
+from openevolve_lite.ipd.players.player import ENDED, Moves
+from openevolve_lite.ipd.players.python.host import PythonPlayer
+from openevolve_lite.ipd.rules.player import as_written
 
-NOISE_LEGEND = (
-    "A small letter marks a turn on which noise flipped our move; a ' follows if it flipped theirs."
-)
 RANDOM_LEGEND = "`random 90/50/10/0` is a random opponent, with its % of C after R/S/T/P."
-_WIDTH = 72
+_WIDTH, _WHAT_IF_WIDTH, _CODE_WIDTH = 72, 55, 70
 # A random opponent's trace is mostly luck, so only its first turns from the first D are shown.
 _RANDOM_TURNS = 16
-_BETTER_WIDTH = 55
 # Fewer turns than this give no rate.
 _FEWEST_TURNS = 4
 
 
-def letters(outcomes: bytes) -> str:
-    return fold("".join(LETTERS[each] for each in outcomes), _WIDTH)
+def trace(
+    review: Review, outcomes: Moves, place: int, turns: slice = slice(None), width: int = _WIDTH
+) -> str:
+    return fold("".join(re.findall(r"\w'?", review.letters(outcomes, place))[turns]), width)
 
 
-def trace(bench: WhatIfBench, match: int, outcomes: bytes, width: int = _WIDTH) -> str:
-    """The match with the flips of noise marked."""
-    turns = zip(outcomes, bench.samples[match].luck.flips, strict=False)
-    marked = (
-        (LETTERS[each].lower() if flip & 2 else LETTERS[each]) + "'" * (flip & 1)
-        for each, flip in turns
-    )
-    return fold("".join(marked), width)
+def score(review: Review, value: float) -> str:
+    """Probabilities need one more decimal than payoffs."""
+    return f"{value:.{2 if np.abs(review.scores).max() > 1 else 3}f}"
 
 
-def moves(played: bytes) -> str:
-    return "".join("CD"[each] for each in played)
+def gain(review: Review, value: float) -> str:
+    return f"{value:+.{3 if np.abs(review.scores).max() > 1 else 4}f}"
 
 
-def opponents(bench: WhatIfBench, matches: Sequence[int]) -> str:
-    count, random = bench.headcount(matches)
-    return f"{count} opponent{'s' * (count != 1)}" + f" ({random} random)" * bool(random)
+def opponents(review: Review, places: Ints) -> str:
+    count, random = len(places), review.field.stochastic[places].sum()
+    return f"{count} opponent{'s' * (count != 1)}" + (f" ({random} random)" if random else "")
 
 
-def example(bench: WhatIfBench, match: int, result: WhatIf, better: str = "") -> str:
-    """One opponent, as in `2.98>4.88 S (R)x199`: our score, the what-if's, and our trace.
+def balance(review: Review, result: WhatIf) -> str:
+    """As in `+0.012 (+0.030 on 9, -0.018 on 4)`, which counts opponents."""
+    sides = (result.points[sign * result.points > 1e-9] for sign in (1, -1))
+    parts = [f"{gain(review, it.sum())} on {len(it)}" for it in sides if abs(it.sum()) >= 0.0005]
+    return gain(review, result.net) + (f" ({', '.join(parts)})" if parts[1:] else "")
 
-    With `better`, the what-if's trace follows under that label, unless it rests on luck.
+
+def example(review: Review, place: int, result: WhatIf, name: str, label: str = "") -> str:
+    """One opponent, as in `2.98>4.88 NAME: S (R)x199`: our score, the what-if's, and our trace.
+
+    With a `label`, the what-if's trace follows under it, unless that rests on luck.
     """
-    both, opponent = bench.matches_of(match), bench.samples[match].opponent
-    before = bench.mean(both)
-    after = before + sum(result.gains[each] for each in both) / bench.shares[both].sum()
-    who, outcomes = [opponent.name] * bench.with_names, bench.outcomes[match]
-    if opponent.stochastic and len({bench.outcomes[each] for each in both}) > 1:
-        played = [side[each] for side in (bench.outcomes, result.outcomes) for each in both]
-        who.append(f"random {_rates(played)}")
-        shown = f"{trace(bench, match, outcomes[: first_defection(outcomes) + _RANDOM_TURNS])} ..."
+    ours, other = review.outcomes[place], result.outcomes[place]
+    who = [name] if name else []
+    if review.field.stochastic[place] and (ours[0] != ours[1]).any():
+        who.append(f"random {_rates(np.concatenate([ours, other]))}")
+        opening = slice(review.peace[place, 0] + _RANDOM_TURNS)
+        shown = f"{trace(review, review.outcomes, place, opening)} ..."
     else:
-        shown = trace(bench, match, outcomes)
-        if better:
-            shown += f"; {better} {trace(bench, match, result.outcomes[match], _BETTER_WIDTH)}"
-    label = f"{', '.join(who)}: " * bool(who)
-    return f"{bench.score_text(before)}>{bench.score_text(after)} {label}{shown}"
+        shown = trace(review, review.outcomes, place)
+        shown += (
+            label and f"; {label} {trace(review, result.outcomes, place, width=_WHAT_IF_WIDTH)}"
+        )
+    before = review.scores[place].mean()
+    scores = f"{score(review, before)}>{score(review, before + result.gains[place].mean())}"
+    return f"  {scores} {', '.join(who)}: {shown}" if who else f"  {scores} {shown}"
 
 
-def _rates(matches: Sequence[bytes]) -> str:
+def _rates(matches: Moves) -> str:
     """The opponent's percentage of C after each outcome."""
-    before, after = (
-        np.frombuffer(b"".join(each[part] for each in matches), np.uint8)
-        for part in (slice(-1), slice(1, None))
-    )
-    answers = (after[before == outcome] & 1 for outcome in range(4))
+    before, after = matches[:, :-1], matches[:, 1:]
+    answers = (after[(before == outcome) & (after != ENDED)] & 1 for outcome in range(4))
     return "/".join(
         f"{100 - 100 * each.mean():.0f}" if len(each) >= _FEWEST_TURNS else "?" for each in answers
     )
 
 
-def balance(bench: WhatIfBench, result: WhatIf) -> str:
-    """As in `+0.012 (+0.030 on 9, -0.018 on 4)`, which counts opponents."""
-    gains: dict[int, float] = defaultdict(float)
-    for match, gain in result.gains.items():
-        gains[bench.opponent_of[match]] += gain
-    parts = []
-    for sign in (1, -1):
-        moved = [each for each in gains.values() if sign * each > 1e-9]
-        if abs(sum(moved)) >= 0.0005:
-            parts.append(f"{bench.gain_text(sum(moved))} on {len(moved)}")
-    return f"{bench.gain_text(result.net)}" + (f" ({', '.join(parts)})" if parts[1:] else "")
+def deciding_lines(review: Review, place: int) -> list[str]:
+    """For each turn of the first match, the line that made our move, quoted.
+
+    They are empty if the code is no Python, or if one line makes every move, which says nothing.
+    """
+    parent, outcomes = (
+        as_written(review.parent),
+        review.outcomes[place, 0, : review.lengths[place, 0]],
+    )
+    if isinstance(parent, PythonPlayer):
+        match = (int(review.seeds[place, 0]), outcomes.tobytes())
+        numbers = [each.line for each in parent.decisions(review.rules, [match])[0]]
+        quotes = {number: _quoted(parent.code, number) for number in set(numbers)}
+        if len(quotes) > 1:
+            return [quotes[number] for number in numbers]
+    return [""] * len(outcomes)
+
+
+def _quoted(code: str, number: int | None) -> str:
+    lines = ["", *(line.partition("#")[0].strip() for line in code.split("\n"))]
+    if not number or not 0 < number < len(lines):
+        return ""
+    # `return D` says little without the line before it.
+    is_vague = lines[number - 1].endswith(":") or lines.count(lines[number]) > 1
+    text = " ".join(lines[number - is_vague : number + 1]).strip()
+    text = text if len(text) <= _CODE_WIDTH else f"{text[: _CODE_WIDTH - 20]} ... {text[-15:]}"
+    return f"line {number}: `{text}`"

@@ -2,17 +2,14 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from openevolve_lite.evaluation import Brief, Specimen
-from openevolve_lite.ipd.book.scripts import C, D
-from openevolve_lite.ipd.briefing.bench import MOST_TURNS, WhatIfBench
 from openevolve_lite.ipd.briefing.hooks import advise, describe
-from openevolve_lite.ipd.briefing.steering import Steered
-from openevolve_lite.ipd.briefing.wording import trace
+from openevolve_lite.ipd.briefing.what_ifs import MOST_TURNS, Review
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players import library
-from openevolve_lite.ipd.players.player import Confined
 from openevolve_lite.ipd.settings import Setup
 
 MIRROR = """\
@@ -25,19 +22,16 @@ pytestmark = pytest.mark.slow
 FIELD = ["Cooperator", "Grudger", "Alternator", "Suspicious Tit For Tat", "Defector"]
 
 
-def config(opponents=FIELD, names=True, **game):
-    return {
-        "game": {"opponents": opponents, "turns": 40, **game},
-        "prompt": {"opponent_names": names},
-    }
+def config(opponents=FIELD, **game):
+    return {"game": {"opponents": opponents, "turns": 40, **game}}
 
 
 def advice(code=MIRROR, suffix=".py", **settings):
     return "\n".join(advise(Brief(Specimen(code, {})), 1, config(**settings), suffix))
 
 
-def bench(**settings):
-    return WhatIfBench(library.find("Tit For Tat"), objective_of(Setup.of(config(**settings))), 1)
+def review(**settings):
+    return Review(library.find("Tit For Tat"), objective_of(Setup.of(config(**settings))), 1)
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +45,6 @@ def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_no
     assert "2.45>2.83 Alternator: R (ST)x19 S; habit R (ST)x5 (PT)x14 P" in text
     assert "2.50>2.85 Suspicious Tit For Tat: (ST)x20" in text
     assert "Defector" not in text
-
-
-def test_a_best_response_is_shown_where_no_habit_gains():
-    found = advice(opponents=["Defector"], turns=5)
-    assert "0.800>1.000 Defector: SPPPP; best response, with hindsight PPPPP" in found
 
 
 def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):
@@ -81,8 +70,13 @@ def test_the_parents_own_probe_is_valued():
     assert "instead: +0.713 (+0.738 on 1, -0.025 on 1)" in found
 
 
-def test_the_advice_repeats_and_can_leave_out_names(text):
-    assert advice(names=False) == re.sub(f"({'|'.join(FIELD)}): ", "", text) != text
+def test_the_advice_repeats(text):
+    assert advice() == text
+
+
+def test_a_line_that_makes_every_move_is_not_quoted():
+    found = advice("def strategy(mine, theirs):\n    return not theirs or theirs[-1]\n")
+    assert "We play D." in found and "line 2" not in found
 
 
 def test_strangers_are_scored_and_compared_with_copying(text):
@@ -100,24 +94,21 @@ def test_random_opponents_are_marked_with_their_spread(text):
 
 
 def test_the_parents_own_code_carries_on_after_other_moves():
-    result = bench().steered([0, 1], 3, D + C)
-    assert [each[:7] for each in result.outcomes.values()] == [b"\0\0\0\2\0\0\0", b"\0\0\0\2\1\3\3"]
-    assert result.gains == pytest.approx({0: 2 / 200, 1: (2 - 3 - 2 * 35) / 200})
+    result = review().steered(np.arange(2), 3, [1, 0])
+    assert result.outcomes[:2, 0, :7].tolist() == [[0, 0, 0, 2, 0, 0, 0], [0, 0, 0, 2, 1, 3, 3]]
+    assert result.points == pytest.approx([2 / 200, (2 - 3 - 2 * 35) / 200, 0, 0, 0])
 
 
-def test_steered_matches_share_one_sandbox():
-    assert isinstance(Steered(library.find("Tit For Tat"), 0, D), Confined)
-
-
-def test_noise_flips_are_marked():
-    noisy = bench(opponents=["Cooperator"], noise=0.3, turns=12)
-    shown = re.findall(r"[A-Za-z]'?", trace(noisy, 0, noisy.outcomes[0]))
-    flips = bytes(2 * each[0].islower() + each.endswith("'") for each in shown)
-    assert flips == noisy.samples[0].luck.flips and any(flips)
+def test_noise_flips_are_marked_also_where_a_habit_made_the_move():
+    noisy = review(opponents=["Cooperator"], noise=0.3, turns=12)
+    for outcomes in (noisy.outcomes, noisy.with_habit("always D", noisy.everyone, 0).outcomes):
+        shown = re.findall(r"[A-Za-z]'?", noisy.letters(outcomes, 0))
+        flips = [2 * each[0].islower() + each.endswith("'") for each in shown]
+        assert flips == noisy.flips[0, 0].tolist() and any(flips)
 
 
 def test_long_matches_are_played_against_a_sample():
-    assert bench(turns=MOST_TURNS // 2).opponents == 2
+    assert len(review(turns=MOST_TURNS // 4).field) == 2
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,10 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     yield Exhibit("artifacts", [artifacts])
     for text in material.advice:
         # Indented lines are examples, which can go if room is short.
-        forms = [mask.text(text), re.sub(r"\n .*", "", mask.text(text))]
-        yield Exhibit("artifacts", forms)
+        # They name cases; the other lines may quote the model's own code.
+        lines = [(mask.labelled if it[:1] == " " else mask.text)(it) for it in text.split("\n")]
+        brief = [line for line in lines if not line.startswith(" ")]
+        yield Exhibit("artifacts", ["\n".join(lines), "\n".join(brief)])
     for name, text in long.items():
         if len(text) <= _SHORT_ARTIFACT:
             yield Exhibit("artifacts", [f"# Its {name}\n{fenced(text, '')}"])
