@@ -31,6 +31,8 @@ def evaluate(
     *,
     noise: float | None = None,
     turns: int | None = None,
+    prob_end: float | None = None,
+    payoffs: scoring.PayoffsLike | None = None,
     repetitions: int | None = None,
 ) -> Evaluation:
     """Score one program on one seed, as a run would.
@@ -38,7 +40,9 @@ def evaluate(
     Code and files run in the sandbox. An `axelrod.Player` class or instance runs unconfined.
     """
     settings, source = inputs.project_of(None, evaluator, config)
-    settings = settings.changed(game={"noise": noise, "turns": turns, "repetitions": repetitions})
+    settings = scoring.with_rules(
+        settings, payoffs, prob_end, noise=noise, turns=turns, repetitions=repetitions
+    )
     unconfined = False
     try:
         if source is None and runs.plays_the_field(settings):
@@ -76,6 +80,8 @@ def validate(
     seed: int = 0,
     noise: float | None = None,
     turns: int | None = None,
+    prob_end: float | None = None,
+    payoffs: scoring.PayoffsLike | None = None,
     robustness: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -88,6 +94,8 @@ def validate(
         repetitions=repetitions,
         noise=noise,
         turns=turns,
+        payoffs=payoffs,
+        prob_end=prob_end,
         robustness=robustness,
         workers=workers,
         scheduler=scheduler,

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="As axelrod.Tournament takes it.")]
 Noise = Annotated[float | None, Option(help="The chance that a move is flipped.")]
 Turns = Annotated[int | None, Option(help="Turns in a match.")]
+ProbEnd = Annotated[float | None, Option(help="The chance that a match ends after each turn.")]
+Points = Annotated[
+    str | None, Option(help="snowdrift or stag-hunt; R,S,T,P; or a donation's benefit,cost.")
+]
 
 TOP = 10
 
@@ -28,6 +32,8 @@ def evaluate(
     seed: Seed = 0,
     noise: Noise = None,
     turns: Turns = None,
+    prob_end: ProbEnd = None,
+    payoffs: Points = None,
     repetitions: Annotated[int | None, Option(help="Matches against each opponent.")] = None,
     as_json: options.Json = False,
     log_level: options.Level = None,
@@ -37,7 +43,10 @@ def evaluate(
 
     loaded = runs.with_files(
         options.read_config(config, log_level), config is not None, None, evaluator
-    ).changed(game={"noise": noise, "turns": turns, "repetitions": repetitions})
+    )
+    loaded = scoring.with_rules(
+        loaded, payoffs, prob_end, noise=noise, turns=turns, repetitions=repetitions
+    )
     try:
         scored = scoring.evaluate(program, loaded, seed, options.notices(loaded))
     except CandidateError as error:
@@ -64,6 +73,8 @@ def validate(
     seed: Seed = 0,
     noise: Noise = None,
     turns: Turns = None,
+    prob_end: ProbEnd = None,
+    payoffs: Points = None,
     robustness: Annotated[
         bool, Option(help="Also rank it under noise and with an unknown match length.")
     ] = True,
@@ -81,6 +92,8 @@ def validate(
             repetitions=repetitions,
             noise=noise,
             turns=turns,
+            payoffs=payoffs,
+            prob_end=prob_end,
             robustness=robustness,
             workers=workers,
             scheduler=scheduler,
@@ -142,6 +155,11 @@ def _show_unseen(name: str, unseen: "UnseenScores") -> None:
         ),
     ]
     terminal.say_table(["player", f">{unseen.measure}"], rows)
+    if unseen.score is not None and (error := unseen.lead_standard_error) is not None:
+        terminal.say(
+            f"Its lead over the library's best is {unseen.score - best.score:+.4f}, with a "
+            f"standard error of {error:.4f} over the choice of opponents."
+        )
 
 
 def _show_own_kind(found: "Findings") -> None:

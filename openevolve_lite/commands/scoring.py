@@ -1,9 +1,10 @@
 """What `evaluate` and `validate` do, and what a RUN|PROGRAM argument stands for."""
 
+import itertools
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from openevolve_lite import sandbox
@@ -12,12 +13,16 @@ from openevolve_lite.config import Config, load_config
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
-from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.engine import Played
+from openevolve_lite.ipd.game import MIRRORED, Donation, Payoffs
+from openevolve_lite.ipd.objectives import fitness, scoring
+from openevolve_lite.ipd.objectives.fitness import Counts
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import Entry, as_player, read_entry, read_file
 from openevolve_lite.ipd.validation import checks
 from openevolve_lite.ipd.validation.findings import Findings
+from openevolve_lite.ipd.validation.round_robin import Map
 from openevolve_lite.search import store
 from openevolve_lite.workers import open_pool
 
@@ -50,6 +55,38 @@ class Scored:
     measure: str | None = None
     # The field's opponents that the search never meets, and that this score leaves out.
     held_out: Sequence[str] = ()
+    # By opponent: each side's payoff per turn, and its share of cooperation.
+    opponents: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+# A game's name; the keys of `game.payoffs`; R, S, T and P; or a benefit and a cost.
+PayoffsLike = str | Mapping[str, float] | Sequence[float]
+
+
+def with_rules(
+    config: Config, payoffs: PayoffsLike | None, prob_end: float | None, **game: float | None
+) -> Config:
+    """The config with these keys of its game changed, where they are not None."""
+    if prob_end is not None:
+        # As in a config, a match that ends by chance is cut only if `turns` is given too.
+        config = config.model_copy(update={"game": config.game.model_copy(update={"turns": None})})
+    points = None if payoffs is None else _spelt_out(payoffs)
+    return config.changed(game={"payoffs": points, "prob_end": prob_end, **game})
+
+
+def _spelt_out(payoffs: object) -> object:
+    if isinstance(payoffs, str) and any(map(str.isdigit, payoffs)):
+        payoffs = payoffs.replace(",", " ").split()
+    if isinstance(payoffs, str | Mapping):
+        return payoffs
+    numbers = list(payoffs) if isinstance(payoffs, Iterable) else []
+    for form in (Payoffs, Donation):
+        if len(numbers) == len(form.model_fields):
+            return dict(zip(form.model_fields, numbers, strict=True))
+    raise UsageError(
+        "Give the payoffs as a game's name, such as snowdrift; as R, S, T and P, such as 3,0,5,1; "
+        "or as a donation's benefit and cost, such as 3,1."
+    )
 
 
 def subject_of(
@@ -90,6 +127,8 @@ def validate(
     repetitions: int = 5,
     noise: float | None = None,
     turns: int | None = None,
+    payoffs: PayoffsLike | None = None,
+    prob_end: float | None = None,
     robustness: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -100,14 +139,15 @@ def validate(
 
     A run keeps the findings and shows them in its report, if they are from its own game.
     """
-    config = subject.config.changed(game={"noise": noise, "turns": turns})
-    for gap in sandbox.check(config.sandbox):
-        notify(gap)
-    initial = _initial_programs(subject)
-    with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
+    config = with_rules(subject.config, payoffs, prob_end, noise=noise, turns=turns)
+    _tell_of_the_field(config, notify)
+    setup, initial = config.setup, _initial_programs(subject)
+    rows = len(field_of(setup)) * (1 + robustness * len(checks.further_rules(setup)))
+    with _rows_played(config, workers, scheduler, lambda done: progress(done, rows)) as map_rows:
         found = checks.validate(
-            subject.entry, config.setup, seed, repetitions, pool, progress, robustness, initial
+            subject.entry, setup, seed, repetitions, robustness, initial, map_rows
         )
+    progress(rows, rows)
     if subject.run and config.game != runs.stored_config(subject.run).game:
         notify("The game is not the run's own, so the run and its report stay as they are.")
     elif subject.run:
@@ -118,13 +158,60 @@ def validate(
     return found
 
 
-def _play_the_field(entry: Entry, config: Config, seed: int, notify: Notify) -> Scored:
+@contextmanager
+def _rows_played(
+    config: Config, workers: int | None, scheduler: str | None, on_row: Callable[[int], None]
+) -> Iterator[Map]:
+    """A field of kernels is played in this process, in less time than workers take to start."""
+    done = itertools.count(1)
+
+    def counted(rows: Iterable[Counts]) -> Iterator[Counts]:
+        for row in rows:
+            on_row(next(done))
+            yield row
+
+    if not scheduler and field_of(config.setup).kernels(config.game.rules).are_all:
+        yield lambda job, rows: counted(map(job, rows))
+    else:
+        with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
+            yield lambda job, rows: counted(pool.map(job, rows))
+
+
+def _tell_of_the_field(config: Config, notify: Notify) -> None:
     for gap in sandbox.check(config.sandbox):
         notify(gap)
+    if notice := field_of(config.setup).notice:
+        notify(notice)
+
+
+def _play_the_field(entry: Entry, config: Config, seed: int, notify: Notify) -> Scored:
+    _tell_of_the_field(config, notify)
     setup = config.setup.without_rivals
-    result = scoring.score(as_player(entry, setup.sandbox, setup.evaluator.timeout), setup, seed)
-    score, measure = result.metrics["combined_score"], objective_of(setup).score_name
-    return Scored(entry.name, score, result, measure, field_of(setup).part(held_out=True).names)
+    player, objective = (
+        as_player(entry, setup.sandbox, setup.evaluator.timeout),
+        objective_of(setup),
+    )
+    sets = scoring.play_all(player, objective, seed)
+    result = scoring.score(player, setup, seed)
+    return Scored(
+        entry.name,
+        result.metrics["combined_score"],
+        result,
+        objective.score_name,
+        field_of(setup).part(held_out=True).names,
+        _by_opponent(next(iter(sets.values()))),
+    )
+
+
+def _by_opponent(played: Played) -> dict[str, dict[str, float]]:
+    columns, ours = {}, played.by_opponent(played.counts)
+    for side, counts in (("", ours), ("opponent_", ours[..., MIRRORED])):
+        columns[f"{side}payoff"] = fitness.per_turn(counts, played.matches.rules.payoffs).mean(-1)
+        columns[f"{side}cooperation"] = fitness.shares(counts)[:, :2].sum(-1)
+    return {
+        name: {title: float(column[at]) for title, column in columns.items()}
+        for at, name in enumerate(played.matches.opponents.names)
+    }
 
 
 def _entry(given: str | Path | Entry) -> Entry:

@@ -35,6 +35,24 @@ def test_evaluate_prints_json_and_flags_beat_the_config(capsys):
     }
 
 
+@pytest.mark.parametrize(
+    ("flags", "game"),
+    [
+        (["--payoffs", "Stag Hunt"], {"payoffs": "stag-hunt"}),
+        (
+            ["--payoffs", "3, -1, 4.5, 0"],
+            {"payoffs": {"sucker": -1, "temptation": 4.5, "punishment": 0}},
+        ),
+        (["--payoffs", "3,1"], {"payoffs": {"benefit": 3, "cost": 1}}),
+        (["--prob-end", 0.01], {"prob_end": 0.01, "turns": None}),
+        (["--prob-end", 0.01, "--turns", 9], {"prob_end": 0.01, "turns": 9}),
+    ],
+)
+def test_payoffs_and_a_chance_of_ending_mean_what_they_do_in_a_config(flags, game, capsys):
+    ran = run(capsys, "evaluate", SEEDS / "seed3.py", "--json", *flags)
+    assert ran.json["artifacts"] == evaluate(SEEDS / "seed3.py", **GAME | game).artifacts
+
+
 def test_evaluate_shows_the_score_the_artifacts_and_the_worst_matches(capsys):
     ran = run(capsys, "evaluate", SEEDS / "seed1.py")
     assert "per turn against 4 opponents" in ran.out
@@ -67,6 +85,10 @@ def test_a_failed_candidate_is_exit_1_with_a_null_score(capsys, tmp_path):
         (["Defector", "--noise", 2], "noise"),
         (["Defector", "--noise", "nan"], "noise"),
         (["Defector", "--turns", 0], "turns"),
+        (["Defector", "--prob-end", 0], "prob_end"),
+        (["Defector", "--payoffs", "chess"], "snowdrift"),
+        (["Defector", "--payoffs", "3,0,5"], "R, S, T and P"),
+        (["Defector", "--payoffs", "3,0,5,x"], "punishment"),
         (["Defector", "--repetitions", 0], "repetitions"),
         (["Defector", "--seed", -1], "seed"),
         (["Defector", "-c", "absent.yaml"], "absent.yaml"),

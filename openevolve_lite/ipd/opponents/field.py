@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from openevolve_lite.errors import UsageError
@@ -19,10 +20,18 @@ class Field(Opponents):
 
     # The names of those that the search never meets.
     held_out: frozenset[str]
+    # The names of default opponents that are missing, as their formulas fail under these payoffs.
+    undefined: tuple[str, ...]
 
     @property
-    def searched(self) -> tuple[Player, ...]:
-        return self.part(held_out=False).players
+    def notice(self) -> str | None:
+        """What a user must be told of the field, if anything."""
+        if not self.undefined:
+            return None
+        return (
+            f"axelrod does not define {len(self.undefined)} of the default opponents for these "
+            f"payoffs, so they are left out: {'; '.join(self.undefined)}."
+        )
 
     def part(self, *, held_out: bool) -> Opponents:
         return self._parts[held_out]
@@ -37,21 +46,22 @@ class Field(Opponents):
 
 @functools.lru_cache(maxsize=8)
 def field_of(setup: Setup) -> Field:
-    game = setup.game
-    if game.opponents is None:
-        listed: list[tuple[Player, float]] = [(each, 1.0) for each in library.short_run_time()]
-    else:
-        listed = [_weighted_player(each, setup) for each in game.opponents]
-    for source in game.extra_opponents:
-        player, weight = _weighted_player(source, setup)
+    game, rules = setup.game, setup.game.rules
+    usual = library.short_run_time() if game.opponents is None else []
+    listed: list[tuple[Player, float]] = [(it, 1) for it in usual if library.is_defined(it, rules)]
+    listed += _weighted_players(game.opponents or (), setup)
+    for player, weight in _weighted_players(game.extra_opponents, setup):
         # This is how one of the default opponents gets a weight without all being listed.
         if weight != 1 and (player, 1) in listed:
             listed[listed.index((player, 1))] = (player, weight)
         else:
             listed.append((player, weight))
     present = {player.name for player, _ in listed}
-    excluded = {
-        name if name in present else library.find(name).name for name in game.excluded_opponents
+    excluded = {*game.excluded_opponents} | {
+        each.name
+        for name in game.excluded_opponents
+        if name not in present
+        for each in _named(name)
     }
     kept = [(player, weight) for player, weight in listed if player.name not in excluded]
     if not kept:
@@ -60,16 +70,26 @@ def field_of(setup: Setup) -> Field:
     names = Counter(each.name for each in players)
     if twice := [name for name, count in names.items() if count > 1]:
         raise UsageError(f"The field has two opponents named {twice[0]!r}. Drop or rename one.")
-    library.require_defined(players, game.rules)
-    return Field(players, weights, _held_out(list(names), game))
+    library.require_defined(players, rules)
+    undefined = tuple(it.name for it in usual if it.name not in present and it.name not in excluded)
+    return Field(players, weights, _held_out(list(names), game), undefined)
 
 
-def _weighted_player(source: OpponentSource, setup: Setup) -> tuple[Player, float]:
-    if isinstance(source, OpponentFile):
-        return as_player(source.entry, setup.sandbox, setup.evaluator.timeout), source.weight
-    if isinstance(source, Opponent):
-        return library.with_arguments(source.name, source.args), source.weight
-    return library.find(source), 1.0
+def _weighted_players(
+    sources: Iterable[OpponentSource], setup: Setup
+) -> Iterator[tuple[Player, float]]:
+    for source in sources:
+        given = Opponent(name=source) if isinstance(source, str) else source
+        if isinstance(given, OpponentFile):
+            yield as_player(given.entry, setup.sandbox, setup.evaluator.timeout), given.weight
+        elif given.args:
+            yield library.with_arguments(given.name, given.args), given.weight
+        else:
+            yield from ((each, given.weight) for each in _named(given.name))
+
+
+def _named(name: str) -> list[library.LibraryPlayer]:
+    return library.named_set(name) or [library.find(name)]
 
 
 def _held_out(names: list[str], game: GameSettings) -> frozenset[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.players.sources import is_player_file, read_file
+from openevolve_lite.ipd.players.sources import file_entries, is_player_file
 from openevolve_lite.ipd.settings import GameSettings, Opponent, OpponentFile, OpponentSource
 
 MAX_FILES = 2000
@@ -42,7 +42,7 @@ def _expanded(source: OpponentSource, folder: Path) -> Sequence[OpponentSource]:
         )
     if opponent.args:
         raise UsageError(f"Only a library strategy takes `args`. Drop them from {opponent.name!r}.")
-    return [OpponentFile.of(read_file(path), opponent.weight) for path in paths]
+    return [OpponentFile.of(it, opponent.weight) for path in paths for it in file_entries(path)]
 
 
 def _paths(written: str, folder: Path) -> list[Path] | None:
@@ -55,7 +55,7 @@ def _paths(written: str, folder: Path) -> list[Path] | None:
     if os.path.exists(path) and written.strip():  # noqa: PTH110
         return [path]
     # Some library names hold brackets, as in "Memory Decay: [...]", but none a star or a query.
-    is_path = path.suffix[1:].isalpha() or ("/" in written and ":" not in written)
+    is_path = path.suffix[1:].partition(":")[0].isalpha() or ("/" in written and ":" not in written)
     if "*" in written or "?" in written or (is_path and "[" in written):
         found = glob.glob(written, root_dir=folder, recursive=True)  # noqa: PTH207
         return _players_among([folder / each for each in found])

@@ -69,9 +69,10 @@ class LibraryPlayer:
 def _kernel(player: LibraryPlayer, points: catalogue.Points) -> "Kernel | None":
     if player.other_limit is not None:
         return None
-    if player.arguments == "{}":
-        return catalogue.kernel_of_class(player.class_name, points)
-    return catalogue.kernel_of_object(player.build(), points)
+    if player.arguments != "{}":
+        return catalogue.kernel_of_object(player.build(), points)
+    name = player.class_name
+    return catalogue.kernel_of_class(name, points) if catalogue.has_kernel(name, points) else None
 
 
 def _with_moves(value: object) -> object:
@@ -87,10 +88,13 @@ def without_shortcuts(player: Player, other_limit: int | None = None) -> Player:
 
 def is_defined(player: Player, rules: Rules) -> bool:
     """False for a library strategy whose formulas have no value under these payoffs."""
+    if not isinstance(player, LibraryPlayer):
+        return True
     try:
-        if isinstance(player, LibraryPlayer) and not player.kernel(rules):
-            player.play(rules, 0, 0)
-    except UsageError:
+        points = rules.payoffs.by_outcome
+        if player.arguments != "{}" or not catalogue.has_kernel(player.class_name, points):
+            catalogue.tell_rules(player.build(), rules.terms, 0)
+    except catalogue.UndefinedError:
         return False
     return True
 
@@ -101,9 +105,9 @@ def require_defined(players: Iterable[Player], rules: Rules) -> None:
 
 
 def _undefined_error(names: list[str]) -> UsageError:
-    listed = ", ".join(map(repr, names))
     return UsageError(
-        f"axelrod does not define {listed} for these payoffs. Change one or the other."
+        f"axelrod does not define {', '.join(map(repr, names))} for these payoffs. "
+        "Choose other opponents, or other payoffs."
     )
 
 
@@ -172,7 +176,7 @@ def _index() -> dict[str, str]:
     # Full names come first: "Soft Go By Majority: 10" shares its short name with others.
     for class_name, name in names.items():
         index.setdefault(_key(name), class_name)
-    for class_name, name in names.items():
+    for class_name in names:
         index.setdefault(_key(class_name), class_name)
     for class_name, name in names.items():
         index.setdefault(_key(name.partition(":")[0]), class_name)
@@ -180,7 +184,7 @@ def _index() -> dict[str, str]:
 
 
 def _class_named(name: str) -> Any:
-    """Some classes, such as Cycler and FSMPlayer, are of use only with arguments, and in no list."""
+    """Some classes, such as Cycler and FSMPlayer, need arguments and are in no list."""
     if _key(name) not in _index():
         for it in vars(load()).values():
             is_player = isinstance(it, type) and issubclass(it, load().Player)
@@ -210,11 +214,13 @@ def with_arguments(name: str, arguments: Mapping[str, object]) -> LibraryPlayer:
 def _with_printed_arguments(name: str, printed: str) -> LibraryPlayer:
     strategy = _class_named(name)
     try:
-        call: Any = ast.parse(f"player({printed})", mode="eval").body
+        call = ast.parse(f"player({printed})", mode="eval").body
+        if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
+            raise ValueError(printed)
         parameters = [*strategy.init_params()][: len(call.args)]
         arguments = dict(zip(parameters, map(_value, call.args), strict=True))
-        arguments |= {each.arg: _value(each.value) for each in call.keywords}
-    except (SyntaxError, ValueError, AttributeError, RecursionError, MemoryError) as error:
+        arguments |= {str(each.arg): _value(each.value) for each in call.keywords}
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
         raise _arguments_error(name, strategy, repr(printed)) from error
     player = with_arguments(strategy.__name__, arguments)
     # Some print their arguments rounded or not at all, and a name must find its player again.

@@ -32,6 +32,10 @@ class UnseenScores(BaseModel):
     # Those that did not fail.
     initial_programs: list[Standing]
     library_best: Standing
+    # Of the strategy's lead over the library's best. It covers the choice of opponents.
+    lead_standard_error: float | None = None
+    # The `generated.VERSION` of the opponents. Scores on two versions do not compare.
+    sample: int = 2
 
 
 class AgainstItself(BaseModel):
@@ -68,5 +72,5 @@ class Findings(BaseModel):
     held_out: list[str] = []
     unseen: UnseenScores | None = None
     against_itself: list[AgainstItself] = []
-    # Null if a payoff is negative, which no rate of breeding can be.
+    # Null if a payoff is negative, and there is no `game.selection_intensity`.
     populations: Populations | None = None

@@ -1,22 +1,26 @@
 """The evaluator's hooks for the closing of a run. See docs/reference/evaluators.md."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from openevolve_lite.ipd.game import MIRRORED
-from openevolve_lite.ipd.objectives import fitness, scoring
+from openevolve_lite.errors import WorkError
+from openevolve_lite.ipd.engine import is_plain
+from openevolve_lite.ipd.objectives import moran, scoring
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import as_player, read_file
 from openevolve_lite.ipd.settings import Config, Setup
-from openevolve_lite.ipd.validation import unseen, yardsticks
-from openevolve_lite.ipd.validation.field_scores import field_scores, own_payoff
-from openevolve_lite.ipd.validation.field_table import FieldTable
+from openevolve_lite.ipd.validation import race, ranking, unseen
+from openevolve_lite.ipd.validation.round_robin import RoundRobin
 
-# By a name, a score for each seed.
+# By a name, some scores. Their mean is the result, and their spread gives its standard error.
 NamedScores = dict[str, list[float]]
+
+# With more opponents than this that are not compiled, a round robin is left to `validate`.
+_MOST_OBJECTS = 25
 
 
 def baselines(seeds: Sequence[int], config: Config = None) -> NamedScores:
@@ -24,7 +28,8 @@ def baselines(seeds: Sequence[int], config: Config = None) -> NamedScores:
     setup = Setup.of(config)
     if setup.search.hall_of_fame:
         return {}
-    return yardsticks.fields_best(setup, objective_of(setup), seeds)
+    judge, players = objective_of(setup), field_of(setup).players
+    return race.best(players, judge, lambda it: [scoring.bare_score(it, judge, s) for s in seeds])
 
 
 def examine(program_path: str, seeds: Sequence[int], config: Config = None) -> NamedScores:
@@ -33,16 +38,19 @@ def examine(program_path: str, seeds: Sequence[int], config: Config = None) -> N
     exams = {"unseen": unseen.scores(entry, setup)}
     if judge := _on_held_out(setup):
         candidate = as_player(entry, setup.sandbox, setup.evaluator.timeout)
-        exams["held_out"] = [scoring.bare_score(candidate, judge, seed) for seed in seeds]
+        exams["held_out"] = unseen.by_opponent(candidate, judge, seeds)
     return exams
 
 
 def examine_baselines(seeds: Sequence[int], config: Config = None) -> dict[str, NamedScores]:
-    """For each exam, the best known player: the library's if unseen, the field's if held out."""
+    """For each exam, the player that does best in it: the library's, or if held out the field's."""
     setup = Setup.of(config)
-    exams = {"unseen": yardsticks.librarys_best_on_unseen(setup)}
+    exams = {"unseen": unseen.librarys_best(setup)}
     if judge := _on_held_out(setup):
-        exams["held_out"] = yardsticks.fields_best(setup, judge, seeds)
+        players = field_of(setup).players
+        exams["held_out"] = race.best(
+            players, judge, lambda it: unseen.by_opponent(it, judge, seeds)
+        )
     return exams
 
 
@@ -51,18 +59,18 @@ def standing(program_path: str, config: Config = None) -> dict[str, object]:
     setup, entry = Setup.of(config), read_file(Path(program_path))
     if setup.search.hall_of_fame:
         return {}
-    field, game = field_of(setup), setup.game
-    counts = FieldTable(setup, len(field), game.rules, 0, 1).newcomer(entry)[:, 0]
-    ranks = field_scores(setup).place(
-        [entry.name, *field.names],
-        own_payoff(as_player(entry, setup.sandbox, setup.evaluator.timeout), game.rules, 0),
-        fitness.per_turn(counts, game.payoffs),
-        fitness.per_turn(counts[:, MIRRORED], game.payoffs),
-        game,
-    )
+    field, rules, ranks = field_of(setup), setup.game.rules, None
+    objects = len(field) if is_plain() else field.kernels(rules).each.count(None)
+    if moran.has_fitness(setup.game) and objects <= _MOST_OBJECTS:
+        player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
+        # One opponent may fail against another, which is no reason to stop a run.
+        with suppress(WorkError):
+            own = moran.own_payoff(player, rules, 0, ranking.OWN_MATCHES)
+            payoffs = RoundRobin(setup, rules, 0, 1).payoffs(entry)
+            ranks = ranking.in_populations(entry.name, own, payoffs, setup).model_dump()
     return {
         "players": 1 + len(field),
-        "populations": ranks and ranks.model_dump(),
+        "populations": ranks,
         # A file counts as stochastic whatever it does, so only the library's are known.
         "random": [
             each.name

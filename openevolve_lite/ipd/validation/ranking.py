@@ -2,8 +2,14 @@
 
 import numpy as np
 
+from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.objectives.fitness import Scores
-from openevolve_lite.ipd.validation.findings import Ranked, Standing
+from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.ipd.validation.findings import Populations, Ranked, Standing
+
+# Under noise, one match against itself varies by up to a point a turn.
+OWN_MATCHES = 100
 
 
 def round_robin_scores(payoffs: Scores, weights: Scores) -> Scores:
@@ -25,3 +31,23 @@ def standings(names: list[str], scores: Scores) -> tuple[int, list[Standing]]:
 def ranked(title: str, names: list[str], scores: Scores) -> Ranked:
     rank, table = standings(names, scores)
     return Ranked(name=title, rank=rank, score=scores[0], rival=table[1 if rank == 1 else 0])
+
+
+def in_populations(name: str, own: float, payoffs: Scores, setup: Setup) -> Populations:
+    """By the scores of `objective: invade` and `resist`. `own` is its payoff against itself.
+
+    Each of the field's players meets the whole field, its own kind included, as a candidate would.
+    """
+    field, game = field_of(setup), setup.game
+    among = np.append(own, moran.own_payoffs(field.players, game.rules))
+    mean, process = payoffs.mean(-1) + np.diag(among), (game.population, game.selection_intensity)
+    # By mutant and resident. A row at a time, as the formula has an axis for the population.
+    fixes = np.array(
+        [moran.fixation(it, mean[at], mean[:, at], among, *process) for at, it in enumerate(among)]
+    )
+    names, shares = [name, *field.names], np.array([0, *field.weights]) / sum(field.weights)
+    return Populations(
+        size=game.population,
+        invader=ranked("invader", names, fixes @ shares),
+        resister=ranked("resister", names, 1 - shares @ fixes),
+    )

@@ -112,6 +112,11 @@ def test_each_file_of_a_folder_gets_its_weight_and_can_be_excluded(folder, evalu
     ("opponents", "message"),
     [
         (["Tit For Tot"], "Did you mean 'Tit For Tat'"),
+        (["Darwin"], "reads its opponent's code"),
+        (["Random: 0.1, 2"], "It takes p"),
+        (["Random: 0.1)(2"], "It takes p"),
+        (["Random: often"], "It takes p"),
+        (["Rondom: 0.1"], "Did you mean 'Random: 0.5'"),
         (["Defector", "defector"], "two opponents named 'Defector'"),
         ([{"name": "GTFT", "args": {"q": 1}}], "It takes p"),
         ([{"name": "GTFT", "args": {"p": "often"}}], "does not work with the args"),
@@ -144,17 +149,26 @@ def test_an_opponent_that_fails_is_named_and_is_not_the_candidates_failure(tmp_p
     assert all(word in ran.err for word in ("opponent brittle", "ZeroDivisionError"))
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_stag_hunt_gets_one_message_with_every_opponent_to_exclude(evaluate):
-    payoffs = {"reward": 4, "sucker": 0, "temptation": 3, "punishment": 2}
-    refused = evaluate(payoffs=payoffs)
-    assert refused.status == 2
-    advice = yaml.safe_load(" ".join(refused.err[refused.err.index("game.excl") :].split()))
-    excluded = advice["game.excluded_opponents"]
-    assert len(scores(evaluate(payoffs=payoffs, excluded_opponents=excluded))) == 222 - len(
-        excluded
-    )
+@pytest.mark.parametrize("payoffs", ["snowdrift", "stag-hunt", {"benefit": 3, "cost": 1}])
+def test_undefined_opponents_are_left_out_by_name_unless_they_were_asked_for(payoffs, evaluate):
+    ran = evaluate(payoffs=payoffs)
+    missing = set(field_of(Setup()).names) - set(scores(ran))
+    assert 0 < len(missing) < 15
+    assert all(" ".join(ran.err.split()).count(name) == 1 for name in missing)
+    assert evaluate(payoffs=payoffs, excluded_opponents=sorted(missing)).err == ""
+    for key in ("opponents", "extra_opponents"):
+        refused = evaluate(payoffs=payoffs, **{key: [min(missing)]})
+        assert refused.status == 2
+        assert min(missing) in " ".join(refused.err.split())
+
+
+def test_a_named_set_and_printed_arguments_are_opponents(evaluate):
+    first = [str(each()) for each in library.load().axelrod_first_strategies]
+    ran = evaluate(opponents=["Axelrod first strategies", "Random: 0.1"])
+    assert list(scores(ran)) == [*first, "Random: 0.1"]
+    rest = field_of(Setup.of({"game": {"excluded_opponents": ["axelrod_first_strategies"]}}))
+    assert len(rest) == 222 - len(first)
 
 
 @pytest.mark.parametrize("points", [1e308, -1e308, 10**400, float("inf"), float("nan")])

@@ -86,23 +86,23 @@ def listing() -> Listing:
             {name: [it.__name__ for it in sets[name]] for name in sets if type(sets[name]) is list},
         )
 
-    return Listing(*_stored("listing", build))
+    return Listing(*stored("listing", build))
 
 
-def kernel_of_class(name: str, points: Points) -> "Kernel | None":
-    """With its usual arguments. Raises UndefinedError."""
+def has_kernel(name: str, points: Points) -> bool:
+    """For a class with its usual arguments. Raises UndefinedError."""
     recipe = _recipes(points).get(name) if version() == TRIED_VERSION else None
     if recipe == _UNDEFINED:
         raise UndefinedError
-    return _kernel(name, points) if recipe else None
+    return recipe is not None
 
 
 @functools.lru_cache(maxsize=2048)
-def _kernel(name: str, points: Points) -> "Kernel":
+def kernel_of_class(name: str, points: Points) -> "Kernel":
     from openevolve_lite.ipd.opponents.library import families
 
     family, table, members = _recipes(points)[name]
-    return families.make(family, table, [_kernel(member, points) for member in members])
+    return families.make(family, table, [kernel_of_class(member, points) for member in members])
 
 
 def kernel_of_object(player: Any, points: Points) -> "Kernel | None":
@@ -133,11 +133,12 @@ def _recipes(points: Points) -> dict[str, Any]:
                     recipes[strategy.__name__] = _UNDEFINED
         return recipes
 
-    own: dict[str, Any] = _stored(repr([*map(float, points)]), build)
+    own: dict[str, Any] = stored(repr([*map(float, points)]), build)
     return own if points == usual else _recipes(usual) | own
 
 
-def _stored(key: str, build: Callable[[], Any]) -> Any:
+def stored(key: str, build: Callable[[], Any]) -> Any:
+    """Plain data about the library, built only if the cache folder has none under this key."""
     digest = hashlib.blake2b(key.encode(), digest_size=12, key=_sources()).hexdigest()
     path = sandbox.cache_folder() / "kernels" / f"library-{digest}.json"
     with suppress(OSError, ValueError):

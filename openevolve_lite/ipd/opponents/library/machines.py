@@ -133,9 +133,11 @@ class _Interview:
         self._player, self._other, self._actions = player, axl.Player(), tuple(axl.Action)
         self._sight, self._names = sight, sight.attributes.split()
         player._random = self
-        self.start: Hashable = None
+        self.start = None
         # By state, the first way that was found to reach it: both sides' moves and the attributes.
-        self._ways = {self.start: (b"", b"", dict(vars(player)))}
+        self._ways: dict[Hashable, tuple[bytes, bytes, dict[str, Any]]] = {
+            self.start: (b"", b"", dict(vars(player)))
+        }
         # By the move that it meant in the latest state: its attributes, and those that count.
         self._left: dict[int, tuple[dict[str, Any], Hashable]] = {}
 

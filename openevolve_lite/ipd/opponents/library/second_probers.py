@@ -56,7 +56,7 @@ def tranquilizer(me: Seat, memory: Takings) -> int:
     drawn = random(me)
     if mean >= 2.25:
         calm = 0.95 - (means[0] + means[1] - 5) / 15 + 1 / (turn * turn) - me.theirs / 4
-        memory.since_cheating = drawn > calm
+        memory.since_cheating = int(drawn > calm)
         return memory.since_cheating
     trust = 0.25 + (turn - me.their_defections) / turn - memory.their_run / 4
     return drawn > trust + (memory.our_points - memory.their_points) / 100 + 4 / turn

@@ -168,7 +168,7 @@ class Review:
 def borufsen(me: Seat, memory: Review) -> int:
     """Copies them, but cooperates to end three mutual defections or three echoes.
 
-    Every 25 turns it reviews them, and defects until the next review if they seem hostile or random.
+    If a review every 25 turns finds them hostile or random, it defects until the next.
     """
     if me.turn >= 2:
         memory.kind[prompt(me)] += 1 - me.theirs
@@ -236,7 +236,7 @@ def yamachi(me: Seat, memory: Forecast) -> int:
     if me.turn >= 2:
         memory.lead[2 * their_earlier(me, 3) + memory.earlier_plan] += 2 * earlier - 1
     memory.earlier_plan = memory.plan
-    memory.plan = memory.lead[2 * earlier + memory.plan] > 0
+    memory.plan = int(memory.lead[2 * earlier + memory.plan] > 0)
     share = (me.their_defections + 0.5) / (me.turn + 1)
     return memory.plan | (me.turn >= 40 and 0.45 < share < 0.55)
 
