@@ -34,6 +34,7 @@ def names():
         (["bob", "Cy <cy@example.org>"], "e-mail address"),
         (["bob", " Bob "], "given twice"),
         (["bob", "x\x1b[2J"], "visible characters"),
+        (["bob", "x\udcff"], "visible characters"),
         (["bob", "x" * 61], "1 to 60"),
         (["bob", "cy"], "limit is 2 entrants"),
     ],

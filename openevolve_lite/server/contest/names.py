@@ -32,7 +32,8 @@ def checked_name(typed: str) -> str:
 
 def folded(name: str) -> str:
     """Names that differ only in letter case or in the form of a letter are one name."""
-    return unicodedata.normalize("NFKC", _tidy(name)).casefold()
+    storable = _tidy(name).encode(errors="replace").decode()
+    return unicodedata.normalize("NFKC", storable).casefold()
 
 
 def _tidy(typed: str) -> str:

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from openevolve_lite.errors import UsageError
+from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.arena.conditions import PRESETS
 from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.players import library
@@ -92,7 +92,7 @@ def _answer(request: Request, form: Form) -> Response:
         return _page(
             request, "confirm.html", question=question, form=form, is_stale=bool(agreement)
         )
-    except UsageError as error:
+    except (UsageError, WorkError) as error:
         message = re.sub(r"--([a-z-]+)", settings_form.label_of, str(error))
         if job == "invite":
             return _preview_page(request, _lines(form["names"]), message)
