@@ -35,7 +35,10 @@ def read_entry(spec: str) -> Entry:
 
 def read_entries(spec: str) -> list[Entry]:
     """As `read_entry`, but a file may have several players, and a name may be one of a set."""
-    return file_entries(Path(spec)) if is_path(spec) else [library.entry_of(spec)]
+    if is_path(spec):
+        return file_entries(Path(spec))
+    names = [each.name for each in library.named_set(spec) or []]
+    return list(map(library.entry_of, names or [spec]))
 
 
 def is_path(spec: str) -> bool:

@@ -214,7 +214,7 @@ ORDINARY = [
     ),
     case(
         "attributes by name",
-        "setattr(self, 'k', getattr(self, 'k', 0) + h.defections)\nn = self.k + hasattr(h, 'count')",
+        "setattr(self, 'k', getattr(self, 'k', 0) + h.defections)\nn = self.k + hasattr(h, 'x')",
     ),
     case(
         "a guarded main",

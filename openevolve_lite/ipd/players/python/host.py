@@ -99,12 +99,12 @@ class PythonPlayer:
     def side(self, rules: Rules, seeds: Sequence[int]) -> Iterator[Side]:
         # In the order of their seeds, the matches tell a guest nothing of their opponents.
         order = np.argsort(seeds, kind="stable")
-        with one_core() as pin, ExitStack() as stack:
+        with ExitStack() as stack:
 
             def start() -> tuple[Child, bytes]:
                 stack.close()
                 child = stack.enter_context(self._spawn("core", "serve_lockstep", self.seconds))
-                pin(child.pid)
+                stack.enter_context(one_core(child.pid))
                 return child, child.ask(self._request(rules, sorted(seeds), None))
 
             try:
@@ -210,7 +210,10 @@ class PythonPlayer:
     def _match_guest(self) -> Iterator[Child]:
         found = self._found
         seconds = self.seconds if found.seconds_left is None else found.seconds_left
-        with self._spawn(found.guest, "serve_match", seconds) as child:
+        with self._spawn(found.guest, "serve_match", seconds) as child, ExitStack() as stack:
+            # Any other match may be left open for long, and must not hold the caller's thread.
+            if found.seconds_left is not None:
+                stack.enter_context(one_core(child.pid))
             try:
                 yield child
             finally:

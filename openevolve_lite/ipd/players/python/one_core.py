@@ -3,29 +3,25 @@
 They never run at once, and waking an idle core for every turn costs as much as the turn.
 """
 
+import ctypes
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-import psutil
 
 
 @contextmanager
-def one_core() -> Iterator[Callable[[int], None]]:
-    """Pins this thread where it is, and gives a function that pins a process there too."""
+def one_core(pid: int) -> Iterator[None]:
+    """Pins this thread where it is, and that process there too."""
     if sys.platform != "linux":
-        yield lambda pid: None
+        yield
         return
-    allowed, here = os.sched_getaffinity(0), {psutil.Process().cpu_num()}
-
-    def pin(pid: int) -> None:
-        with suppress(OSError):
-            os.sched_setaffinity(pid, here)
-
-    pin(0)
+    allowed, here = os.sched_getaffinity(0), {ctypes.CDLL(None).sched_getcpu()}
+    with suppress(OSError):
+        os.sched_setaffinity(pid, here)
+        os.sched_setaffinity(0, here)
     try:
-        yield pin
+        yield
     finally:
         with suppress(OSError):
             os.sched_setaffinity(0, allowed)

@@ -30,6 +30,7 @@ from openevolve_lite.ipd.players.python.guest.sharing import Sharing
 _BASES = {base for kind in offer.BASES for base in kind.__mro__}
 _INHERITED = {name for base in _BASES for each in (base, type(base)) for name in dir(each)}
 _RESERVED = (_INHERITED | {"_field_defaults"}) - offer.PUBLIC
+_METACLASSES = set(map(type, _BASES))
 _READS_ATTRIBUTE = re.compile(r"\{[^{}:]*\.")
 
 sharing = Sharing()
@@ -74,7 +75,9 @@ def _is_own(value: object) -> bool:
 def _readable(owner: Any, name: str) -> object:
     """The owner of an attribute that is neither public nor reserved."""
     kind = type(owner)
-    if kind in _private_kinds or kind is types.ModuleType or _is_own(owner):
+    if kind is types.ModuleType or (kind in _METACLASSES and owner in _own_classes):
+        return owner
+    if kind in _private_kinds or _is_own(owner):
         return owner
     if kind is axl.Game and name == "scores" and owner.scores is not axl.DefaultGame.scores:
         return owner

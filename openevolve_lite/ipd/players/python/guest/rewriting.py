@@ -64,7 +64,7 @@ class Checks(NewSets):
                 return call("<get>", owner, name, at=node)
             node.value = call("<settable>", owner, name, at=node)
         elif not of_self and not (is_read and name in offer.PUBLIC):
-            node.value = call("<readable>" if is_read else "<changeable>", owner, name, at=node)
+            node.value = _checked("<readable>" if is_read else "<changeable>", owner, name)
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
@@ -85,10 +85,8 @@ class Checks(NewSets):
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         self.generic_visit(node)
         if self._trusts_self and self._takes_self(node):
-            me = ast.Name("self", ast.Load())
-            kinds = ast.Name("<private>", ast.Load())
-            is_new = ast.Compare(call("<type>", me, at=node), [ast.NotIn()], [kinds])
-            check = ast.If(is_new, [ast.Expr(call("<changeable>", me, "self", at=node))], [])
+            me = ast.copy_location(ast.Name("self", ast.Load()), node)
+            check = ast.Expr(_checked("<changeable>", me, "self"))
             has_docstring = ast.get_docstring(node, clean=False) is not None
             node.body.insert(has_docstring, _placed(check, node))
         return node
@@ -115,6 +113,18 @@ class Checks(NewSets):
         if not node.simple:
             node.annotation = self.visit(node.annotation)
         return node
+
+
+def _checked(check: str, owner: ast.expr, name: str) -> ast.expr:
+    """A variable that holds one of an instance's own objects passes with no call."""
+    checked = call(check, owner, name, at=owner)
+    if not isinstance(owner, ast.Name):
+        return checked
+    kinds = ast.copy_location(ast.Name("<private>", ast.Load()), owner)
+    passes = ast.copy_location(
+        ast.Compare(call("<type>", owner, at=owner), [ast.In()], [kinds]), owner
+    )
+    return ast.copy_location(ast.IfExp(passes, owner, checked), owner)
 
 
 def _placed(statement: ast.stmt, at: ast.AST) -> ast.stmt:

@@ -7,9 +7,10 @@ strategy's sets take their order from the match's seed. Sets of numbers have one
 
 import ast
 import dis
+import enum
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from numbers import Number
 from typing import Any
 
@@ -25,14 +26,17 @@ _VIEWS = {"keys", "items"}
 
 def _is_steady(value: object) -> bool:
     """Whether its hash is the same in every Python."""
-    if isinstance(value, tuple | frozenset):
+    if isinstance(value, (str, enum.Enum)):
+        return False
+    if isinstance(value, (tuple, frozenset)):
         return all(map(_is_steady, _unordered(value)))
-    return isinstance(value, Number) and not hasattr(value, "name")  # An enum hashes its name.
+    return isinstance(value, Number)
 
 
-def _unordered(values: Any) -> Iterable[Any]:
-    kind: Any = type(values)
-    return kind.__base__.__iter__(values) if type(kind) is _Kind else values  # type: ignore[no-any-return]
+def _unordered(values: Any) -> Any:
+    if type(type(values)) is _Kind:
+        return (set if isinstance(values, set) else frozenset).__iter__(values)
+    return values
 
 
 class _Kind(type):

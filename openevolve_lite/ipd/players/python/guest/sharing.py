@@ -20,9 +20,11 @@ _CONSTANTS = {
     # A program can reach neither what a type hint holds, nor a module that is not offered.
     *(types.GenericAlias, types.UnionType, types.ModuleType),
 }
-# A program cannot read these of a module or class. Each player has its own copy of a `classifier`.
-_OUT_OF_REACH = {"__builtins__", "__annotations__", "__classcell__", "__classdictcell__"}
-_OUT_OF_REACH |= {"__annotate__", "__annotate_func__", "__conditional_annotations__"}
+# A program cannot read these of a module or class.
+_OUT_OF_REACH = {
+    *("__builtins__", "__classcell__", "__classdictcell__", "_generate_next_value_"),
+    *("__annotations__", "__annotate__", "__annotate_func__", "__conditional_annotations__"),
+}
 
 
 class Changed(BaseException):
@@ -41,6 +43,7 @@ class Sharing:
     def note_class(self, names: Mapping[str, object]) -> "Sharing":
         """Called as the body of a class ends, before a library adds tables of its own to it."""
         if self.is_shared and self.is_loading:
+            # It reads only the copy of a classifier that each player makes.
             self._in_classes += _reachable({**names, "classifier": None})
         return self
 
