@@ -14,6 +14,8 @@ _MOST_MEMBERS = 40
 class Council:
     proposals: Annotated[Ints, _MOST_MEMBERS]
     scores: Annotated[Floats, _MOST_MEMBERS]
+    # For a team that ranks them: the members, best first. Among equals the later one leads.
+    order: Annotated[Ints, _MOST_MEMBERS]
 
 
 @inlined
@@ -58,13 +60,8 @@ def winner(me: Seat, memory: Council) -> int:
     return move
 
 
-class Ranked(Council):
-    # The members, best first. Among equals the later one leads.
-    order: Annotated[Ints, _MOST_MEMBERS]
-
-
 @kernel
-def nice_ensemble(me: Seat, memory: Ranked) -> int:
+def nice_ensemble(me: Seat, memory: Council) -> int:
     """Follows one of the best 8% of its members, at random, but never defects first."""
     _consult(me, memory)
     order, scores = memory.order, memory.scores
