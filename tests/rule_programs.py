@@ -4,8 +4,7 @@ from pathlib import Path
 
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
-from openevolve_lite.ipd.rules.statistics import Flag
-from openevolve_lite.ipd.rules.vocabulary import OPPOSITES, RATES, STATISTICS
+from openevolve_lite.ipd.rules.vocabulary import STATISTICS, is_whole
 
 ROOT = Path(__file__).parents[1]
 BLOCK_IN_METHOD = '''\
@@ -40,16 +39,18 @@ def layout(kind):
 def random_condition(rng, name):
     """With a bound that a short match is likely to cross."""
     at_least = rng.random() < 0.5
-    if isinstance(STATISTICS[name], Flag):
+    statistic = STATISTICS[name]
+    if statistic.kind == "bool":
         return Condition(name, at_least, int(at_least))
-    low = -3 if name in OPPOSITES else 0
-    bound = rng.randint(low, 9) / 10 if name in RATES else rng.randint(low, 5)
+    low = -3 if len(statistic.clauses) > 1 else 0
+    bound = rng.randint(low, 5) if is_whole(statistic) else rng.randint(low, 9) / 10
     return Condition(name, at_least, bound)
 
 
-def covering_lists(rng, vocabulary, rules_each):
-    """Lists that stand alone, in which each statistic leads one rule."""
-    names = rng.sample(list(vocabulary), len(vocabulary))
+def covering_lists(rng, kind, rules_each):
+    """Lists in which each statistic that a format can test leads one rule."""
+    names = [name for name in layout(kind).highest_bounds if STATISTICS[name].clauses]
+    rng.shuffle(names)
     rules = [
         Rule((random_condition(rng, name), random_condition(rng, other)), rng.randint(0, 1))
         for name, other in zip(names, names[1:] + names[:1], strict=True)

@@ -59,7 +59,7 @@ class Kernel:
 
 
 def _address(array: Any) -> int:
-    return int(array.ctypes.data)
+    return int(array.__array_interface__["data"][0])
 
 
 class Family:

@@ -1,14 +1,13 @@
 """Plays many matches at once, turn by turn, so that a sandbox costs one message a turn."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 import numpy as np
 
-from openevolve_lite.ipd.engine.matches import STEERED, Ints, Matches
+from openevolve_lite.ipd.engine.matches import STEERED, Ints, Matches, Opponents
 from openevolve_lite.ipd.engine.replies import start
-from openevolve_lite.ipd.game import MIRRORED
+from openevolve_lite.ipd.game import MIRRORED, Rules
 from openevolve_lite.ipd.players.player import (
     ENDED,
     Confined,
@@ -17,7 +16,7 @@ from openevolve_lite.ipd.players.player import (
     Play,
     Player,
     Side,
-    kernel_of,
+    is_confined,
 )
 
 _OTHER_VIEW = np.array([*MIRRORED, ENDED], np.uint8)
@@ -25,45 +24,45 @@ _OTHER_VIEW = np.array([*MIRRORED, ENDED], np.uint8)
 
 def play_in_lockstep(player: Player, matches: Matches) -> Moves:
     """The outcomes by match and turn. Raises NoLockstep if it is not safe, or would not pay."""
-    luck, opponents = (
-        matches.luck,
-        [matches.opponents.players[at] for at in matches.places.tolist()],
-    )
-    ours, theirs = _is_one_guest([player], matches), _is_one_guest(opponents, matches)
-    if len(matches) < 2 or not (ours or theirs):
+    luck, rules, turns = matches.luck, matches.rules, int(matches.luck.turns.max())
+    ours = Opponents.equal([player]), np.zeros_like(matches.places)
+    theirs = matches.opponents, matches.places
+    if len(matches) < 2 or not (_guest(*ours, rules) or _guest(*theirs, rules)):
         raise NoLockstep
     with ExitStack() as stack:
-
-        def side(players: Sequence[Player], is_guest: bool, seeds: Ints, sides: Ints) -> Side:
-            if is_guest and isinstance(guest := players[0], Confined):
-                return stack.enter_context(guest.side(matches.rules, seeds.tolist()))
-            return _side(players, matches, seeds, sides, stack)
-
-        one = side([player] * len(matches), ours, luck.seeds[:, 0], luck.sides)
-        two = side(opponents, theirs, luck.seeds[:, 1], 1 - luck.sides)
-        return _play_sides(one, two, luck.flips[:, : luck.turns.max()].T.copy(), luck.turns).T
+        one = _side(*ours, rules, turns, luck.seeds[:, 0], luck.sides, stack)
+        two = _side(*theirs, rules, turns, luck.seeds[:, 1], 1 - luck.sides, stack)
+        return _play_sides(one, two, luck.flips[:, :turns].T.copy(), luck.turns).T
 
 
-def _is_one_guest(players: Sequence[Player], matches: Matches) -> bool:
-    """Whether all are one and the same program, which has to play in the sandbox."""
-    first = players[0]
-    is_alone = all(each is first for each in players)
-    return is_alone and not kernel_of(first, matches.rules) and isinstance(first, Confined)
+def _guest(players: Opponents, places: Ints, rules: Rules) -> Confined | None:
+    """The one program that has all of these places, if it has to play in the sandbox."""
+    first = players.players[int(places[0])]
+    is_alone = (places == places[0]).all() and not players.kernels(rules).blueprints[places[0]]
+    return first if is_alone and is_confined(first) else None
 
 
 def _side(
-    players: Sequence[Player], matches: Matches, seeds: Ints, sides: Ints, stack: ExitStack
+    players: Opponents,
+    places: Ints,
+    rules: Rules,
+    turns: int,
+    seeds: Ints,
+    sides: Ints,
+    stack: ExitStack,
 ) -> Side:
-    rules = matches.rules
-    kernels = [kernel for each in players if (kernel := kernel_of(each, rules))]
-    if len(kernels) == len(players):
+    if guest := _guest(players, places, rules):
+        return stack.enter_context(guest.side(rules, seeds.tolist()))
+    kernels = players.kernels(rules)
+    if (blueprints := kernels.blueprints[places]).all():
         from openevolve_lite.ipd.engine.loops import KernelSide
 
-        return KernelSide(kernels, rules, int(matches.luck.turns.max()), seeds, sides)
+        return KernelSide(blueprints, kernels.words(turns)[places], rules, turns, seeds, sides)
+    chosen = [players.players[at] for at in places.tolist()]
     # Copies of an object in this process might share state, and so affect each other.
-    if not all(each.repeatable or isinstance(each, Confined) for each in players):
+    if not all(each.repeatable or is_confined(each) for each in chosen):
         raise NoLockstep
-    starts = zip(players, seeds.tolist(), sides.tolist(), strict=True)
+    starts = zip(chosen, seeds.tolist(), sides.tolist(), strict=True)
     plays = (start(player, rules, seed, side) for player, seed, side in starts)
     return _Plays([stack.enter_context(closing(play)) for play in plays])
 

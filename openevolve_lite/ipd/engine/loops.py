@@ -1,7 +1,6 @@
 """The compiled loops: they draw the luck of matches, and play kernels."""
 
 import math
-from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -133,12 +132,17 @@ class KernelSide:
     """Kernels in many matches at once, a turn at a time, for a player that is not compiled."""
 
     def __init__(
-        self, kernels: Sequence[Kernel], rules: Rules, turns: int, seeds: IntRow, sides: IntRow
+        self,
+        blueprints: IntRow,
+        words: IntRow,
+        rules: Rules,
+        turns: int,
+        seeds: IntRow,
+        sides: IntRow,
     ) -> None:
-        sizes = np.array([each.words(turns) for each in kernels])
-        self._kernels, self._room = kernels, np.empty(sizes.sum(), np.int64)
-        self.rooms = self._room.ctypes.data + WORD * (sizes.cumsum() - sizes)
-        blueprints = np.array([each.blueprint for each in kernels])
+        """By match: its kernel's blueprint, and the room that this needs for so many turns."""
+        self._room = np.empty(words.sum(), np.int64)
+        self.rooms = self._room.ctypes.data + WORD * (words.cumsum() - words)
         _start(
             self.rooms, blueprints, np.array(rules.terms, float), turns, seeds.copy(), sides.copy()
         )
@@ -154,7 +158,10 @@ class KernelSide:
 
 def play_kernel(kernel: Kernel, rules: Rules, seed: int, side: int) -> Play:
     """A kernel in one match, move by move, as any other player is."""
-    seated = KernelSide([kernel], rules, rules.longest, np.array([seed]), np.array([side]))
+    blueprints, words, seeds, sides = np.array(
+        [[kernel.blueprint], [kernel.words(rules.longest)], [seed], [side]]
+    )
+    seated = KernelSide(blueprints, words, rules, rules.longest, seeds, sides)
     room, outcome = int(seated.rooms[0]), -1
     for _ in range(rules.longest + 1):
         outcome = yield _advance(room, outcome)

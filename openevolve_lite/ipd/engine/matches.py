@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.player import Moves, Player, kernel_of
-
-if TYPE_CHECKING:
-    from openevolve_lite.ipd.engine.kernel import Kernel
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -29,18 +26,25 @@ STEERED = 4
 
 
 class Kernels:
-    """The kernels of some opponents under one set of rules. None stands for an object."""
+    """The kernels of some players under one set of rules, as arrays by player."""
 
     def __init__(self, players: Sequence[Player], rules: Rules) -> None:
-        self.each: list[Kernel | None] = [kernel_of(player, rules) for player in players]
-        self.blueprints = np.array([it.blueprint if it else 0 for it in self.each], np.int64)
+        # A blueprint is a bare address, so its kernel is kept alive here.
+        self._kernels = [kernel_of(player, rules) for player in players]
+        rows = [
+            (it.blueprint, it.fixed_words, it.seats) if it else (0, 0, 0) for it in self._kernels
+        ]
+        # A player with no kernel has the blueprint 0.
+        self.blueprints, self._fixed_words, self._seats = np.array(rows, np.int64).T.copy()
         self.are_all = bool(self.blueprints.all())
-        self._fixed_words = max((it.fixed_words for it in self.each if it), default=0)
-        self._seats = max((it.seats for it in self.each if it), default=0)
+        self._largest = int(self._fixed_words.max()), int(self._seats.max())
 
-    def words(self, turns: int) -> int:
-        """Room enough for any one of them."""
+    def words(self, turns: int) -> Ints:
+        """The room that each needs for a match of so many turns."""
         return self._fixed_words + 2 * turns * self._seats
+
+    def most_words(self, turns: int) -> int:
+        return self._largest[0] + 2 * turns * self._largest[1]
 
 
 @dataclass(frozen=True)

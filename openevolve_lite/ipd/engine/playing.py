@@ -22,11 +22,11 @@ from openevolve_lite.ipd.game import MIRRORED
 from openevolve_lite.ipd.players.library import without_shortcuts
 from openevolve_lite.ipd.players.player import (
     ENDED,
-    Confined,
     Moves,
     NoLockstep,
     Play,
     Player,
+    is_confined,
     kernel_of,
 )
 
@@ -60,11 +60,11 @@ def play(player: Player, matches: Matches) -> Played:
     """
     played = _played(player, matches, is_plain(), one_clock=True)
     if fault := played.fault:
-        if fault.theirs:
-            name = matches.opponent(fault.match).name
-            raise WorkError(f"The opponent {name} failed: {fault.theirs}") from fault.theirs
-        assert fault.ours
-        raise fault.ours
+        opponent, error = matches.opponent(fault.match), fault.ours or fault.theirs
+        if fault.theirs and opponent is not player:
+            raise WorkError(f"The opponent {opponent.name} failed: {fault.theirs}") from error
+        assert error
+        raise error
     return played
 
 
@@ -85,12 +85,12 @@ def _played(player: Player, matches: Matches, plain: bool, one_clock: bool) -> P
         if kernels.are_all:
             return Played(matches, outcomes, counts, drew)
         left = left[kernels.blueprints[matches.places] == 0]
-    elif one_clock and isinstance(player, Confined):
+    elif one_clock and is_confined(player):
         player = player.on_one_clock()
     fault = _play_objects(player, matches, left, outcomes, plain, one_clock)
     rest = outcomes[left]
     counts[left] = np.stack([(rest == outcome).sum(-1) for outcome in range(4)], -1)
-    if not compiled and isinstance(player, Confined):
+    if not compiled and is_confined(player):
         return Played(matches, outcomes, counts, player.drew_chance, fault)
     return Played(matches, outcomes, counts, player.stochastic or not player.repeatable, fault)
 
@@ -104,7 +104,8 @@ def _play_kernels(player: Player, matches: Matches, outcomes: Moves, counts: Int
 
     kernel, theirs = kernel_of(player, matches.rules), matches.opponents.kernels(matches.rules)
     assert kernel
-    rooms = [np.empty(each.words(outcomes.shape[1]), np.int64) for each in (kernel, theirs)]
+    sizes = kernel.words(outcomes.shape[1]), theirs.most_words(outcomes.shape[1])
+    rooms = [np.empty(size, np.int64) for size in sizes]
     blueprints, terms = theirs.blueprints[matches.places], np.array(matches.rules.terms, float)
     return play_kernels(
         kernel.blueprint, blueprints, terms, *matches.luck, rooms[0], rooms[1], outcomes, counts
@@ -141,7 +142,7 @@ def _groups(matches: Matches, chosen: Ints) -> Iterator[Ints]:
         by_opponent[matches.places[match]].append(match)
     yield from _split(chosen[has_kernel], _KERNELS_AT_ONCE)
     for own in by_opponent.values():
-        if len(own) >= _SERIES and isinstance(matches.opponent(own[0]), Confined):
+        if len(own) >= _SERIES and is_confined(matches.opponent(own[0])):
             yield from _split(np.array(own), _KERNELS_AT_ONCE)
         else:
             single += own
@@ -158,7 +159,7 @@ def _one_by_one(
     rules, luck = matches.rules, matches.luck
     # In axelrod a player reads the other's own history, so one that forgets is seen to forget.
     limit = None
-    if not _is_compiled(player, matches, plain) and isinstance(player, Confined):
+    if not _is_compiled(player, matches, plain) and is_confined(player):
         try:
             limit = player.history_limit(rules)
         except CandidateError:

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from contextlib import closing
 
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players.player import Confined, Play, Player, kernel_of
+from openevolve_lite.ipd.players.player import Confined, Play, Player, is_confined, kernel_of
 
 # A node takes 17 bytes. A full tree is dropped, since the lines that matter soon come back.
 _MAX_NODES = 3_000_000
@@ -45,7 +45,7 @@ def start(player: Player, rules: Rules, seed: int, side: int) -> Play:
         from openevolve_lite.ipd.engine.loops import play_kernel
 
         return play_kernel(kernel, rules, seed, side)
-    if isinstance(player, Confined):
+    if is_confined(player):
         return _remembering(player, rules, seed, side)
     return player.play(rules, seed, side)
 

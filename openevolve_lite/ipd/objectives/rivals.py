@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Self
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.game import COOPERATE, Rules
-from openevolve_lite.ipd.players.player import Confined, NoLockstep, Play, Player, Side, kernel_of
+from openevolve_lite.ipd.players.player import (
+    NoLockstep,
+    Play,
+    Player,
+    Side,
+    is_confined,
+    kernel_of,
+)
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 
@@ -21,8 +28,8 @@ class Rival:
     against the program that made those moves.
     """
 
-    # Each match gets its own seed, and none is remembered, so that every fault is noted.
-    stochastic = drew_chance = True
+    # So none of its matches is remembered, and every fault is noted.
+    drew_chance = True
     repeatable = False
 
     def __init__(self, entry: Entry, setup: Setup) -> None:
@@ -34,6 +41,10 @@ class Rival:
             self._program = as_player(entry, setup.sandbox, setup.evaluator.timeout)
         except CandidateError as error:
             self.failure = error.kind
+
+    @property
+    def stochastic(self) -> bool:
+        return bool(self._program and self._program.stochastic)
 
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
         try:
@@ -50,7 +61,7 @@ class Rival:
 
     def side(self, rules: Rules, seeds: Sequence[int]) -> AbstractContextManager[Side]:
         """After a fault in lockstep the engine plays the matches again, through `play`."""
-        if self.failure or not isinstance(self._program, Confined):
+        if self.failure or not is_confined(self._program):
             raise NoLockstep
         return self._program.side(rules, seeds)
 

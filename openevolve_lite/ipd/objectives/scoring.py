@@ -27,10 +27,15 @@ def bare_score(player: Player, objective: Objective, seed: int) -> float:
     return fmean(objective.mark(it, own).score for it in play_all(player, objective, seed).values())
 
 
-def score(player: Player, setup: Setup, seed: int) -> EvaluationResult:
-    """The full result. Its rates and its behaviour are those of the first set of matches."""
+def score(
+    player: Player, setup: Setup, seed: int, sets: dict[str, Played] | None = None
+) -> EvaluationResult:
+    """The full result. Its rates and its behaviour are those of the first set of matches.
+
+    `sets` is what `play_all` gives, if the caller has that already.
+    """
     objective = objective_of(setup)
-    sets, own = play_all(player, objective, seed), objective.own_payoff(player, seed)
+    sets, own = sets or play_all(player, objective, seed), objective.own_payoff(player, seed)
     marks = {name: objective.mark(played, own) for name, played in sets.items()}
     first = next(iter(sets.values()))
     outcomes, counts = first.by_opponent(first.outcomes), first.by_opponent(first.counts)

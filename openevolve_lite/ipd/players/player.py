@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,3 +92,7 @@ class Confined(Player, Protocol):
     @property
     def drew_chance(self) -> bool:
         """Whether a match so far may have depended on a random number or the clock."""
+
+
+def is_confined(player: Player | None) -> TypeGuard[Confined]:
+    return hasattr(player, "side")

@@ -4,6 +4,8 @@ What is compiled is one function that updates all of our statistics. Its source 
 from their definitions. Inventions get a second such function, and only ever in the sandbox.
 """
 
+import __future__
+
 import ast
 import functools
 import math
@@ -130,7 +132,13 @@ class Compiler:
                 start = f"floats_at(me.memory + {WORD * (self._memories[name] + MEMORY_SIZE * at)})"
                 given[memory] = f"carray({start}, {MEMORY_SIZE})" if checked else start
             own: dict[str, Any] = {"__name__": __name__, "math": math}
-            exec(compile(statistic.source, f"<{name}>", "exec"), own)
+            # With this flag, annotations stay text.
+            exec(
+                compile(
+                    statistic.source, f"<{name}>", "exec", __future__.annotations.compiler_flag
+                ),
+                own,
+            )
             names[f"update_{name}"] = part(own[name])
             arguments = ", ".join(given[each.arg] for each in statistic.function.args.args)
             store = f"memory[{self.slots[name]}] = update_{name}({arguments})"

@@ -212,6 +212,73 @@ def planned_gain(
     return if_d - if_c
 
 
+def quick_gain(
+    episode: int,
+    R: float,
+    S: float,
+    T: float,
+    P: float,
+    seen: list[float],
+    habit: list[float],
+    worth: list[float],
+    doubt: float = 0.7,
+    foresight: float = 0.95,
+) -> float:
+    """What defecting now would gain in the long run, if they keep the habits seen so far.
+
+    our plan says that defecting now gains {} points
+
+    our plan says that defecting now loses {} points
+    """
+    surprise = episode % 2 - 0.1 - 0.7 * (episode // 8 % 2)
+    for cell in (20 + episode // 8 % 2, 16 + episode // 4 % 4, episode // 4):
+        seen[cell] += 1
+        habit[cell] += (surprise - habit[cell]) / (seen[cell] + doubt)
+        surprise -= habit[cell]
+    for step in range(1, 17):
+        pair = (episode + step) % 16
+        ours, last = pair // 2 % 2, pair % 4
+        chance = min(
+            max(0.1 + 0.7 * ours + habit[20 + ours] + habit[16 + last] + habit[pair], 0), 1
+        )
+        if_c = (1 - chance) * (R + worth[4 * last]) + chance * (S + worth[4 * last + 1])
+        if_d = (1 - chance) * (T + worth[4 * last + 2]) + chance * (P + worth[4 * last + 3])
+        worth[pair] = foresight * max(if_c, if_d)
+    return if_d - if_c
+
+
+def short_gain(
+    episode: int,
+    R: float,
+    S: float,
+    T: float,
+    P: float,
+    seen: list[float],
+    defections: list[float],
+    worth: list[float],
+    doubt: float = 0.7,
+    foresight: float = 0.95,
+) -> float:
+    """What defecting now would gain in the long run, if they keep the habits seen so far.
+
+    our plan says that defecting now gains {} points
+
+    our plan says that defecting now loses {} points
+    """
+    for cell in (episode // 4 % 4, 4 + episode // 8 % 2):
+        seen[cell] += 1
+        defections[cell] += episode % 2
+    for step in range(1, 5):
+        last = (episode + step) % 4
+        chance = 0.1 + 0.7 * (last // 2)
+        for cell in (4 + last // 2, last):
+            chance = (defections[cell] + doubt * chance) / (seen[cell] + doubt)
+        if_c = (1 - chance) * (R + worth[0]) + chance * (S + worth[1])
+        if_d = (1 - chance) * (T + worth[2]) + chance * (P + worth[3])
+        worth[last] = foresight * max(if_c, if_d)
+    return if_d - if_c
+
+
 def steady_gain(
     episode: int,
     R: float,

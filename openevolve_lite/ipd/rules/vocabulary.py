@@ -61,7 +61,7 @@ class Statistic:
         """Whether it needs its own value of a turn ago."""
         return self.name in self.inputs
 
-    @property
+    @functools.cached_property
     def is_long(self) -> bool:
         """Whether it is printed as a function, and computed only where a rule needs it."""
         return bool(self.source) and not self.expression

@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 
 from openevolve_lite.errors import CandidateError, WorkError
-from openevolve_lite.ipd.engine import Matches, Opponents, attempt, pair_seeds, plain_path, play
+from openevolve_lite.ipd.engine import (
+    FREE,
+    Matches,
+    Opponents,
+    attempt,
+    pair_seeds,
+    plain_path,
+    play,
+)
 from openevolve_lite.ipd.engine.chance import random, random_below, random_move, random_seed
 from openevolve_lite.ipd.engine.kernel import Pointer, Seat, ask, kernel, member, tell
 from openevolve_lite.ipd.game import Rules
@@ -157,3 +165,18 @@ def test_replies_are_remembered_only_where_no_chance_was_drawn():
         quick = play(scripted(moves), matches)
         with plain_path():
             assert quick.trace(0) == play(scripted(moves), matches).trace(0)
+
+
+@pytest.mark.parametrize("path", [nullcontext, plain_path])
+@pytest.mark.parametrize("player", [GRUDGER, in_sandbox(GRUDGER_CODE)], ids=["kernel", "guest"])
+def test_a_steered_player_makes_the_given_moves_and_then_its_own(path, player):
+    matches = Matches.of(Opponents.equal([GRUDGER]), Rules(turns=4), 0, 2)
+    moves = np.array([[1, FREE, 0, FREE], [FREE] * 4], np.uint8)
+    with path():
+        assert play(player, matches.steered(moves)).outcomes.tolist() == [[2, 1, 1, 3], [0] * 4]
+
+
+def test_a_failure_against_its_own_copy_is_the_players():
+    fragile = in_sandbox("def strategy(mine, theirs):\n    return 1 / (3 - len(mine)) > 0")
+    with pytest.raises(CandidateError):
+        play(fragile, Matches.of(Opponents.equal([fragile]), Rules(turns=5), 0))

@@ -9,6 +9,7 @@ from reference import SEEDS
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
+from openevolve_lite.ipd.engine import plain_path, play
 from openevolve_lite.ipd.objectives import scoring
 from openevolve_lite.ipd.objectives.registry import OBJECTIVES, objective_of
 from openevolve_lite.ipd.opponents.field import Opponents
@@ -27,8 +28,8 @@ def objective(request):
     return objective_of(Setup.of({"game": GAME | {"objective": request.param, "repetitions": 2}}))
 
 
-def score(objective, name, seed=1, **how):
-    return scoring.score(library.find(name), objective.setup, seed, **how)
+def score(objective, name, seed=1):
+    return scoring.score(library.find(name), objective.setup, seed)
 
 
 def test_a_seed_fixes_the_result(objective):
@@ -38,7 +39,8 @@ def test_a_seed_fixes_the_result(objective):
 
 def test_the_plain_path_and_the_bare_score_agree_with_the_usual_result(objective):
     result = score(objective, "GTFT")
-    assert score(objective, "GTFT", plain=True) == result
+    with plain_path():
+        assert score(objective, "GTFT") == result
     bare = scoring.bare_score(library.find("GTFT"), objective, 1)
     assert bare == result.metrics["combined_score"]
 
@@ -49,21 +51,23 @@ def test_a_result_has_a_trace_for_each_case_and_is_strict_json(objective):
     assert json.dumps([result.metrics, result.cases, result.artifacts], allow_nan=False)
 
 
-def test_a_batch_is_marked_as_each_of_its_members_is(objective):
-    schedule = objective.schedule(1)
-    players = map(library.find, ["Cooperator", "Defector", "Prober"])
-    counts, own = zip(*(scoring.play(each, schedule).counted() for each in players), strict=True)
-    singly = [objective.mark(schedule, *each) for each in zip(counts, own, strict=True)]
-    stacked = [np.stack(each) for each in zip(*counts, strict=True)]
-    batch = objective.mark(schedule, stacked, np.stack(own) if schedule.own_matches else None)
-    assert len(set(batch.score.tolist())) > 1
-    assert batch.score == pytest.approx([float(each.score) for each in singly])
-    assert batch.cases[0] == pytest.approx(np.array([each.cases[0] for each in singly]))
+def test_the_worth_of_single_matches_ranks_players_as_the_score_does(objective):
+    matches = next(iter(objective.matches(1).values()))
+    everything, worths, scores = np.arange(len(matches)), [], []
+    for player in map(library.find, ["Cooperator", "Defector", "Alternator"]):
+        played, own = play(player, matches), objective.own_payoff(player, 1)
+        each = objective.worth(matches)(everything, played.counts, own)
+        assert objective.worth(matches)(everything[1:], played.counts[1:], own) == pytest.approx(
+            each[1:]
+        )
+        worths.append(each.mean())
+        scores.append(objective.mark(played, own).score)
+    assert np.argsort(worths).tolist() == np.argsort(scores).tolist()
 
 
 def test_exploiting_a_cooperator_is_better_on_other_opponents_too(objective):
     judge = objective.against(Opponents.equal([library.find("Cooperator")]))
-    assert all(each.opponents.names == ["Cooperator"] for each in judge.schedule(0).lineups)
+    assert all(each.opponents.names == ["Cooperator"] for each in judge.matches(0).values())
     nice, nasty = (
         scoring.bare_score(library.find(name), judge, 0) for name in ("Cooperator", "Defector")
     )
@@ -91,5 +95,5 @@ def test_the_prompt_states_the_goal(name):
 
 
 def test_an_unknown_objective_is_told_which_exist():
-    with pytest.raises(ValueError, match=", ".join(OBJECTIVES)):
+    with pytest.raises(ValueError, match=".*".join(OBJECTIVES)):
         Setup.of({"game": {"objective": "win"}})

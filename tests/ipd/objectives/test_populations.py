@@ -88,5 +88,15 @@ def test_opponents_count_by_their_weights(objective):
 
 
 def test_a_negative_payoff_is_refused_with_advice():
-    with pytest.raises(UsageError, match="Add the same amount"):
+    with pytest.raises(UsageError, match="selection_intensity"):
         chance("invade", "Grudger", ["Defector"], payoffs={"sucker": -1})
+
+
+def test_a_selection_intensity_takes_negative_payoffs_and_ignores_a_constant_in_all():
+    def invades(shift):
+        payoffs = {"reward": 2, "sucker": -1, "temptation": 3, "punishment": 0}
+        payoffs = {name: points + shift for name, points in payoffs.items()}
+        game = {"payoffs": payoffs, "selection_intensity": 0.5, "population": 2}
+        return chance("invade", "Defector", ["Cooperator"], **game)
+
+    assert invades(0) == pytest.approx(1 / (1 + np.exp(-0.5 * 4))) == invades(7)

@@ -79,7 +79,7 @@ def test_the_games_are_those_of_a_field_of_the_same_players(game, rate, tmp_path
     shown = cli("evaluate", tmp_path / "program.asm", "-c", config, "--seed", 7, "--json")
     rates = {name: each for name, each in result.artifacts.items() if isinstance(each, float)}
     assert len(rates) == 10
-    assert rates.items() <= json.loads(shown.out)["artifacts"].items()
+    assert rates == {name: json.loads(shown.out)["artifacts"][name] for name in rates}
 
 
 def test_a_rival_that_breaks_cooperates_and_a_candidate_that_breaks_fails(rate):
@@ -116,7 +116,8 @@ def test_a_model_is_told_of_the_rating_and_the_rivals(tmp_path):
     assert "Bradley-Terry" in endpoint.requests[0].user
     assert "seed 1, rated 1500" in endpoint.requests[0].user
     assert "field's best" not in shown
-    assert [each["score"] > 1500 for each in export(tmp_path / "run")[:2]] == [False, True]
+    scores = [each["score"] for each in export(tmp_path / "run") if each["kind"] != "rescore"]
+    assert [each > 1500 for each in scores] == [False, True]
 
 
 def test_the_example_climbs_repeats_and_resumes(tmp_path):

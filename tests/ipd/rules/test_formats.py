@@ -7,12 +7,12 @@ import pytest
 from rule_programs import PROGRAMS, covering_lists, layout
 
 from openevolve_lite.blocks import keeps_frozen
-from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
 
 LAST_WORD = Rule((Condition("turn", True, 29),), 1)
-IN_FRONT, ALONE = RuleList((LAST_WORD,)), RuleList((LAST_WORD,), 0)
+RULES = RuleList((LAST_WORD,))
 PLAYER = """\
 import axelrod as axl
 
@@ -26,18 +26,17 @@ class Evolvo(axl.Player):
 
 
 @pytest.mark.parametrize("kind", PROGRAMS)
-@pytest.mark.parametrize("alone", [True, False])
-def test_printed_rules_are_read_back_and_frozen_text_stays(kind, alone):
+def test_printed_rules_are_read_back_and_frozen_text_stays(kind):
     original, suffix = PROGRAMS[kind]
-    for rules in covering_lists(random.Random(1), layout(kind).vocabulary, 1)[:8]:
-        if kind == "assembly" and rules.rules[0].conditions[0].bound < 0:
-            continue
-        rules = rules if alone else RuleList(rules.rules)
+    for rules in covering_lists(random.Random(1), kind, 1 if kind == "assembly" else 5):
+        for statistic in rules.needed:
+            for number, value in statistic.numbers:
+                rules = rules.with_number(statistic.name, number, value / 2)
         code = layout(kind).code(rules)
         again = layout_of(code, suffix)
         assert again.rules == rules and again.code(rules) == code
+        assert again.is_exact == (kind != "method")
         assert keeps_frozen(code, original)
-        assert alone or again.code(RuleList()) == original
 
 
 def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
@@ -75,7 +74,7 @@ def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
 @pytest.mark.parametrize(
     ("conditions", "clause"),
     [
-        ([("turns_left", False, 1)], "at most 1 turn is left"),
+        ([("turns_left", False, 1)], "this is the last turn"),
         ([("provoked", False, 0)], "we cooperated the turn before last"),
         ([("betrayals", False, 0)], "they have never defected unprovoked"),
         ([("betrayals", True, 1)], "they have defected unprovoked at least once"),
@@ -83,7 +82,7 @@ def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
         ([("pardons", False, 0)], "they have let no defections of ours pass"),
         ([("peace", False, 0)], "we have not both just cooperated"),
         ([("deadlock", True, 1)], "both just defected"),
-        ([("their_d_in_5", False, 0)], "they defected in none of the last 5 turns"),
+        ([("their_temper", False, 0)], "none of their recent moves were defections"),
         ([("retaliation_rate", True, 1.0)], "they have punished all of our defections"),
         ([("their_lead", False, -2)], "we have defected at least 2 times more than they have"),
         ([("their_lead", False, 0)], "they have defected no more often than we have"),
@@ -101,7 +100,6 @@ def test_sentences(conditions, clause):
     assert sentence(rule) == f"Cooperate if {clause}."
 
 
-@pytest.mark.parametrize("rules", [IN_FRONT, ALONE])
 @pytest.mark.parametrize(
     "other",
     [
@@ -110,8 +108,8 @@ def test_sentences(conditions, clause):
         "def strategy(ours, theirs):\n    return True\n",
     ],
 )
-def test_rules_go_into_the_class_that_plays(other, rules):
-    code = layout_of(f"{PLAYER}\n\n{other}", ".py").code(rules)
+def test_rules_go_into_the_class_that_plays(other):
+    code = layout_of(f"{PLAYER}\n\n{other}", ".py").code(RULES)
     assert code.endswith(other) and "turn >= 29" in ast.unparse(ast.parse(code).body[2])
 
 
@@ -121,8 +119,7 @@ def test_a_marker_quoted_in_a_docstring_opens_no_block():
     )
     frozen = f"{head}        unused = 1\n        # EVOLVE-BLOCK-START\n"
     found = layout_of(f"{frozen}        return C\n        # EVOLVE-BLOCK-END\n", ".py")
-    assert found.code(IN_FRONT).startswith(frozen)
-    assert (found.code(ALONE) or frozen).startswith(frozen)
+    assert found is None
 
 
 @pytest.mark.parametrize(
@@ -133,13 +130,11 @@ def test_a_marker_quoted_in_a_docstring_opens_no_block():
         PLAYER.rstrip(),
         PLAYER.replace("Evolvo", "Größe"),
         PLAYER.replace("C, D = axl.Action.C, axl.Action.D", "C = axl.Action.C"),
-        PLAYER.partition("class")[0] + "class Evolvo(axl.Grudger):\n    name = 'Heir'\n",
     ],
-    ids=["tabs", "two spaces", "no last newline", "other name", "no D", "inherited strategy"],
+    ids=["tabs", "two spaces", "no last newline", "other name", "no D"],
 )
 def test_any_layout_of_a_player_takes_rules(code):
-    for rules in (IN_FRONT, ALONE):
-        assert layout_of(layout_of(code, ".py").code(rules), ".py").rules == rules
+    assert layout_of(layout_of(code, ".py").code(RULES), ".py").rules == RULES
 
 
 @pytest.mark.parametrize(
@@ -156,12 +151,32 @@ def test_some_programs_have_no_place_for_rules(code, suffix):
     assert layout_of(code, suffix) is None
 
 
-def test_rules_that_were_edited_into_something_else_count_as_plain_code():
-    code = layout("class").code(ALONE).replace("turn >= 29", "turn > 29")
-    assert layout_of(code, ".py").rules == RuleList()
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("turn >= 29", "turn > 29"),
+        ("turn = len(ours)", "turn = len(ours) + 1"),
+        ("import axelrod as axl", "import axelrod as axl, os"),
+        ("axl.Action.C, axl.Action.D", "axl.Action.D, axl.Action.C"),
+        ("(axl.Player)", "(axl.Player, metaclass=print)"),
+        ('name = "Evolvo', 'name = print() or "Evolvo'),
+        ('"stochastic": False', '"stochastic": print()'),
+        ("(self, opponent)", "(self, opponent=print())"),
+        ("    # EVOLVE-BLOCK-END", "    # EVOLVE-BLOCK-END\nEvolvo = axl.Defector"),
+    ],
+)
+def test_a_file_that_does_anything_else_is_not_trusted_to_be_its_rules(old, new):
+    code = layout("class").code(RULES)
+    assert exact_rules(code, ".py") == RULES and old in code
+    assert exact_rules(code.replace(old, new), ".py") is None
+
+
+def test_edited_bounds_and_comments_leave_a_file_its_rules():
+    code = layout("class").code(RULES).replace("turn >= 29", "turn >= 7  # sooner")
+    assert exact_rules(code, ".py") == RuleList((Rule((Condition("turn", True, 7),), 1),))
 
 
 def test_assembly_refuses_rules_that_overflow_the_machine():
-    [many] = covering_lists(random.Random(1), layout("assembly").vocabulary, 99)
+    [many] = covering_lists(random.Random(1), "assembly", 99)
     too_high = RuleList((Rule((Condition("betrayals", True, 127),), 1),), 0)
     assert layout("assembly").code(many) is layout("assembly").code(too_high) is None

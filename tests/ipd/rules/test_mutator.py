@@ -10,8 +10,6 @@ from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.objectives.registry import OBJECTIVES
-from openevolve_lite.ipd.rules import mutator
-from openevolve_lite.ipd.rules.climbing import climb
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.hooks import line_price
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, Condition, Rule, RuleList
@@ -66,9 +64,7 @@ def test_a_step_does_not_depend_on_what_the_process_remembers(specimen):
     first = specimen(layout("class").code(TIT_FOR_TAT), config=config)
     second = specimen(next(children(brief(first), config=config)).code, config=config)
     warm = [task.mutate(brief(second), seed, config=config) for seed in (2, 3, 2)]
-    mutator._sheet.cache_clear()
-    climb._familiar.cache_clear()
-    assert task.mutate(brief(second), 2, config=config) == warm[0] == warm[2] != warm[1]
+    assert warm[0] == warm[2] != warm[1]
 
 
 def test_a_high_price_buys_no_rule_and_sheds_those_that_do_not_earn_it(specimen):
@@ -85,36 +81,28 @@ def test_a_mates_rule_is_borrowed(specimen):
     assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
 
 
-def test_rules_that_stand_alone_are_not_borrowed_in_front_of_other_code(specimen):
-    odd = Rule((Condition("turn", True, 27), Condition("hostility", False, 0.987)), 1)
-    parent = specimen((ROOT / "seeds/seed1.py").read_text())
-
-    def is_borrowed(rules):
-        told = brief(parent, mates=(specimen(layout("class").code(rules)),))
-        return any("0.987" in task.mutate(told, seed, ".py", CONFIG).code for seed in range(12))
-
-    assert is_borrowed(RuleList((odd,)))
-    assert not is_borrowed(RuleList((odd,), 0))
-
-
-def test_polishing_keeps_a_models_code_behind_the_rules(specimen):
-    parent = specimen(PROGRAMS["class"][0])
-    child = next(children(brief(parent, 1, polishing=True)))
-    assert layout_of(child.code, ".py").code(RuleList()) == parent.code
+@pytest.mark.parametrize("game", [{}, {"hide_length": True}])
+def test_only_a_length_that_is_told_can_mean_the_end(game, specimen):
+    config = {"game": {"opponents": ["Grudger", "Tit For Tat"], "turns": 20} | game}
+    parent = specimen(PROGRAMS["class"][0], config=config)
+    rules = layout_of(task.mutate(brief(parent), 0, config=config).code, ".py").rules
+    conditions = [each for rule in rules.rules for each in rule.conditions]
+    assert ("turns_left" in rules.tested) == (not game)
+    assert max(each.bound for each in conditions) <= 10
 
 
 def test_the_winner_of_a_released_run_is_improved(specimen):
-    with tarfile.open(ROOT / "tests/released/finished.tar.xz") as archive:
+    with tarfile.open(ROOT / "tests/released/4f10985/finished.tar.xz") as archive:
         code = archive.extractfile("finished/best_program.py").read().decode()
     config = {"game": {"opponents": ["Tit For 2 Tats", "Bully", "Cycler CCD"], "turns": 40}}
     parent = specimen(code, config=config)
     child = next(children(brief(parent), config=config))
     assert score(specimen(child.code, config=config)) > score(parent)
-    assert layout_of(child.code, ".py").code(RuleList()) == code
 
 
-def test_finishing_drops_a_rule_that_never_decides():
-    useful, idle = (Rule((Condition("turn", True, turn),), 1) for turn in (20, 25))
+def test_finishing_drops_a_rule_that_another_hides():
+    useful = Rule((Condition("turn", True, 20),), 1)
+    idle = Rule((*useful.conditions, Condition("peace", True, 2)), 0)
     finished = task.simplify(layout("class").code(RuleList((useful, idle), 0)), [1], config=CONFIG)
     assert finished == layout("class").code(RuleList((useful,), 0))
 

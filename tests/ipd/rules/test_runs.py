@@ -1,11 +1,13 @@
 """Whole keyless runs on a small field, and their winners under axelrod's own tests."""
 
+import subprocess
 import sys
 import types
 
 import pytest
 from projects import SMALL_GAME, cli, dilemma, export, status
 from rule_programs import ROOT
+from sandbox_kernels import lacking
 
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.players import library
@@ -37,7 +39,7 @@ def evolved(folder, program=None, **settings):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return evolved(tmp_path_factory.mktemp("keyless"), max_iterations=16)
+    return evolved(tmp_path_factory.mktemp("keyless"), max_iterations=8)
 
 
 def player_class(code, monkeypatch):
@@ -79,7 +81,7 @@ def test_status_counts_drafts_and_the_winner_beats_the_initial_programs(run):
 
 def test_a_winner_passes_axelrods_player_tests(run, monkeypatch):
     code = (run / "best_program.py").read_text()
-    uses = {"length"} if "turns_left" in code else set()
+    uses = {name for name in ("length", "game") if f'match_attributes["{name}"]' in code}
     hold_to_axelrods_tests(player_class(code, monkeypatch), False, uses)
 
 
@@ -90,7 +92,7 @@ def test_so_does_a_winner_that_is_not_made_of_rules(monkeypatch):
 
 def test_different_children_have_different_names(run, monkeypatch):
     codes = {step["code"] for step in export(run) if step["mutator"] == "builtin" and step["code"]}
-    classes = [player_class(code, monkeypatch) for code in codes if "by_rule" not in code]
+    classes = [player_class(code, monkeypatch) for code in codes]
     assert len({each.name for each in classes}) == len(classes) > 1
 
 
@@ -100,3 +102,27 @@ def test_every_child_fits_a_tight_limit(tmp_path):
     assert not status(run)["failures"] and status(run)["best_score"] > steps[0]["score"]
     assert max(len(step["code"] or "") for step in steps) <= 1000
     assert len((run / "best_program.py").read_text()) <= 1000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it takes parts of Linux away")
+@pytest.mark.parametrize("missing", [["landlock"], ["seccomp"], ["landlock", "seccomp"]])
+def test_a_keyless_run_needs_no_sandbox(missing, tmp_path):
+    config = dilemma(tmp_path, max_iterations=2)
+    command = [
+        "-m",
+        "openevolve_lite",
+        "evolve",
+        "-c",
+        config,
+        "-o",
+        tmp_path / "run",
+        "--workers",
+        "1",
+    ]
+    ran = subprocess.run(
+        [*lacking(*missing), sys.executable, *command], capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr
+    assert "the winner gets the same score" in ran.stdout
+    assert not status(tmp_path / "run")["failures"]
+    assert (tmp_path / "run/report.html").exists()

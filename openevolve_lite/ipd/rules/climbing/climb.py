@@ -45,7 +45,7 @@ class Climb:
         for screen in self.screens:
             played = screen.play(draft.player, screen.everything)
             screen.adopt(draft, self._own, [(screen.everything, played)])
-        self._tried = {self.rules}
+        self._tried, self._size = {self.rules}, size(self.rules)
 
     @property
     def score(self) -> float:
@@ -94,10 +94,10 @@ class Climb:
         self._tried.add(draft.rules)
         own = self._objective.own_payoff(draft.player, self._seed)
         # An edit that keeps the size must earn something too, or the climb would wander on luck.
-        price = self._line_price * (size(draft.rules) - size(self.rules) or 0.2)
+        price = self._line_price * (size(draft.rules) - self._size or 0.2)
         race = Race(draft, self.screens, own, price, self._rng.random())
         if race.is_won(own != self._own) and self._has_room(draft.rules):
-            self.rules, self._own = draft.rules, own
+            self.rules, self._own, self._size = draft.rules, own, size(draft.rules)
             self.edits.append(draft.name)
             for screen, heats in zip(self.screens, race.heats, strict=True):
                 screen.adopt(draft, own, [(heat.matches, heat.played) for heat in heats])

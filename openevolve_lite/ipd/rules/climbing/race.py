@@ -65,7 +65,9 @@ class Race:
 
     def _lasts(self, at: int, aim: int, needed: float) -> bool:
         """Play the matches that the draft changes, and guess the rest from those played so far."""
-        order = np.roll(self._screens[at].everything, int(self._start * len(self._before[at])))
+        everything = self._screens[at].everything
+        first = int(self._start * len(everything))
+        order = np.concatenate([everything[first:], everything[:first]])
         order = order[order != aim]
         certain, done, squares, size = self.gain, 0, 0.0, FIRST_HEAT
         while done < len(order):

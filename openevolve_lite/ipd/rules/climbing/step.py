@@ -12,7 +12,8 @@ from openevolve_lite.ipd.rules.vocabulary import is_whole
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng
 
-# The work of a round, as a multiple of playing its samples once.
+# The work of a round, as a multiple of its samples' turns. Where opponents have no kernels, it is
+# at least twice the work of playing them once.
 EFFORT = 16
 # How many times as often as others a statistic that learns is drawn.
 LEARNERS = 4
@@ -69,7 +70,8 @@ def take(step: Step) -> Result:
     def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int) -> Climb:
         samples = samples_of(objective, random.Random(seed), kernels_only=bool(rules.inventions))
         it = Climb(rules, objective, samples, choice, step.line_price, has_room, rng)
-        it.run(EFFORT * sum(each.matches.luck.turns.sum() for each in samples), offered)
+        turns = sum(each.matches.luck.turns.sum() for each in samples)
+        it.run(max(EFFORT * turns, 2 * it.work), offered)
         result.drafts += it.drafts
         return it
 
