@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from openevolve_lite.ipd.validation.field_scores import field_scores
 from scipy.stats import spearmanr
 from strangers import SETUP, against, mean_score
 
@@ -22,7 +23,6 @@ from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import load_player
 from openevolve_lite.ipd.validation import unseen
-from openevolve_lite.ipd.validation.field_scores import field_scores
 
 # A search's winners are strong on the default field, so these are the ones to tell apart.
 STRONG = 50

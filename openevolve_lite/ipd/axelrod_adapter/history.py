@@ -40,7 +40,7 @@ class _Part:
         return vars(history)[self._name]
 
 
-class QuickHistory(axl.History):  # type: ignore[name-defined,misc]
+class QuickHistory(axl.History):  # type: ignore[misc]
     # Python finds these on the class, and so calls the list's own methods with no step between.
     __slots__ = ("__getitem__", "__iter__", "__len__", "d_count", "is_quick", "moves", "other")
 

@@ -41,7 +41,7 @@ class Kernels:
 
     def words(self, turns: int) -> Ints:
         """The room that each needs for a match of so many turns."""
-        return self._fixed_words + 2 * turns * self._seats
+        return np.asarray(self._fixed_words + 2 * turns * self._seats)
 
     def most_words(self, turns: int) -> int:
         return self._largest[0] + 2 * turns * self._largest[1]

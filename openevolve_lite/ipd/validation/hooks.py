@@ -60,7 +60,7 @@ def standing(program_path: str, config: Config = None) -> dict[str, object]:
     if setup.search.hall_of_fame:
         return {}
     field, rules, ranks = field_of(setup), setup.game.rules, None
-    objects = len(field) if is_plain() else field.kernels(rules).each.count(None)
+    objects = len(field) if is_plain() else sum(field.kernels(rules).blueprints == 0)
     if moran.has_fitness(setup.game) and objects <= _MOST_OBJECTS:
         player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
         # One opponent may fail against another, which is no reason to stop a run.

@@ -10,7 +10,7 @@ import dis
 import enum
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from numbers import Number
 from typing import Any
 
@@ -44,7 +44,7 @@ class _Kind(type):
         return isinstance(value, cls.__mro__[1])
 
 
-def _in_drawn_order(values: Any) -> Iterator[Any]:
+def _in_drawn_order(values: Any) -> Any:
     if len(values) < 2 or all(map(_is_steady, _unordered(values))):
         return iter(_unordered(values))
     seed = chance.current.use()
