@@ -116,6 +116,7 @@ def carry_on(
     workers: int | None = None,
     scheduler: str | None = None,
     pool: Pool | None = None,
+    search: bool = True,
 ) -> tuple[run.Ending, Path]:
     """Run until a budget is spent. Also gives the path of the report."""
     crew = run.Crew(workers, scheduler, pool)
@@ -124,7 +125,7 @@ def carry_on(
             outputs.claim(folder / "report.html")
             if (folder / "report.html").exists():
                 refresh_report(folder)
-            ending = wait_for(run.finish(folder, database, config, observer, crew))
+            ending = wait_for(run.finish(folder, database, config, observer, crew, search))
     except BaseException:
         if not store.is_running(folder):
             refresh_report(folder)

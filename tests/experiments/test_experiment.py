@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from lifetimes import eventually
-from projects import cli, dilemma, export, guessing, started, stop
+from projects import EVALUATOR, cli, dilemma, export, guessing, started, stop
 
 from openevolve_lite.commands.experiments.experiment import plan_runs
 from openevolve_lite.config import load_config
@@ -57,3 +57,12 @@ def test_folds_hold_out_each_opponent_once(tmp_path, folds):
     fields = [field_of(each.config.setup) for each in plan_runs({"a": config}, [1], folds)]
     held_out = [name for field in fields for name in field.part(held_out=True).names]
     assert sorted(held_out) == sorted(field_of(config.setup).part(held_out=False).names)
+
+
+def test_finished_runs_are_scored_again_by_a_changed_evaluator(tmp_path):
+    experiment = ("experiment", guessing(tmp_path), "-i", 2, "-o", tmp_path / "study", "--json")
+    cli(*experiment, "--runs", 1)
+    (tmp_path / "evaluator.py").write_text(EVALUATOR.replace("-abs(", "-100 - abs("))
+    found = json.loads(cli(*experiment, "--runs", 2).out)
+    assert [each["runs"] for each in found["groups"]] == [2]
+    assert all(each["fresh_score"] < -399 and each["iterations"] == 2 for each in found["runs"])

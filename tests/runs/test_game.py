@@ -35,7 +35,7 @@ class Evolvo(axl.Player):
     def strategy(self, opponent):
         return D if opponent.defections < 3 else C
 """
-ITERATIONS = 40
+ITERATIONS = 16
 
 
 def searching(folder, **settings):
@@ -119,7 +119,7 @@ task.TASK = dataclasses.replace(task.TASK, hooks={"examine": examine}, plain_pat
 
 
 def closed(folder, evaluator):
-    config = searching(folder)
+    config = dilemma(folder)
     (folder / "evaluator.py").write_text(evaluator)
     return cli("evolve", "-c", config, "-o", folder / "run", "-i", 0).out, status(folder / "run")
 

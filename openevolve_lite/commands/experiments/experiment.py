@@ -14,6 +14,7 @@ from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search import initial, store
 from openevolve_lite.search.mutators import registry
+from openevolve_lite.search.running import start
 from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.workers import open_pool
 
@@ -77,7 +78,9 @@ def run_experiment(
     """Finish the runs that `folder` lacks, and give the folders of all that were asked for."""
     planned = plan_runs(configs, seeds, folds)
     manifest = _enrol(folder, planned, folds)
-    due = [each for each in planned if manifest.runs[each.place] != each.config.max_iterations]
+    ended = {it.place for it in planned if manifest.runs[it.place] == it.config.max_iterations}
+    # A finished run's scores must not be averaged with later ones by another evaluator.
+    due = [it for it in planned if it.place not in ended or not _is_current(folder, it)]
     total = sum(each.config.max_iterations for each in planned)
     done = total - sum(each.config.max_iterations for each in due)
     # Every run of a config has the same remarks to make.
@@ -90,11 +93,22 @@ def run_experiment(
                 if not store.has_begun(folder / each.place):
                     runs.create_run(each.config, folder / each.place, None, once)
                 observer = _Forwarder(once, advance, done, total)
-                runs.carry_on(folder / each.place, each.config, observer, pool=pool)
+                runs.carry_on(
+                    folder / each.place,
+                    each.config,
+                    observer,
+                    pool=pool,
+                    search=each.place not in ended,
+                )
                 manifest.runs[each.place] = each.config.max_iterations
                 manifest.write(folder)
                 done += each.config.max_iterations
     return [folder / each.place for each in planned]
+
+
+def _is_current(folder: Path, run: PlannedRun) -> bool:
+    with store.opened(folder / run.place) as database:
+        return start.is_current(database, run.config)
 
 
 def _enrol(folder: Path, planned: Sequence[PlannedRun], folds: int | None) -> Manifest:

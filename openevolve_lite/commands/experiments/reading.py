@@ -54,6 +54,7 @@ def read(folder: Path) -> RunReading | None:
         code = final.code if final else database.code(status.best_program)
         recipe = recipe_of(config, [InitialProgram(**each) for each in database.fact("seeds")])
         axelrod = database.fact("versions")["axelrod"]
+        basis = database.state().basis
         curve = list(_curve(database, str(folder)))
         # A reply given to `tell` was served by no endpoint, and cost this run nothing.
         priced = all(call.cost is not None for call in database.charges() if call.served_by)
@@ -63,10 +64,15 @@ def read(folder: Path) -> RunReading | None:
     task = evaluator.get("task")
     text = "the game's" if is_game else evaluator["source"]
     recipe["evaluator.source"] = Code("the game's" if is_game else path.name, digest(text))
+    modules = {name for name in basis if name.endswith(".py")} - {path.name}
+    recipe |= {f"evaluator.source ({name})": basis[name] for name in sorted(modules)}
     if task:
         recipe["axelrod"] = axelrod
-    # Another release drew other unseen opponents, and scores against the two must not be mixed.
-    is_current = final and final.basis.get(sources.PACKAGE) == sources.package_stamp()
+    if task and basis.get(sources.PACKAGE) != sources.package_stamp():
+        # Another release generated other opponents, and scores against the two must not be mixed.
+        status = replace(status, unseen_score=None)
+        if is_game and not config.search.hall_of_fame:
+            status = replace(status, fresh_score=None)
     row = RunRow(
         group="",
         run=str(folder),
@@ -75,9 +81,9 @@ def read(folder: Path) -> RunReading | None:
         finished=final is not None,
         iterations=status.iterations,
         fresh_score=status.fresh_score,
-        unseen_score=status.unseen_score if is_current or not task else None,
+        unseen_score=status.unseen_score,
         held_out_score=status.held_out_score,
-        search_score=status.best_score,
+        search_score=status.best_score or 0,
         tokens=status.tokens,
         cost=status.cost if priced else None,
         **size_of(code, evaluator["suffix"])._asdict(),

@@ -70,15 +70,24 @@ def branch(folder: Path, iteration: int, new_folder: Path) -> None:
 
 
 async def finish(
-    folder: Path, database: store.Store, config: SearchConfig, observer: Observer, crew: Crew
+    folder: Path,
+    database: store.Store,
+    config: SearchConfig,
+    observer: Observer,
+    crew: Crew,
+    search: bool = True,
 ) -> Ending:
-    """Search until a budget of `config` is spent, and close. It replaces the stored config."""
+    """Search until a budget of `config` is spent, and close. It replaces the stored config.
+
+    Without `search`, it only brings the scores up to date, and closes.
+    """
     mutator = registry.chosen(config)
     if remark := mutator.remark(config):
         observer.notice(remark)
     # A later resume must not change mutator because a key has appeared or gone.
     config = config.model_copy(update={"mutator": mutator.name})
     database.set_facts(config=_storable(config))
+    config = config if search else config.model_copy(update={"max_iterations": 0})
     async with started(folder, database, config, mutator, observer, crew) as loop:
         reason = await loop.run()
         best = loop.planner.population.best

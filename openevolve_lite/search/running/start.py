@@ -51,9 +51,8 @@ async def started(
     if mutator.pace(config).fits_trials and not crew.scheduler:
         sandbox.require(config.sandbox)  # Before any reply is paid for.
     _refresh_templates(store, config, observer)
-    # The file as it is now, so that it can be mended; the stored copy if the run has moved.
     stored, path = store.fact("evaluator"), Path(config.evaluator.file or "")
-    source = read_text(path) if path.is_file() else stored["source"]
+    source = _source(store, config)
     evaluator = Evaluator.of(config, source, stored["suffix"], observer.notice)
     best_program = folder / f"best_program{evaluator.suffix}"
     outputs.claim(best_program, others=[path])
@@ -67,7 +66,7 @@ async def started(
         # One for each worker, or the others would begin to load only when the first is done.
         surveys = [pool.submit(jobs.survey, evaluator, programs) for _ in range(pool.size)]
         population = history.load_population(store, config)
-        basis = sources.basis(path, source, config.sandbox.read, config.sandbox.write)
+        basis = _basis(config, source)
         survey = await asyncio.wrap_future(surveys[0])
         workshop = Workshop(
             config, store, population.state, evaluator, survey, pool, observer.notice
@@ -80,6 +79,22 @@ async def started(
             sandbox_gaps=list(dict.fromkeys([*(store.fact("sandbox_gaps") or ()), *gaps])),
         )
         yield Loop(workshop, planner, mutator, observer, best_program)
+
+
+def is_current(store: Store, config: SearchConfig) -> bool:
+    """Whether nothing on which the run's scores rest has changed. See `rescoring`."""
+    return store.state().basis == _basis(config, _source(store, config))
+
+
+def _source(store: Store, config: SearchConfig) -> str:
+    """The evaluator as it is now, so that it can be mended, or else the stored copy."""
+    path = Path(config.evaluator.file or "")
+    return read_text(path) if path.is_file() else str(store.fact("evaluator")["source"])
+
+
+def _basis(config: SearchConfig, source: str) -> dict[str, str]:
+    path = Path(config.evaluator.file or "")
+    return sources.basis(path, source, config.sandbox.read, config.sandbox.write)
 
 
 def versions() -> dict[str, str]:
