@@ -23,7 +23,11 @@ def show(folder: Path, ending: Ending, report: Path) -> None:
     title = f"On {summary.fresh_seeds} seeds that the search never saw"
     _show_exam(title, summary, "the field's best")
     for name, exam in summary.exams.items():
-        _show_exam(_TITLES.get(name, name), exam, "the library's best")
+        _show_exam(
+            _TITLES.get(name, name),
+            exam,
+            "the field's best there" if name == HELD_OUT else "the library's best",
+        )
     _show_front(folder, summary)
     terminal.say()
     if summary.replay:

@@ -21,13 +21,15 @@ class FreshScore(BaseModel):
     mean: float | None = None
     standard_error: float | None = None
     error: str | None = None
+    # Those of which `mean` is the mean: one for each seed, or in an exam for each opponent.
+    scores: list[float] = []
     # Its score on each case, seed by seed.
     cases: dict[str, list[float]] = {}
 
     @classmethod
     def of(cls, name: str, scores: Sequence[float]) -> Self:
         spread = stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else None
-        return cls(name=name, mean=fmean(scores), standard_error=spread)
+        return cls(name=name, mean=fmean(scores), standard_error=spread, scores=list(scores))
 
 
 class Exam(BaseModel):

@@ -16,7 +16,10 @@ STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
 # With the number of arguments that each is given by position.
 _OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
 # These count only if the file lists them in `__all__`, or if its task lends them.
-_LENT_HOOKS = ("replay", "examine", "examine_baselines", "standing", "advise", "fit", "line_price")
+_LENT_HOOKS = (
+    *("replay", "examine", "examine_baselines", "standing"),
+    *("advise", "invite", "fit", "line_price"),
+)
 HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
 PLAIN = "plain_path"
 _OPTIONAL = {"config", "programs", "rivals", "seed", "suffix"}
