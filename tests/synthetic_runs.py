@@ -19,12 +19,16 @@ class Writer:
 
     def insert(self, table, **row):
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        self.database.query(sql, *row.values())
+        with self.database._database.writing():
+            self.database.query(sql, *row.values())
 
     def step(self, mutator, detail="", *, code="", scores=(), parent=None, result=None, **row):
         """`scores` are by trial. Gives the step's number."""
         self.steps += 1
         self.iterations += mutator != "seed"
+        if result:
+            task = "openevolve_lite.ipd.task"
+            self.database.set_facts(evaluator={"source": "", "suffix": ".py", "task": task})
         scores, again = dict(scores), mutator == "rescore"
         for number, score in scores.items():
             found = result or EvaluationResult({"combined_score": score})
@@ -82,7 +86,8 @@ def writing(folder, **settings):
 def played(matches):
     """A game's result, from each opponent's trace."""
     points = {"R": 3, "S": 0, "T": 5, "P": 1}
-    cases = {name: sum(map(points.get, trace)) / len(trace) for name, trace in matches.items()}
+    plain = {name: trace.upper().replace("'", "") for name, trace in matches.items()}
+    cases = {name: sum(map(points.get, trace)) / len(trace) for name, trace in plain.items()}
     return EvaluationResult({"combined_score": 0}, cases=cases, traces=matches)
 
 

@@ -3,6 +3,7 @@
 from openevolve_lite.api.arena import match, tournament
 from openevolve_lite.api.comparing import compare
 from openevolve_lite.api.evolving import read_run, resume, run_evolution
+from openevolve_lite.api.explaining import ExplanationResult, explain
 from openevolve_lite.api.results import (
     BookResult,
     ComparisonResult,
@@ -20,6 +21,7 @@ __all__ = [
     "ComparisonResult",
     "Evaluation",
     "EvolutionResult",
+    "ExplanationResult",
     "MatchResult",
     "ProgressUpdate",
     "TournamentResult",
@@ -27,6 +29,7 @@ __all__ = [
     "book",
     "compare",
     "evaluate",
+    "explain",
     "match",
     "read_run",
     "resume",

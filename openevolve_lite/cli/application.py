@@ -17,6 +17,7 @@ from openevolve_lite.cli import (
     check,
     evolve,
     experiments,
+    explain,
     match,
     profile,
     ratings,
@@ -73,7 +74,7 @@ def _clear_up() -> None:
 _JOBS = {
     "Evolve strategies": (evolve, runs, report, experiments),
     "Evolve them by hand, or with a coding agent": (agents,),
-    "Judge and improve a strategy": (scoring, book, profile),
+    "Judge and improve a strategy": (scoring, explain, book, profile),
     "Play matches and tournaments": (match, tournament, check, ratings),
     "Host a contest": (serve,),
 }

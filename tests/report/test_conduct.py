@@ -1,5 +1,7 @@
 """The matches that a page plays, held against those that the evaluator played."""
 
+from dataclasses import astuple
+
 import pytest
 from projects import SMALL_GAME
 
@@ -26,9 +28,9 @@ def gathered(code, seed=7, replayed_seed=7, patience=30, **game):
     setup = Setup.of({"game": SMALL_GAME | game})
     player = as_player(entry_of_code("winner", code), setup.sandbox)
     traces = scoring.score(player, setup, seed).traces
-    traced = Traced(code, replayed_seed, tuple(traces.items()))
+    traced = Traced(replayed_seed, tuple(traces.items()))
     initial = ("initial", TIT_FOR_TAT)
-    return traces, conduct.gather_conduct(code, initial, traced, ".py", setup.game, patience)
+    return traces, conduct.gather_conduct(code, initial, traced, ".py", setup, patience, True)
 
 
 @pytest.fixture(autouse=True)
@@ -42,14 +44,10 @@ def test_a_random_program_s_moves_are_explained_under_noise_and_other_rules():
     traces, found = gathered(MOODY, objective="robust")
     assert found.errors == {} and found.readings.keys() == traces.keys()
     for case, trace in traces.items():
-        reading = found.readings[case]
-        turns = zip(trace, reading.flips, strict=True)
-        meant_to_defect = [(letter in "TP") != bool(flip & 2) for letter, flip in turns]
-        assert reading.lines == tuple(4 if each else 5 for each in meant_to_defect)
-    # A defector's every cooperation is noise.
-    turns = zip(traces["Defector [noise]"], found.readings["Defector [noise]"].flips, strict=True)
-    assert all((letter in "RT") == bool(flip & 1) for letter, flip in turns)
-    assert any(any(each.flips) for each in found.readings.values())
+        reading = astuple(found.readings[case])
+        meant_to_defect = [letter in "TPrs" for letter in trace.replace("'", "")]
+        assert reading == (trace, tuple(4 if each else 5 for each in meant_to_defect))
+    assert any(trace != trace.upper() for trace in traces.values())
 
 
 def test_a_replay_that_makes_other_moves_explains_nothing():

@@ -11,7 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from synthetic_runs import TIT_FOR_TAT, Writer, played, writing
 
 from openevolve_lite.commands.experiments.compare import compare, save
-from openevolve_lite.report.gather import winner, write_arena_report, write_run_report
+from openevolve_lite.report.gather import conduct, write_arena_report, write_run_report
 from openevolve_lite.report.render import shelf
 from openevolve_lite.search import store
 from openevolve_lite.server import live
@@ -19,6 +19,7 @@ from openevolve_lite.server import live
 pytestmark = browsers.MARKS
 
 MARKUP = "\"'></pre></title></script><img src=x onerror=window.hit=1><!--{{7*7}}"
+GAME = {"opponents": ["Defector", "Cooperator"], "turns": 4}
 PROMPT = f"\nfirst\n{MARKUP}\n\ngröße 🙂\nfirst\n{'long' * 200}\n"
 
 
@@ -27,7 +28,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "<img src=x>"
     result = played({"Defector": "SPPP", "Naive": "TTTT", MARKUP: "RRRR"})
     result.artifacts |= {MARKUP: MARKUP, "short": "<img src=x>"}
-    with writing(folder, database={"feature_dimensions": [MARKUP]}) as run:
+    with writing(folder, game=GAME, database={"feature_dimensions": [MARKUP]}) as run:
         code = f"{TIT_FOR_TAT}# {MARKUP}\n"
         run.step("seed", MARKUP, code=TIT_FOR_TAT, scores={0: 1})
         run.step("llm", MARKUP, code=code, scores={0: 1.5}, parent=1)
@@ -130,17 +131,21 @@ def test_a_strip_marks_each_side_s_defections(browser, pages):
 
 def test_a_match_reads_turn_by_turn_with_the_rule_behind_each_move(browser, tmp_path):
     code = "def strategy(my, opp):\n    if not opp:\n        return True\n    return opp[-1]\n"
-    with writing(tmp_path, game={"turns": 4}) as run:
-        result = played({"Defector": "SPPP"} | {f"Other {at}": "RRRR" for at in range(40)})
+    with writing(tmp_path, game=GAME) as run:
+        result = played({"Defector": "SPPP"} | {f"Other {at}": "RrR'R" for at in range(40)})
         run.finish(run.step("seed", "seed1", code=code, scores={0: 1}, result=result))
     set_width(browser, 360)
     browser.get(write_run_report(tmp_path).as_uri())
-    find(browser, ".match > summary")[0].send_keys(Keys.ENTER)
+    find(browser, "#cases .match > summary")[0].send_keys(Keys.ENTER)
     WebDriverWait(browser, 30, 0.05).until(lambda _: find(browser, ".turn-by-turn"))
     assert texts(browser, ".turn-by-turn td") == [
         *("1", "C", "D", "0 : 5", "line 3if not opp:\n    return True"),
         *("2\u20134", "D", "D", "3 : 8", "line 4return opp[-1]"),
     ]
+    find(browser, "#cases .match > summary")[1].send_keys(Keys.ENTER)
+    WebDriverWait(browser, 30, 0.05).until(lambda _: find(browser, ".turn-by-turn")[1:])
+    moves = texts(browser, "#case-1 .turn-by-turn td:has(b)")
+    assert moves == ["C", "C", "Cby noise", "C", "C", "Cby noise", "C", "C"]
     [box] = find(browser, "#cases .scroll")
     browser.execute_script("arguments[0].scrollTop = 500", box)
     assert box.get_property("scrollTop") == 500
@@ -159,7 +164,7 @@ def test_a_served_page_keeps_the_reader_s_place_until_the_run_ends(browser, tmp_
         WebDriverWait(browser, 30, 0.05).until(lambda _: words in texts(browser, "#stage")[0])
 
     monkeypatch.setattr(live, "REFRESH_SECONDS", 0.05)
-    monkeypatch.setattr(winner, "gather_conduct", lambda *_: None)
+    monkeypatch.setattr(conduct, "gather_conduct", lambda *_: None)
     with writing(tmp_path) as run:
         add(run, 1)
         add(run, 2)

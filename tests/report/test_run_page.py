@@ -9,15 +9,16 @@ from endpoint import Endpoint
 from projects import calls, cli, export, guesser, guessing, status
 from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
+from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.report.gather import ancestry, write_run_report
 from openevolve_lite.report.gather.run import gather_run
 from openevolve_lite.report.render import run_page, shelf
 from openevolve_lite.report.render.makers import Maker, Spending
 from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
-from openevolve_lite.search.mutators.llm.ideas import Note
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
+SMALL = {"game": {"opponents": ["Defector", "Cooperator"], "turns": 4}}
 WINNER = TIT_FOR_TAT + "# better\n"
 
 
@@ -185,7 +186,8 @@ def test_a_lead_is_over_the_best_that_is_known_there(tmp_path):
         ({"prob_end": 0.01, "turns": 200}, "a 1% chance to end each turn, a cut at 200 turns,"),
         ({"prob_end": 0.0005, "turns": None}, "a 0.05% chance to end each turn, no cut,"),
         ({"hide_length": True}, "200 turns, which players are not told"),
-        ({"payoffs": {"temptation": 4}}, "payoffs R=3 S=0 T=4 P=1"),
+        ({"payoffs": {"temptation": 4}}, "a Prisoner's Dilemma with R=3 S=0 T=4 P=1"),
+        ({"payoffs": "stag-hunt"}, "so they are left out: "),
     ],
 )
 def test_the_rules_are_stated_whole(tmp_path, game, said):
@@ -214,8 +216,7 @@ def test_each_reply_stands_under_its_author(tmp_path):
     with writing(tmp_path) as run:
         run.step("seed", "seed1", scores={0: 1})
         for author, idea, score in (("Ann", "Be firm.", 2), ("Cy", "Be rash.", 0.5)):
-            note = Note(idea=idea).model_dump_json()
-            step = run.step("external", author, parent=1, scores={0: score}, note=note)
+            step = run.step("external", author, parent=1, scores={0: score}, idea=idea)
             run.call(step, author, text=f"{author} says so", served_by="")
         run.step("external", "Ann", parent=2, error_kind="exception", error="second")
         run.call(4, "Ann", served_by="")
@@ -282,7 +283,13 @@ def test_the_closing_s_ranks_in_populations_give_way_to_validate_s(tmp_path):
 def test_validate_gives_an_old_run_s_page_its_unseen_score_and_its_self_play(tmp_path):
     assert "It may be fitted" in words(two_steps(tmp_path / "a", result=GAME, summary=summary()))
     known = {"name": "GTFT", "score": 2.86}
-    unseen = {"measure": "", "opponents": 9, "score": 2.5, "initial_programs": []}
+    unseen = {
+        "measure": "",
+        "opponents": 9,
+        "sample": generated.VERSION,
+        "score": 2.5,
+        "initial_programs": [],
+    }
     validated = validation() | {
         "unseen": unseen | {"library_best": known},
         "against_itself": [{"noise": 0.05, "score": 1.67, "others": [known]}],
@@ -301,10 +308,11 @@ def test_a_winner_that_fails_in_a_condition_does_not_hold_up(tmp_path):
 
 @pytest.mark.slow
 def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
-    found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}}, GAME, patience=1)
+    found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}, **SMALL}, GAME, patience=1)
     traits = {each.name: each.value for each in found.winner.game.conduct.traits}
     assert traits["Niceness"] == traits["Retaliation"] == traits["Forgiveness"] == 1
     assert "The rating is relative" in words(found)
+    assert found.winner.game.conduct.readings["Defector"].lines == (2, 2, 2, 2)
     other = words(two_steps(tmp_path / "other"))
     assert "Behaviour profile" not in other and "validate" not in other
 
@@ -393,10 +401,24 @@ def test_a_model_s_run_from_end_to_end(tmp_path):
 
 @pytest.mark.slow
 def test_the_command_does_not_import_axelrod(tmp_path):
-    two_steps(tmp_path, result=GAME)
+    two_steps(tmp_path, SMALL, GAME)
     command = [sys.executable, "-X", "importtime", "-m", "openevolve_lite", "report", tmp_path]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert re.search(r"\| +jinja2\n", imports) and not re.search(r"\| +axelrod\n", imports)
+
+
+@pytest.mark.slow
+def test_a_run_keeps_its_explanation_for_its_page(tmp_path):
+    code = TIT_FOR_TAT.replace(
+        "    return", "    if len(opp) >= 3:\n        return False\n    return"
+    )
+    assert verdicts(two_steps(tmp_path, SMALL, GAME, code))["It may be fragile"] == "open"
+    (tmp_path / "best_program.py").write_text(code)
+    cli("explain", tmp_path)
+    found = gather_run(tmp_path)
+    assert verdicts(found)["It is hard to exploit"] == "good" and "It may be" not in words(found)
+    assert "return False return not opp or opp[-1] +0.2500" in words(found)
+    assert "The best response takes 3.000 and leaves" in words(found)
 
 
 def test_wrong_arguments_are_named_and_lose_nothing(tmp_path):

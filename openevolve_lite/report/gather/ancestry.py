@@ -13,7 +13,6 @@ from openevolve_lite.report.render.makers import (
     Maker,
     Spending,
 )
-from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.steps import INITIAL, RESCORE
 from openevolve_lite.search.store import CallRow, Charge, Store
@@ -51,10 +50,6 @@ class Ancestry:
 
     def exchanges(self, step: int) -> tuple[Exchange, ...]:
         return tuple(map(exchange, self.store.calls(step))) if self.maker(step).replies else ()
-
-    def idea(self, step: int) -> str:
-        note = read_note(self.steps[step].note)
-        return note.idea if note else ""
 
     def score(self, step: int) -> float:
         """A program's one score on the page. The leader's is the one by which it leads."""
@@ -100,8 +95,9 @@ class Ancestry:
             iteration=row.iteration,
             island=row.island,
             maker=maker,
-            idea=self.idea(step),
+            idea=row.idea,
             score=self.score(step),
+            counts=max(self.scores[step]) >= self.store.first_trial,
             gain=self.gain(step),
             shared_seeds=len(self._leads(step)),
             mates={mate: self.maker(mate) for mate in mates},

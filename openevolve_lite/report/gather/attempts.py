@@ -70,7 +70,7 @@ def gather_other_replies(ancestry: Ancestry, line: Collection[int]) -> list[Atte
 
     def attempt(first: int) -> Attempt:
         call = ancestry.store.calls(first)[-1]
-        lines = (f"{signed(ancestry.gain(step))} {ancestry.idea(step)}" for step in made[first])
+        lines = (f"{signed(ancestry.gain(it))} {ancestry.steps[it].idea}" for it in made[first])
         reply = replace(exchange(call), system="", prompt="")
         return Attempt(first, author(call), "\n".join(lines), exchanges=(reply,))
 

@@ -16,9 +16,8 @@ _Scores = Mapping[str, Mapping[int, float]]
 
 
 class Traced(NamedTuple):
-    """One evaluation's traces, by case in the evaluator's order, with what made them."""
+    """One evaluation's traces, by case in the evaluator's order, with its seed."""
 
-    code: str
     seed: int
     traces: tuple[tuple[str, str], ...]
 
@@ -33,7 +32,7 @@ def fresh_cases(summary: Summary, initial: int, config: Config) -> tuple[CaseTab
 
     # The initial programs are the run's first steps, in the summary's order.
     before = by_seed(summary.seeds[initial - 1]) if initial <= len(summary.seeds) else {}
-    traced = Traced(summary.code, trials.fresh_seeds(config)[0], tuple(summary.traces.items()))
+    traced = Traced(trials.fresh_seeds(config)[0], tuple(summary.traces.items()))
     table = _table(by_seed(summary.winner), before, traced, fresh=True)
     # Better than a varying score, which chance in the winner causes too, and a kind one hides.
     if isinstance(named := summary.standing.get("random"), list):
@@ -53,7 +52,7 @@ def searched_cases(best: Program, initial: Program, config: Config) -> tuple[Cas
         }
 
     traces = tuple((case, str(trace)) for case, trace in best.latest.traces.items())
-    traced = Traced(best.code, trials.trial_seed(config, max(best.scores)), traces)
+    traced = Traced(trials.trial_seed(config, max(best.scores)), traces)
     return _table(by_trial(best), by_trial(initial), traced, fresh=False), traced
 
 
@@ -77,7 +76,7 @@ def _table(ours: _Scores, before: _Scores, traced: Traced, fresh: bool) -> CaseT
             )
         )
     seeds = max(map(len, ours.values()), default=0)
-    return CaseTable(sorted(rows, key=lambda row: row.score), traced.code, fresh, seeds, shared)
+    return CaseTable(sorted(rows, key=lambda row: row.score), fresh, seeds, shared)
 
 
 def _varies(scores: Mapping[int, float]) -> bool:

@@ -1,31 +1,32 @@
-"""Plays the matches that show how a winner behaves. None of them needs axelrod in this process."""
+"""Plays the matches that show how a winner behaves."""
 
 import functools
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, cast
 
-from openevolve_lite import sandbox
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
+from openevolve_lite.ipd.engine import Matches, Opponents, play, traces
 from openevolve_lite.ipd.engine.fingerprint import fingerprint
-from openevolve_lite.ipd.engine.fixture import fixture_of
-from openevolve_lite.ipd.engine.luck import Luck, pair_seeds
-from openevolve_lite.ipd.engine.traces import LETTERS
+from openevolve_lite.ipd.explaining.explain import explain
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives import moran
+from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.from_code import entry_of_code
-from openevolve_lite.ipd.players.player import Decision, Explaining, Player
+from openevolve_lite.ipd.players.player import Explaining, Player
+from openevolve_lite.ipd.players.scripted import scripted
 from openevolve_lite.ipd.players.sources import as_player
 from openevolve_lite.ipd.profile import LABELS, Plan, profile_player
-from openevolve_lite.ipd.settings import GameSettings
+from openevolve_lite.ipd.settings import GameSettings, Setup
 from openevolve_lite.ipd.validation.findings import AgainstItself
 from openevolve_lite.report.gather.cases import Traced
-from openevolve_lite.report.render.charts import MAX_CASES, MAX_READ_TURNS
+from openevolve_lite.report.render.charts import MAX_CASES, MAX_READ_TURNS, unmarked
 from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading, Trait
 
-SECONDS_PER_MATCH = 5
+# For one set of matches.
+SECONDS_TO_PLAY = 10
+# An explanation plays far more than the other parts, so it gets this many times their patience.
+EXPLAINING_SHARE = 3
 OWN_MATCHES = 20
 # The turns are axelrod's default. The coarse grid is for a program that is too slow for the fine.
 PRINT_TURNS, PRINT_REPETITIONS, FINE_POINTS, COARSE_POINTS = 50, 2, 21, 11
@@ -49,17 +50,20 @@ def gather_conduct(
     initial: tuple[str, str],
     traced: Traced,
     suffix: str,
-    game: GameSettings,
+    setup: Setup,
     patience: float,
+    explained: bool,
 ) -> Conduct:
     """`initial` is a name and its code. Parts that can be cut short get `patience` seconds each."""
-    plan, errors = Plan(payoffs=game.payoffs), {}
     # The run may be someone else's, so its config is not allowed to loosen the sandbox.
-    confined = sandbox.SandboxSettings()
+    limits = {"timeout": max(SECONDS_TO_PLAY, patience)}
+    setup = Setup.of({"game": setup.game, "search": setup.search, "evaluator": limits})
+    game, plan, errors = setup.game, Plan(payoffs=setup.game.payoffs), {}
+    entry = functools.partial(entry_of_code, "winner", suffix=suffix)
 
     @functools.cache
     def player(source: str) -> Player:
-        return as_player(entry_of_code("winner", source, suffix), confined, SECONDS_PER_MATCH)
+        return as_player(entry(source), setup.sandbox, setup.evaluator.timeout)
 
     @contextmanager
     def attempt(part: str) -> Iterator[None]:
@@ -68,7 +72,7 @@ def gather_conduct(
         except (CandidateError, UsageError, WorkError) as error:
             errors[part] = str(error)
 
-    traits, prints, against_itself, readings = [], None, [], {}
+    traits, prints, against_itself, readings, explanation = [], None, [], {}, None
     with attempt("The profile"):
         traits = _traits(player(code), plan)
     with attempt("The fingerprint"):
@@ -76,10 +80,16 @@ def gather_conduct(
         prints = _fingerprints({n: player(each) for n, each in programs.items()}, game, patience)
     with attempt("The match against itself"):
         for noise in (0, game.conditions["noise"].noise):
-            against_itself.append(_against_itself(player(code), game.rules, noise))
+            rules = game.rules.model_copy(update={"noise": noise})
+            score = moran.own_payoff(player(code), rules, 0, OWN_MATCHES)
+            against_itself.append(AgainstItself(noise=noise, score=score, others=[]))
     with attempt("The rule behind each move"):
-        readings = _readings(player(traced.code), traced, game, patience)
-    return Conduct(plan.games, plan.rounds, traits, prints, against_itself, readings, errors)
+        readings = _readings(player(code), traced, setup, patience)
+    with attempt("The explanation"):
+        if not explained:
+            explanation = explain(entry(code), setup, seconds=EXPLAINING_SHARE * patience)
+    found = traits, prints, against_itself, readings, explanation
+    return Conduct(plan.games, plan.rounds, *found, errors)
 
 
 def _traits(player: Player, plan: Plan) -> list[Trait]:
@@ -109,63 +119,44 @@ def _fingerprints(players: dict[str, Player], game: GameSettings, patience: floa
     return draw(FINE_POINTS, repetitions) if repetitions else coarse
 
 
-def _against_itself(player: Player, rules: Rules, noise: float) -> AgainstItself:
-    rules = rules.model_copy(update={"noise": noise})
-    score = moran.own_payoff(player, rules, 0, OWN_MATCHES)
-    return AgainstItself(noise=noise, score=score, others=[])
-
-
-def _readings(
-    player: Player, traced: Traced, game: GameSettings, patience: float
-) -> dict[str, Reading]:
+def _readings(player: Player, traced: Traced, setup: Setup, patience: float) -> dict[str, Reading]:
     """By case, what lay behind the moves of its first match. Those that time allows."""
     if not isinstance(player, Explaining):
         return {}
     deadline = time.monotonic() + patience
+    stored = {case: trace.partition("\n")[0] for case, trace in traced.traces[:MAX_CASES]}
     readings: dict[str, Reading] = {}
-    for rules, matches in _by_rules(traced, game):
-        cases = list(zip(matches, _lucks(rules, traced.seed, len(matches)), strict=False))
-        for start in range(0, len(cases), _MATCHES_AT_ONCE):
-            if time.monotonic() > deadline:
-                return readings
-            batch = cases[start : start + _MATCHES_AT_ONCE]
-            watched = player.decisions(rules, [(luck[0].seeds[0], it[1]) for it, luck in batch])
-            for ((case, outcomes), luck), decisions in zip(batch, watched, strict=True):
-                readings[case] = _reading(outcomes, decisions, luck)
+    for cases, matches in _first_matches(stored, traced.seed, setup):
+        if time.monotonic() > deadline:
+            break
+        played, seeds = play(player, matches), matches.luck.seeds[:, 0].tolist()
+        pasts = [(seed, played.trace(at)[:MAX_READ_TURNS]) for at, seed in enumerate(seeds)]
+        for at, decisions in enumerate(player.decisions(matches.rules, pasts)):
+            trace, case = traces.letters(played, at), cases[at]
+            is_same = unmarked(trace) == unmarked(stored[case])
+            lines = tuple(each.line or 0 for each in decisions)
+            readings[case] = Reading(trace, lines) if is_same else Reading(stored[case])
     return readings
 
 
-def _by_rules(
-    traced: Traced, game: GameSettings
-) -> Iterator[tuple[Rules, list[tuple[str, bytes]]]]:
-    """Each case with its outcomes, in the order of play. A case's ending names other rules."""
-    conditions, matches = game.conditions, defaultdict(list)
-    for case, trace in traced.traces:
-        name = next((each for each in conditions if case.endswith(f" [{each}]")), "configured")
-        first = trace.partition("\n")[0][:MAX_READ_TURNS]
-        matches[name].append((case, bytes(map(LETTERS.index, first))))
-    return ((conditions[name], each) for name, each in matches.items())
-
-
-class _Stranger(NamedTuple):
-    """All of an opponent that bears on a match's luck."""
-
-    stochastic: bool
-
-
-def _lucks(rules: Rules, seed: int, opponents: int) -> Iterator[tuple[Luck, ...]]:
-    """Two for each opponent, since the run does not store whether that took a random seed."""
-    seeds = tuple(pair_seeds(seed, opponents)[:MAX_CASES])
-    fields = ((cast("Player", _Stranger(took)),) * len(seeds) for took in (False, True))
-    fixtures = (fixture_of(field, rules, seeds, 1) for field in fields)
-    return zip(*([each.luck for each in fixture.pairings] for fixture in fixtures), strict=True)
-
-
-def _reading(outcomes: bytes, decisions: list[Decision], lucks: tuple[Luck, ...]) -> Reading:
-    """Empty unless the replay gave the very moves that are stored, once the noise is applied."""
-    for luck in lucks:
-        flips = luck.flips[: len(outcomes)].ljust(len(outcomes), b"\0")
-        meant = [(outcome ^ flip) >> 1 for outcome, flip in zip(outcomes, flips, strict=True)]
-        if meant == [each.move for each in decisions]:
-            return Reading(tuple(each.line or 0 for each in decisions), flips)
-    return Reading()
+def _first_matches(
+    stored: dict[str, str], seed: int, setup: Setup
+) -> Iterator[tuple[list[str], Matches]]:
+    """The stored cases, a few at a time, with the matches that the evaluator played for them."""
+    if setup.search.hall_of_fame:
+        # The rivals of that trial are gone, so their stored moves stand in for them.
+        rivals = [
+            scripted([it in "SP" for it in unmarked(trace)], case) for case, trace in stored.items()
+        ]
+        sets = {"rivals": Matches.of(Opponents.equal(rivals), setup.game.rules, seed)}
+    else:
+        sets = objective_of(setup).matches(seed)
+    for number, (name, matches) in enumerate(sets.items()):
+        cases = [f"{each} [{name}]" if number else each for each in matches.opponents.names]
+        known = [at for at, case in enumerate(cases) if case in stored]
+        for start in range(0, len(known), _MATCHES_AT_ONCE):
+            some = known[start : start + _MATCHES_AT_ONCE]
+            yield (
+                [cases[at] for at in some],
+                matches.take([at * matches.repetitions for at in some]),
+            )

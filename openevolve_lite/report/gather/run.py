@@ -14,7 +14,7 @@ from openevolve_lite.search import history
 from openevolve_lite.search.selection.archive import features
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.settings import DatabaseSettings
-from openevolve_lite.search.store import Store, is_running, opened
+from openevolve_lite.search.store import is_running, opened
 
 MAX_BINS = 30
 
@@ -33,7 +33,7 @@ def gather_run(folder: Path, patience: float = 0, refresh: int | None = None) ->
         return RunPage(
             folder=folder.resolve(),
             written=datetime.now().astimezone(),
-            stage="going" if going else _stage_at_rest(store),
+            stage="going" if going else _stage_at_rest(ancestry),
             refresh=refresh,
             steps=state.committed,
             iterations=state.iterations,
@@ -51,18 +51,23 @@ def gather_run(folder: Path, patience: float = 0, refresh: int | None = None) ->
         )
 
 
-def _stage_at_rest(store: Store) -> Stage:
-    question = store.open_question()
+def _stage_at_rest(ancestry: Ancestry) -> Stage:
+    store, question = ancestry.store, ancestry.store.open_question()
     # A run may be closed while a question is open. Only a failed reply to that one reopens it.
     if history.final_summary(store) and not (question and question.error):
         return "finished"
-    return "waiting" if question else "stopped"
+    latest = store.state().iterations
+    told = any(
+        it.mutator == "external" and it.iteration == latest for it in ancestry.steps.values()
+    )
+    return "waiting" if question or told else "stopped"
 
 
 def _islands(ancestry: Ancestry, population: Population) -> dict[int, list[tuple[int, float]]]:
     islands = defaultdict(list)
     for row in ancestry.steps.values():
-        if row.leader_score is not None:
+        # Scores from before the evaluator changed would be on another scale.
+        if row.leader_score is not None and row.id >= population.state.rescored_at:
             islands[row.island].append((row.iteration, row.leader_score))
     # A migrant may have taken the lead since the island's last step.
     for island, score in enumerate(population.island_scores):

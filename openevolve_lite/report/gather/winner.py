@@ -8,11 +8,11 @@ from typing import Any
 from scipy.special import stdtrit
 
 from openevolve_lite.config import Config
-from openevolve_lite.ipd.validation.findings import Standing, UnseenScores
+from openevolve_lite.ipd.opponents import generated
+from openevolve_lite.ipd.validation.findings import Findings, Standing, UnseenScores
 from openevolve_lite.report.gather import cases
 from openevolve_lite.report.gather.ancestry import Ancestry
-from openevolve_lite.report.gather.conduct import gather_conduct
-from openevolve_lite.report.gather.game import findings_on, gather_game, is_game
+from openevolve_lite.report.gather.game import TASK, gather_game, kept_for
 from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, Scoreboard, Winner
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
@@ -29,17 +29,28 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
     table, traced = (final and cases.fresh_cases(final, initial.step, config)) or (
         cases.searched_cases(best, store.program(initial.step, sys.maxsize), config)
     )
-    found, game, conduct = findings_on(code, store.fact("validation")), None, None
-    if is_game(best.latest):
+    validation, explanation = (kept_for(code, store, it) for it in ("validation", "explanation"))
+    found, game, conduct = Findings.model_validate(validation) if validation else None, None, None
+    if store.fact("evaluator").get("task") == TASK:
         if patience:
-            first = (initial.maker.detail, initial.code)
-            conduct = gather_conduct(code, first, traced, suffix, config.game, patience)
-        game = gather_game(config, conduct, found, final.standing if final else {})
+            # Playing loads Numba, which the page of any other task can do without.
+            from openevolve_lite.report.gather.conduct import gather_conduct
+
+            first, known = (initial.maker.detail, initial.code), bool(explanation)
+            conduct = gather_conduct(code, first, traced, suffix, config.setup, patience, known)
+        game = gather_game(config, conduct, found, explanation, final.standing if final else {})
     strangers = _strangers(final) if final else {}
-    if found and found.unseen and UNSEEN not in strangers:
+    if (
+        found
+        and found.unseen
+        and found.unseen.sample == generated.VERSION
+        and UNSEEN not in strangers
+    ):
         strangers[UNSEEN] = _validated_unseen(found.unseen)
-    # In self-play the opponents change, so an old summary's ratings are on another scale.
-    comparable = final if config.search.hall_of_fame else store.summary()
+    # An old summary is on another scale if the evaluator has changed, or self-play's opponents.
+    old = store.summary()
+    is_level = old and old.basis == store.state().basis and not config.search.hall_of_fame
+    comparable = final or (old if is_level else None)
     searched = _search_score(best, final)
     fresh = _fresh(final.winner, "winner", final) if final and final.winner else None
     score = fresh if fresh and fresh.mean is not None else searched

@@ -149,9 +149,20 @@ def _joined(corners: Iterable[tuple[float, float]]) -> str:
     return "M" + "L".join(f"{x:g} {y:g}" for x, y in corners)
 
 
+def first_turns(trace: str) -> str:
+    """As much of a trace's first match as can be read. Empty if it is no match."""
+    found = re.match(f"(?i)([RSTP]'?){{1,{MAX_READ_TURNS}}}(?=[RSTP\n]|$)", trace)
+    return found[0] if found else ""
+
+
+def unmarked(trace: str) -> str:
+    """A letter a turn, without the marks of noise."""
+    return trace.upper().replace("'", "")
+
+
 def defections(trace: str, letters: str) -> str:
     """An SVG path along y = 0 over the turns that have one of these letters."""
-    runs = re.finditer(f"[{letters}]+", trace[:MAX_TURNS])
+    runs = re.finditer(f"[{letters}]+", trace)
     return "".join(f"M{run.start()} 0H{run.end()}" for run in runs)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from openevolve_lite.ipd.explaining.findings import Explanation
 from openevolve_lite.ipd.validation.findings import AgainstItself, Populations, Ranked
 
 
@@ -32,12 +33,12 @@ class Fingerprints:
 
 @dataclass(frozen=True)
 class Reading:
-    """What lay behind each turn of a stored match. Empty if a replay made other moves."""
+    """A stored match, as it was played again."""
 
-    # The line of the program that made its move, or 0.
+    # In the letters of `engine.traces`, with their marks for noise.
+    trace: str
+    # By turn, the line of the program that made its move, or 0. Empty if it made other moves.
     lines: tuple[int, ...] = ()
-    # What noise changed: 2 for its own move, 1 for the other's, and 3 for both.
-    flips: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Conduct:
     against_itself: list[AgainstItself]
     # By case. A program that is slow, or cannot be watched, lacks some or all.
     readings: dict[str, Reading]
+    # None if the run has one stored.
+    explanation: Explanation | None
     # By the part of the page that is missing for it, how the program failed.
     errors: dict[str, str]
 
@@ -72,12 +75,15 @@ class Dilemma:
     measure: str
     case_measure: str
     rules: str
+    # What a reader must know of the field, such as who is left out of it.
+    notice: str | None
     # R, S, T and P.
     payoffs: tuple[float, float, float, float]
     # Then a score is a rating against the run's own champions, and there is no field.
     self_play: bool
     # None if the page was written without playing.
     conduct: Conduct | None
+    explanation: Explanation | None
     against_itself: list[AgainstItself]
     # None unless this very code was validated.
     ranks: Ranks | None

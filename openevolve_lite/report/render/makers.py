@@ -60,6 +60,8 @@ class Ancestor:
     # What its maker said that it was trying.
     idea: str
     score: float
+    # False if the evaluator has changed since it gave that score.
+    counts: bool
     # Over its parent, on the seeds that both played. None if there are none.
     gain: float | None
     shared_seeds: int

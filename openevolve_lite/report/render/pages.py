@@ -28,6 +28,7 @@ def run_page(run: RunPage) -> str:
         run=run,
         winner=winner,
         game=winner and winner.game,
+        explained=winner and winner.game and winner.game.explanation,
         cards=list(trust.cards(run)),
         grid=charts.Grid.of(run.archive, winner.step if winner else 0),
     )
@@ -82,10 +83,10 @@ def _environment() -> Environment:
     )
     for each in (
         *(wording.counted, wording.dollars, wording.figure, wording.first_line),
-        *(wording.percent, wording.signed, wording.whole),
+        *(wording.percent, wording.shortened, wording.signed, wording.whole),
     ):
         environment.filters[each.__name__] = each
-    environment.globals.update(charts=charts, plots=plots, diff=diffs.diff, reason=reasons.reason)
+    environment.globals.update(charts=charts, plots=plots, diff=diffs.diff, reasons=reasons)
     return environment
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from openevolve_lite.ipd.explaining.findings import Condition
 from openevolve_lite.report.render.arena import RatingsRow
 from openevolve_lite.report.render.charts import COLUMNS, Chart, Point, Series
 from openevolve_lite.report.render.comparison import MEASURES, Study
 from openevolve_lite.report.render.run import RunPage, Winner
-from openevolve_lite.report.render.wording import counted, figure, shortened
+from openevolve_lite.report.render.wording import counted, figure, percent, shortened, whole
 
 # A run
 
@@ -41,6 +42,28 @@ def islands(run: RunPage, winner: Winner) -> Chart:
     caption = "Scores in the search. A line can dip when its leader plays new random seeds"
     caption += ", against new champions." if winner.game and winner.game.self_play else "."
     return Chart("Best score by island", "iteration", "score", series, caption)
+
+
+def curves(conditions: Sequence[Condition], title: str) -> Iterator[Chart]:
+    """Over lengths, and over noise. The first condition is the one that both share."""
+    usual = conditions[0]
+    lengths = sorted((it for it in conditions if it.noise == usual.noise), key=lambda it: it.turns)
+    noises = sorted((it for it in conditions if it.turns == usual.turns), key=lambda it: it.noise)
+    for heading, across, some, labels in (
+        ("By length", "turns", lengths, [whole(each.turns) for each in lengths]),
+        ("By noise", "chance that a move is flipped", noises, [percent(it.noise) for it in noises]),
+    ):
+        ours = [
+            Point.within(at, it.score, it.standard_error, f"{it.label}: {figure(it.score)}")
+            for at, it in enumerate(some)
+            if it.score is not None
+        ]
+        best = [
+            Point(at, it.library_best, note=f"{it.library_best_name}: {figure(it.library_best)}")
+            for at, it in enumerate(some)
+        ]
+        series = [Series("The library's best there", "line", best, 1), Series(title, "line", ours)]
+        yield Chart(heading, across, "payoff per turn", series, categories=labels)
 
 
 def _best_known(winner: Winner) -> Iterator[Series]:

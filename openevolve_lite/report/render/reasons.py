@@ -1,6 +1,10 @@
-"""The rule behind a move: the line of code that made it, with what a reader needs beside it."""
+"""Lines of a program with what a reader needs beside them, such as their comments."""
 
+import itertools
 import re
+from collections.abc import Sequence
+
+from openevolve_lite.ipd.explaining.findings import Part
 
 MAX_CHARACTERS = 500
 _COMMENT = re.compile(r"\s*[#;](?!\s*EVOLVE-BLOCK)")
@@ -28,6 +32,16 @@ def reason(lines: list[str], number: int) -> str:
     margin = min(_depth(lines[at]) for at in shown if lines[at].strip())
     text = "\n".join(lines[at][margin:] for at in shown)
     return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}..."
+
+
+def passages(code: str, parts: Sequence[Part]) -> list[tuple[str, list[Part]]]:
+    """The whole code, cut so that each part starts a passage, under its comment."""
+    lines = code.removesuffix("\n").split("\n")
+    starts: dict[int, list[Part]] = {0: []}
+    for part in parts:
+        starts.setdefault(_comments_above(lines, part.line - 1).start, []).append(part)
+    spans = itertools.pairwise([*starts, len(lines)])
+    return [("\n".join(lines[first:end]) + "\n", starts[first]) for first, end in spans]
 
 
 def _depth(line: str) -> int:

@@ -62,8 +62,6 @@ class CaseRow:
 class CaseTable:
     # Worst first.
     rows: list[CaseRow]
-    # The program that played, which the search's own results know only before it was simplified.
-    code: str
     fresh: bool
     seeds: int
     shared_seeds: int

@@ -42,6 +42,7 @@ def cards(run: RunPage) -> Iterator[Card]:
         yield from _field(winner, game, run.command("validate"))
         yield from _populations(game)
         yield from _own_kind(game)
+        yield from _weaknesses(game, run.command("explain"))
     if not run.sandboxed:
         text = "Candidates could read the evaluator and change files. Read the code for tricks."
         yield Card("caution", "The sandbox was off", text)
@@ -164,6 +165,15 @@ def _populations(game: Dilemma) -> Iterator[Card]:
             "A high payoff need not make a strategy spread, nor keep others out."
         )
         yield Card("good" if holds else "caution", title, text)
+
+
+def _weaknesses(game: Dilemma, explain: str) -> Iterator[Card]:
+    found = game.explanation
+    for check in found.checks if found else ():
+        yield Card("good" if check.passed else "caution", check.title, check.text)
+    if not found or not found.conditions:
+        text = "To try it at other lengths, under noise and against a best response:"
+        yield Card("open", "It may be fragile", text, explain)
 
 
 def _own_kind(game: Dilemma) -> Iterator[Card]:

@@ -69,11 +69,13 @@ function element(parent, tag, text = "", className = "") {
 
 // A match as a table. Turns in a row that have the same moves and the same rule share a line.
 function showMatch(match) {
-  const payoffs = match.closest("table").dataset.payoffs.split(" ").map(Number);
-  const [lines, flips] = [match.dataset.lines, match.dataset.flips].map((runs) =>
-    [...runs.matchAll(/(\d+)x(\d+)/g)].flatMap(([, value, times]) => Array(+times).fill(+value)),
-  );
-  const { trace } = match.dataset;
+  const payoffs = match.closest("[data-payoffs]").dataset.payoffs.split(" ").map(Number);
+  const runs = [...match.dataset.lines.matchAll(/(\d+)x(\d+)/g)];
+  const lines = runs.flatMap(([, line, times]) => Array(+times).fill(+line));
+  // A small letter means that noise flipped the winner's move, and a ' after it, the other's.
+  const marked = match.dataset.trace.match(/.'?/g);
+  const trace = marked.map((turn) => turn[0].toUpperCase());
+  const flips = marked.map((turn, at) => 2 * (turn[0] !== trace[at]) + (turn.length > 1));
   const table = element(match, "table", "", "turn-by-turn");
   const headings = element(table.createTHead(), "tr");
   for (const title of ["Turn", "Winner", "Other", "Totals"]) element(headings, "th", title);

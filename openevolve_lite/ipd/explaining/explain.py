@@ -1,0 +1,105 @@
+"""Puts an explanation together. Work is counted in turns, so that it repeats on any machine."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from openevolve_lite.errors import CandidateError
+from openevolve_lite.ipd.engine import play
+from openevolve_lite.ipd.explaining import checks, curves, response, worth
+from openevolve_lite.ipd.explaining.findings import (
+    Check,
+    Explanation,
+    Part,
+    WorstOpponent,
+    mean_and_error,
+)
+from openevolve_lite.ipd.explaining.knockouts import knockouts
+from openevolve_lite.ipd.explaining.samples import Sample
+from openevolve_lite.ipd.objectives import moran
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.players.player import Player, kernel_of
+from openevolve_lite.ipd.players.sources import Entry, as_player
+from openevolve_lite.ipd.settings import Setup
+
+
+class Effort(NamedTuple):
+    """The turns for one score, and for the whole search for a best response."""
+
+    score: int
+    response: int
+
+
+COMPILED, INTERPRETED = Effort(250_000, 4_000_000), Effort(100_000, 600_000)
+
+
+def explain(
+    entry: Entry,
+    setup: Setup,
+    seed: int = 0,
+    *,
+    with_parts: bool = True,
+    seconds: float = math.inf,
+    advance: Callable[[int, int], None] = lambda done, total: None,
+) -> Explanation:
+    """Raises CandidateError if the player fails under the configured rules.
+
+    It stops early, with the findings so far, if it cannot end within so many `seconds`.
+    """
+    began, setup = time.monotonic(), setup.without_rivals
+    player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
+    effort = COMPILED if kernel_of(player, setup.game.rules) else INTERPRETED
+    usual = Sample(objective_of(setup), seed, effort.score, least=2)
+    whole = usual.scores(player)
+    score, error = mean_and_error(whole.by_seed)
+    found = Explanation(
+        name=entry.name,
+        measure=usual.objective.score_name,
+        score=score,
+        standard_error=error,
+        seed=seed,
+        seeds=len(usual),
+    )
+    cuts = knockouts(entry) if with_parts else []
+
+    def steps() -> Iterator[None]:
+        _attack(found, player, usual, effort.response)
+        yield
+        conditions = []
+        for condition in curves.conditions(player, usual):
+            conditions.append(condition)
+            yield
+        found.conditions = conditions
+        found.checks.append(checks.fragility(conditions, setup.game.payoffs))
+        for part in worth.parts(player, cuts, usual, whole, effort.score) if cuts else ():
+            if isinstance(part, Part):
+                found.parts.append(part)
+            else:
+                found.needed.append(part)
+            yield
+
+    total = 1 + len(curves.grid(setup.game)) + len(cuts)
+    for done, _ in enumerate(steps(), 1):
+        advance(done, total)
+        if time.monotonic() - began > seconds and done < total:
+            return found
+    found.complete = True
+    return found
+
+
+def _attack(found: Explanation, player: Player, usual: Sample, turns: int) -> None:
+    """Adds the findings of a fixed length without noise, under which a script means something."""
+    objective = usual.under(curves.usual_length(usual.objective.setup.game), 0).objective
+    [matches] = objective.matches(usual.seed).values()
+    try:
+        met = play(player, matches)
+        ours, theirs = (met.by_opponent(it).mean(-1) for it in (met.payoffs, response.earned(met)))
+        at = min(range(len(ours)), key=lambda at: (ours[at], -theirs[at]))
+        name = matches.opponents.names[at]
+        found.worst_opponent = WorstOpponent(name=name, payoff=theirs[at], leaves=ours[at])
+        own = found.against_itself = moran.own_payoff(player, matches.rules, usual.seed)
+        best = found.best_response = response.best_response(player, met, turns, usual.seed)
+        found.checks.append(checks.exploitability(best, own, matches.rules.payoffs))
+    except CandidateError as error:
+        found.checks.append(Check(passed=False, title="It can be made to fail", text=str(error)))
