@@ -34,7 +34,7 @@ def child_of(
         rounds = _FITTING_ROUNDS
     for mate in mates if layout.takes_inventions else ():
         rules = merged(rules, mate)
-    offered = tuple(dict.fromkeys(rule for each in mates for rule in each.rules))
+    offered = tuple(rule for each in mates for rule in each.rules)
     where = brief.parent.code, suffix, setup
     step = Step(*where, rules, proposed, offered, brief.island, brief.line_price, rounds, seed)
     result = take_in_sandbox(step) if rules.inventions else take(step)

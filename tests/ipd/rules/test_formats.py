@@ -9,6 +9,7 @@ from rule_programs import PROGRAMS, covering_lists, layout
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.formats.sentences import sentence
+from openevolve_lite.ipd.rules.vocabulary import STATISTICS
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
 
 LAST_WORD = Rule((Condition("turn", True, 29),), 1)
@@ -97,7 +98,7 @@ def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
 )
 def test_sentences(conditions, clause):
     rule = Rule(tuple(Condition(*each) for each in conditions), 0)
-    assert sentence(rule) == f"Cooperate if {clause}."
+    assert sentence(rule, STATISTICS) == f"Cooperate if {clause}."
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_a_file_that_does_anything_else_is_not_trusted_to_be_its_rules(old, new)
 
 
 def test_edited_bounds_and_comments_leave_a_file_its_rules():
-    code = layout("class").code(RULES).replace("turn >= 29", "turn >= 7  # sooner")
+    code = layout("class").code(RULES).replace("turn >= 29:", "turn >= 7:  # sooner")
     assert exact_rules(code, ".py") == RuleList((Rule((Condition("turn", True, 7),), 1),))
 
 

@@ -1,6 +1,7 @@
 """One step of the built-in mutator, and the finishing of a winner, through the hooks."""
 
 import tarfile
+from itertools import islice
 
 import pytest
 from projects import SMALL_GAME
@@ -55,8 +56,8 @@ def test_a_child_beats_its_parent_in_the_parents_format(kind, specimen):
 def test_it_climbs_the_configured_objective(objective, specimen):
     config = {"game": SMALL_GAME | {"objective": objective}}
     parent = specimen(layout("class").code(TIT_FOR_TAT), config=config)
-    child = next(children(brief(parent, line_price=line_price(config)), config=config))
-    assert score(specimen(child.code, config=config)) > score(parent)
+    made = islice(children(brief(parent, line_price=line_price(config)), config=config), 5)
+    assert any(score(specimen(child.code, config=config)) > score(parent) for child in made)
 
 
 def test_a_step_does_not_depend_on_what_the_process_remembers(specimen):

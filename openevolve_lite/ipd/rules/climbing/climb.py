@@ -15,7 +15,7 @@ from openevolve_lite.ipd.rules.vocabulary import with_inputs
 # What proposing a draft costs, in turns played.
 _PROPOSAL = 500
 # The chance that a draft is a borrowed rule, while any are left.
-_BORROWING = 0.1
+_BORROWING = 0.25
 
 
 class Climb:
@@ -70,11 +70,12 @@ class Climb:
         """Climb for so much more work. `offered` are other programs' rules, to be tried too."""
         rng, end = self._rng, self.work + work
         self._prune()
-        left = rng.sample(offered, len(offered))
+        left = [at for at, rule in enumerate(offered) if rule not in self.rules.rules] * 2
+        rng.shuffle(left)
         editor = Editor(self.rules, self.screens, self._choice, rng)
         while self.work < end:
             is_borrowed = left and rng.random() < _BORROWING
-            draft = editor.borrow(left.pop()) if is_borrowed else editor.propose()
+            draft = editor.borrow(offered, left.pop()) if is_borrowed else editor.propose()
             self._proposals += 1
             while draft and draft.rules not in self._tried:
                 race = self._try(draft)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from openevolve_lite.ipd.game import DEFECT
 from openevolve_lite.ipd.rules.climbing.drafts import Draft
 from openevolve_lite.ipd.rules.climbing.race import Race
 from openevolve_lite.ipd.rules.climbing.screen import Screen
@@ -39,18 +40,27 @@ class Editor:
 
     def propose(self) -> Draft | None:
         edits: dict[Callable[[], Draft | None], float] = {self._add_rule: 10, self._reopen: 0.01}
+        edits[self._add_probe] = 0.15
         if self.rules.rules:
             edits |= {self._narrow: 4, self._shift_bound: 3, self._swap_condition: 1.5}
             edits |= {self._drop_condition: 0.7, self._drop_rule: 0.3, self._move_rule: 0.4}
-            edits[self._tune] = 0.05 + 0.1 * len(self.rules.inventions)
+            edits[self._tune] = 0.04 + 0.15 * len(self.rules.inventions)
         return self.rng.choices(list(edits), list(edits.values()))[0]()
 
-    def borrow(self, rule: Rule) -> Draft | None:
-        """Another program's rule, in some place among ours."""
-        highest = self.choice.highest_bounds
+    def borrow(self, offered: Sequence[Rule], number: int) -> Draft | None:
+        """One of other programs' rules: in place of one like it, or before one that follows it."""
+        rule, ours, highest = offered[number], self.rules.rules, self.choice.highest_bounds
         fits = all(each.bound <= highest.get(each.statistic, -math.inf) for each in rule.conditions)
-        at = self.rng.randint(0, len(self.rules.rules))
-        return self._with("borrow", -1, at, rule) if fits and rule not in self.rules.rules else None
+        if not fits or rule in ours or len(ours) == MAX_RULES:
+            return None
+        for at, own in enumerate(ours):
+            shared = len(set(own.conditions) & set(rule.conditions))
+            is_alike = own.move == rule.move and 2 * shared >= len(rule.conditions)
+            if is_alike and self.rng.random() < 0.6:
+                return self._with("borrow", at, at, rule)
+        following = (ours.index(each) for each in offered[number:] if each in ours)
+        anywhere = self.rng.randint(0, len(ours))
+        return self._with("borrow", -1, self.rng.choice((next(following, 0), anywhere)), rule)
 
     def mend(self, race: Race) -> Draft | None:
         """Narrow a failed draft's new rule by the bound that best parts its wins and losses."""
@@ -85,15 +95,29 @@ class Editor:
             return None
         # Evenly on a log scale, since early turns shape a match. Some are counted from its end.
         turn = min(int(turns ** rng.random()), turns - 1)
-        turn = turns - turn if rng.random() < 0.07 else turn
+        is_late = "turns_left" in self.choice.highest_bounds and rng.random() < 0.05
+        turn = turns - turn if is_late else turn
         situation, place = screen.situation(match, turn), screen.starts[match] + turn
         conditions = [
             self._condition(situation, True) for _ in range(rng.choice((1, 2, 2, 2, 3, 3)))
         ]
+        if is_late:
+            conditions[0] = self._between("turns_left", turns - turn, turns - turn + 1, 0)
         rule = self._rule([*filter(None, conditions)], 1 - int(screen.moves[place]))
         latest = min(int(screen.deciders[place]), len(self.rules.rules))
         position = rng.choice((latest, rng.randint(0, latest)))
         return self._with("add rule", -1, position, rule, (at, match))
+
+    def _add_probe(self) -> Draft | None:
+        """Defect at a time counted from either end of a match: mostly, only to break a peace."""
+        rng, highest = self.rng, self.choice.highest_bounds
+        clock = rng.choice(("turn", "turns_left", "turns_left"))
+        if not {clock, "conflict_age"} <= highest.keys() or len(self.rules.rules) == MAX_RULES:
+            return None
+        conditions = [Condition(clock, clock == "turn", int(highest[clock] ** rng.random()))]
+        if clock == "turn" or rng.random() < 0.6:
+            conditions.append(Condition("conflict_age", False, 0))
+        return self._with("add probe", -1, 0, self._rule(conditions, DEFECT))
 
     def _narrow(self) -> Draft | None:
         """Add a condition that keeps a rule out of one match in which it decides."""

@@ -22,6 +22,19 @@ Rows = Annotated[NDArray[np.float32], 2]
 NO_RULE, OPENING = 254, 255
 
 
+@inlined
+def _clear_of_bounds(value: float) -> float:
+    """A value that stays on its own side of every bound when it is stored in half the bits.
+
+    Bounds are whole hundredths, and a sum such as 0.1 + 0.2 misses one by very little.
+    """
+    if value != np.floor(value):
+        gap = value - np.rint(value * 100) / 100
+        if 0 < abs(gap) < 1e-5:
+            return value + (1e-5 if gap > 0 else -1e-5)
+    return value
+
+
 @compiled
 def observe(
     blueprint: int,
@@ -41,7 +54,7 @@ def observe(
         for turn in range(length):
             ask(seat)
             for slot in range(slots):
-                block[np.uint64(slot * length + turn)] = memory[slot]
+                block[np.uint64(slot * length + turn)] = _clear_of_bounds(memory[slot])
             tell(seat, int(outcomes[history, turn]))
 
 
