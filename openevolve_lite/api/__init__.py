@@ -3,18 +3,18 @@
 from openevolve_lite.api.arena import match, tournament
 from openevolve_lite.api.comparing import compare
 from openevolve_lite.api.evolving import read_run, resume, run_evolution
-from openevolve_lite.api.explaining import ExplanationResult, explain
 from openevolve_lite.api.results import (
     BookResult,
     ComparisonResult,
     Evaluation,
     EvolutionResult,
+    ExplanationResult,
     MatchResult,
     ProgressUpdate,
     TournamentResult,
     ValidationResult,
 )
-from openevolve_lite.api.scoring import book, evaluate, validate
+from openevolve_lite.api.scoring import book, evaluate, explain, validate
 
 __all__ = [
     "BookResult",

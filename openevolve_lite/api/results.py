@@ -5,12 +5,14 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.results import Tally
 from openevolve_lite.ipd.arena.standings import Place
+from openevolve_lite.ipd.explaining.findings import Condition, Explanation, Part
 from openevolve_lite.ipd.players.from_code import entry_of_code
-from openevolve_lite.ipd.validation.findings import Findings
+from openevolve_lite.ipd.validation.findings import Check, Findings
 from openevolve_lite.report.render.comparison import CurvePoint, GroupRow, RunRow
 from openevolve_lite.search import store
 
@@ -128,6 +130,8 @@ class ValidationResult:
     resister_rank: int | None
     # Its payoff per turn against a copy of itself, by the level of noise.
     against_itself: dict[float, float]
+    # Whether it is easily exploited, and whether it is fragile.
+    checks: list[Check]
     standings: list[StandingRow] = field(repr=False)
     # All that `validate --json` prints.
     details: dict[str, Any] = field(repr=False)
@@ -143,6 +147,7 @@ class ValidationResult:
             invader_rank=populations.invader.rank if populations else None,
             resister_rank=populations.resister.rank if populations else None,
             against_itself={each.noise: each.score for each in found.against_itself},
+            checks=found.checks,
             standings=[
                 StandingRow(rank, each.name, each.score)
                 for rank, each in enumerate(found.standings, 1)
@@ -153,6 +158,22 @@ class ValidationResult:
     def to_frame(self) -> Any:
         """The standings, as a pandas DataFrame."""
         return _frame(self.standings)
+
+
+class ExplanationResult(Explanation):
+    """All that `explain --json` prints."""
+
+    def to_frame(self, table: Literal["parts", "conditions", "best_response"] = "parts") -> Any:
+        """A pandas DataFrame, with a row for each part, each condition or each turn."""
+        if table == "best_response":
+            best = self.best_response
+            turns = enumerate(zip(best.moves, best.replies, strict=True) if best else (), 1)
+            rows = [{"turn": at, "move": move, "reply": reply} for at, (move, reply) in turns]
+            return _frame(rows).reindex(columns=["turn", "move", "reply"])
+        if table not in ("parts", "conditions"):
+            raise UsageError(f"There is no table {table}. Give parts, conditions or best_response.")
+        columns = Part.model_fields if table == "parts" else Condition.model_fields
+        return _frame(self.model_dump()[table]).reindex(columns=list(columns))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`evaluate`, `validate` and `book`."""
+"""`evaluate`, `validate`, `explain` and `book`."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,7 @@ from openevolve_lite.api.results import (
     BookResult,
     Evaluation,
     EvolutionResult,
+    ExplanationResult,
     ValidationResult,
     log,
 )
@@ -103,6 +104,15 @@ def validate(
         notify=log.warning,
     )
     return ValidationResult.of(found)
+
+
+@checked
+def explain(
+    program: PlayerLike, config: ConfigLike = None, *, seed: int = 0, progress: OnUpdate = None
+) -> ExplanationResult:
+    """Explain a player or a run's winner, as the `explain` command does."""
+    subject, advance = _subject(program, config), inputs.advance_of(progress)
+    return ExplanationResult(**dict(scoring.explain(subject, seed, advance, log.warning)))
 
 
 @checked

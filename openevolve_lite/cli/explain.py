@@ -8,7 +8,7 @@ from typer import Argument, Option
 from openevolve_lite.cli import options, terminal
 
 if TYPE_CHECKING:
-    from openevolve_lite.ipd.explaining.findings import Explanation
+    from openevolve_lite.ipd.explaining.findings import Explanation, Part
 
 
 def explain(
@@ -18,12 +18,11 @@ def explain(
     as_json: options.Json = False,
 ) -> None:
     """Show what each rule of a strategy earns, where it falls behind, and how to exploit it."""
-    from openevolve_lite.commands.explain import explain_subject
-    from openevolve_lite.commands.scoring import subject_of
+    from openevolve_lite.commands import scoring
 
     with terminal.progress("Explaining") as advance:
-        given = subject_of(subject, config, terminal.note)
-        found = explain_subject(given, seed, advance, terminal.note)
+        given = scoring.subject_of(subject, config, terminal.note)
+        found = scoring.explain(given, seed, advance, terminal.note)
     if as_json:
         terminal.say_json(found.model_dump())
         return
@@ -44,7 +43,7 @@ def _show_parts(found: "Explanation") -> None:
     rows = [
         [
             str(each.line),
-            textwrap.shorten(each.text, 70, placeholder=" ..."),
+            textwrap.shorten(_caption(each), 70, placeholder=" ..."),
             f"{_figure(each.worth, '+')} ± {_figure(each.standard_error)}",
             _figure(each.worth_long, "+"),
             _figure(each.worth_noisy, "+"),
@@ -56,6 +55,10 @@ def _show_parts(found: "Explanation") -> None:
     terminal.say_table(headings, rows)
     if found.needed:
         terminal.say(f"It fails without line {', '.join(map(str, found.needed))}.")
+
+
+def _caption(part: "Part") -> str:
+    return f"(all rules with) {part.text}" if part.kind == "statistic" else part.text
 
 
 def _show_conditions(found: "Explanation") -> None:

@@ -76,7 +76,7 @@ def validate(
     prob_end: ProbEnd = None,
     payoffs: Points = None,
     robustness: Annotated[
-        bool, Option(help="Also rank it under noise and with an unknown match length.")
+        bool, Option(help="Also try noise, other match lengths and a best response.")
     ] = True,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
@@ -141,6 +141,8 @@ def _show_findings(found: "Findings") -> None:
     _show_own_kind(found)
     for check, error in found.failures.items():
         terminal.say(f"\nWith {check}, it fails: {error}")
+    for each in found.checks:
+        terminal.say(f"\n{each.title}. {each.text}")
 
 
 def _show_unseen(name: str, unseen: "UnseenScores") -> None:

@@ -1,4 +1,4 @@
-"""What `evaluate` and `validate` do, and what a RUN|PROGRAM argument stands for."""
+"""What `evaluate`, `validate` and `explain` do, and what a RUN|PROGRAM argument stands for."""
 
 import itertools
 import os
@@ -7,13 +7,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from openevolve_lite import sandbox
 from openevolve_lite.commands import runs
 from openevolve_lite.config import Config, load_config
-from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
 from openevolve_lite.ipd.engine import Played
+from openevolve_lite.ipd.explaining import explain as explaining
+from openevolve_lite.ipd.explaining.findings import Explanation
 from openevolve_lite.ipd.game import MIRRORED, Donation, Payoffs
 from openevolve_lite.ipd.objectives import fitness, scoring
 from openevolve_lite.ipd.objectives.fitness import Counts
@@ -135,10 +139,7 @@ def validate(
     progress: Callable[[int, int], None] = _ignore,
     notify: Notify = _ignore,
 ) -> Findings:
-    """Rank a strategy among the field. Raises CandidateError if it fails there.
-
-    A run keeps the findings and shows them in its report, if they are from its own game.
-    """
+    """Rank a strategy among the field. Raises CandidateError if it fails there."""
     config = with_rules(subject.config, payoffs, prob_end, noise=noise, turns=turns)
     _tell_of_the_field(config, notify)
     setup, initial = config.setup, _initial_programs(subject)
@@ -147,14 +148,24 @@ def validate(
         found = checks.validate(
             subject.entry, setup, seed, repetitions, robustness, initial, map_rows
         )
+    try:
+        if robustness:
+            brief = explaining.explain(subject.entry, setup, seed, brief=True, with_parts=False)
+            found.checks = brief.checks
+    except CandidateError as error:
+        found.failures["other seeds"] = str(error)
     progress(rows, rows)
-    if subject.run and config.game != runs.stored_config(subject.run).game:
-        notify("The game is not the run's own, so the run and its report stay as they are.")
-    elif subject.run:
-        try:
-            _keep(found, subject.entry, subject.run)
-        except (UsageError, WorkError) as error:
-            notify(f"The run's report does not show this validation. {error}")
+    _keep("validation", found, subject, config, notify)
+    return found
+
+
+def explain(
+    subject: Subject, seed: int, progress: Callable[[int, int], None], notify: Notify
+) -> Explanation:
+    """Raises CandidateError if the strategy fails against the field."""
+    _tell_of_the_field(subject.config, notify)
+    found = explaining.explain(subject.entry, subject.config.setup, seed, advance=progress)
+    _keep("explanation", found, subject, subject.config, notify)
     return found
 
 
@@ -230,27 +241,32 @@ def _winner(run: Path) -> Entry:
 
 def _initial_programs(subject: Subject) -> list[Entry]:
     """A run's own, as it stored them, or else the config's."""
-    if not subject.run:
-        return _players_among(list(map(Path, subject.config.initial_programs)))
-    with store.opened(subject.run) as database:
-        programs = database.fact("seeds")
-    kind = subject.entry.kind
-    return [Entry(each["name"], kind, each["code"].encode()) for each in programs]
-
-
-def _players_among(paths: list[Path]) -> list[Entry]:
-    """They are only for comparison, so one that is missing or no player is left out."""
+    if subject.run:
+        with store.opened(subject.run) as database:
+            programs = database.fact("seeds")
+        return [Entry(it["name"], subject.entry.kind, it["code"].encode()) for it in programs]
     entries = []
-    for path in paths:
+    for path in subject.config.initial_programs:
+        # They are only for comparison, so one that is missing or no player is left out.
         with suppress(UsageError):
-            entries.append(read_file(path))
+            entries.append(read_file(Path(path)))
     return entries
 
 
-def _keep(found: Findings, winner: Entry, run: Path) -> None:
+def _keep(fact: str, found: BaseModel, subject: Subject, config: Config, notify: Notify) -> None:
+    """A run keeps findings and shows them in its report, if they are from its own game."""
+    if not subject.run:
+        return
+    if config.game != runs.stored_config(subject.run).game:
+        notify("The game is not the run's own, so the run and its report stay as they are.")
+        return
     # Imported here because the templates are slow to load, and only a run has a report.
     from openevolve_lite.report.gather import write_run_report
 
-    with store.opened(run, write=True) as database:
-        database.set_facts(validation=found.model_dump() | {"code": winner.content.decode()})
-    write_run_report(run)
+    kept = found.model_dump() | {"code": subject.entry.content.decode()}
+    try:
+        with store.opened(subject.run, write=True) as database:
+            database.set_facts(**{fact: kept})
+        write_run_report(subject.run)
+    except (UsageError, WorkError) as error:
+        notify(f"The run's report does not show this {fact}. {error}")

@@ -5,6 +5,8 @@ import yaml
 from arena_support import EXAMPLES, run, write
 from reference import ARTIFACTS, SEEDS, evaluate, player_file
 
+from openevolve_lite.ipd.explaining import curves, explain
+
 GAME = {
     "opponents": ["Tit For Tat", "Defector", "Cooperator", "Random"],
     "turns": 20,
@@ -101,7 +103,9 @@ def test_bad_usage_is_exit_2_and_names_the_cause(command, arguments, cause, caps
 
 
 @pytest.mark.slow
-def test_validate_ranks_a_file_and_a_runs_winner(capsys):
+def test_validate_ranks_a_file_and_a_runs_winner(capsys, monkeypatch):
+    monkeypatch.setattr(curves, "LENGTHS", (20, 50))
+    monkeypatch.setattr(explain, "INTERPRETED", (400, 4000))
     quick = ["--workers", 1, "--repetitions", 2]
     found = strict(run(capsys, "validate", SEEDS / "seed3.py", "--json", *quick).out)
     assert found["standings"][found["rank"] - 1] == {"name": "seed3", "score": found["score"]}
@@ -113,6 +117,7 @@ def test_validate_ranks_a_file_and_a_runs_winner(capsys):
     shown = run(capsys, "validate", "run", *quick).out
     assert f"best_program ranks {found['rank']} of 5 with {found['score']:.4f}" in shown
     assert "unknown length" in shown
+    assert len(found["checks"]) == 2 and all(each["title"] in shown for each in found["checks"])
     for words in ("the library's best", "initial program seed3", "copy of itself", "resister"):
         assert words in shown
     assert f"{found['unseen']['score']:.4f}" in shown

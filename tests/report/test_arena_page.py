@@ -34,7 +34,7 @@ def test_an_edited_player_is_rated_version_by_version(tmp_path):
         cli("match", mine, rival, "--games", 2, "--rounds", 5, "--record", "--db", database)
     [(name, (first, second))] = gather_arena(database).versions.items()
     assert (name, first.name, second.name) == ("mine", "mine@1", "mine@2")
-    assert first.margin is None and second.elo > 1500
+    assert first.interval is None and second.elo > 1500
     assert cli("report", database).out == f"{tmp_path / 'matches.html'}\n"
 
 

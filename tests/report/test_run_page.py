@@ -16,6 +16,7 @@ from openevolve_lite.report.render import run_page, shelf
 from openevolve_lite.report.render.makers import Maker, Spending
 from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
+from openevolve_lite.search.summary import FreshScore
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
 SMALL = {"game": {"opponents": ["Defector", "Cooperator"], "turns": 4}}
@@ -174,6 +175,26 @@ def test_unseen_scores_stand_beside_the_initial_programs_and_the_library_s(tmp_p
     assert verdicts(found)["It is behind the library's best against unseen opponents"] == "caution"
 
 
+def test_a_lead_on_the_same_opponents_is_paired(tmp_path):
+    def exam(name, scores):
+        return FreshScore.of(name, scores).model_dump()
+
+    unseen = {"winner": exam("winner", [1.1, 3.11, 5.1]), "baselines": [exam("Best", [1, 3, 5])]}
+    found = two_steps(tmp_path, summary=summary(exams={"unseen": unseen}))
+    assert verdicts(found)["It beats the library's best against unseen opponents"] == "good"
+
+
+def test_validate_s_verdicts_are_cards(tmp_path):
+    checks = [{"passed": False, "title": it, "text": ""} for it in ("Exploited", "Fragile")]
+    found = verdicts(two_steps(tmp_path, result=GAME, validation=validation() | {"checks": checks}))
+    assert found["Fragile"] == found["Exploited"] == "caution" and "It may be fragile" not in found
+
+
+def test_opponents_that_another_dilemma_leaves_out_are_named(tmp_path):
+    text = words(two_steps(tmp_path, {"game": {"payoffs": "stag-hunt"}}, GAME))
+    assert re.search("left out: .*ZD-", text)
+
+
 def test_a_lead_is_over_the_best_that_is_known_there(tmp_path):
     held_out = summary(baselines=[estimate("Champion", 2.9)], seeds=[estimate("seed1", 3.62)])
     found = two_steps(tmp_path, result=GAME, summary=summary(exams={"held_out": held_out}))
@@ -205,7 +226,7 @@ def test_the_front_marks_the_winner_and_gives_it_the_headline_s_score(tmp_path):
         run.step("builtin", code="a = 1\nb = 2\nc = 3\n", parent=1, scores={1: 3.5}, lines=3)
         run.finish(best)
     found = gather_run(tmp_path)
-    assert [(each.score, each.is_winner) for each in found.winner.front] == (
+    assert [(each.score, each.code == found.winner.code) for each in found.winner.front] == (
         [(1.5, False), (2.5, True), (3.5, False)]
     )
     assert found.winner.score.mean == found.winner.lineage.ancestors[-1].score == 2.5

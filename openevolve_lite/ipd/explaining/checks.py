@@ -5,8 +5,9 @@ Each limit is a share of the spread of the payoffs, which is 5 points in the usu
 
 from collections.abc import Sequence
 
-from openevolve_lite.ipd.explaining.findings import BestResponse, Check, Condition
+from openevolve_lite.ipd.explaining.findings import BestResponse, Condition
 from openevolve_lite.ipd.game import Payoffs
+from openevolve_lite.ipd.validation.findings import Check
 
 FRAGILE_SHARE, EXPLOITED_SHARE = 0.02, 0.1
 

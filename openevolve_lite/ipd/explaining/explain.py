@@ -3,18 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.engine import play
 from openevolve_lite.ipd.explaining import checks, curves, response, worth
-from openevolve_lite.ipd.explaining.findings import (
-    Check,
-    Explanation,
-    Part,
-    WorstOpponent,
-    mean_and_error,
-)
+from openevolve_lite.ipd.explaining.findings import Explanation, Part, WorstOpponent, mean_and_error
 from openevolve_lite.ipd.explaining.knockouts import knockouts
 from openevolve_lite.ipd.explaining.samples import Sample
 from openevolve_lite.ipd.objectives import moran
@@ -22,16 +15,10 @@ from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.player import Player, kernel_of
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.ipd.validation.findings import Check
 
-
-class Effort(NamedTuple):
-    """The turns for one score, and for the whole search for a best response."""
-
-    score: int
-    response: int
-
-
-COMPILED, INTERPRETED = Effort(250_000, 4_000_000), Effort(100_000, 600_000)
+# The turns for one score, and for the whole search for a best response.
+COMPILED, INTERPRETED = (250_000, 4_000_000), (100_000, 600_000)
 
 
 def explain(
@@ -39,18 +26,21 @@ def explain(
     setup: Setup,
     seed: int = 0,
     *,
+    brief: bool = False,
     with_parts: bool = True,
     seconds: float = math.inf,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> Explanation:
     """Raises CandidateError if the player fails under the configured rules.
 
-    It stops early, with the findings so far, if it cannot end within so many `seconds`.
+    A `brief` one plays half the turns, and tries no part in long or noisy matches. Any stops
+    early, with the findings so far, once it has taken so many `seconds`.
     """
     began, setup = time.monotonic(), setup.without_rivals
     player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     effort = COMPILED if kernel_of(player, setup.game.rules) else INTERPRETED
-    usual = Sample(objective_of(setup), seed, effort.score, least=2)
+    a_score, a_search = (turns // 2 for turns in effort) if brief else effort
+    usual = Sample(objective_of(setup), seed, a_score, least=2)
     whole = usual.scores(player)
     score, error = mean_and_error(whole.by_seed)
     found = Explanation(
@@ -64,7 +54,7 @@ def explain(
     cuts = knockouts(entry) if with_parts else []
 
     def steps() -> Iterator[None]:
-        _attack(found, player, usual, effort.response)
+        _attack(found, player, usual, a_search)
         yield
         conditions = []
         for condition in curves.conditions(player, usual):
@@ -72,7 +62,9 @@ def explain(
             yield
         found.conditions = conditions
         found.checks.append(checks.fragility(conditions, setup.game.payoffs))
-        for part in worth.parts(player, cuts, usual, whole, effort.score) if cuts else ():
+        for part in (
+            worth.parts(player, cuts, usual, whole, 0 if brief else a_score) if cuts else ()
+        ):
             if isinstance(part, Part):
                 found.parts.append(part)
             else:

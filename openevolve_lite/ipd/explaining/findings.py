@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+from openevolve_lite.ipd.validation.findings import Check
 
 PartKind = Literal["rule", "statistic", "statement"]
 
@@ -86,14 +88,6 @@ class WorstOpponent(BaseModel):
     leaves: float
 
 
-class Check(BaseModel):
-    """A verdict in words."""
-
-    passed: bool
-    title: str
-    text: str
-
-
 class Explanation(BaseModel):
     version: int = 1
     name: str
@@ -105,12 +99,12 @@ class Explanation(BaseModel):
     seed: int
     seeds: int
     # In the order of the code. `needed` has the lines without which the program fails.
-    parts: list[Part] = []
+    parts: list[Part] = Field([], repr=False)
     needed: list[int] = []
     # The configured length and noise come first.
-    conditions: list[Condition] = []
+    conditions: list[Condition] = Field([], repr=False)
     # Null if the player failed during the search; a check then says how.
-    best_response: BestResponse | None = None
+    best_response: BestResponse | None = Field(None, repr=False)
     # Its payoff per turn against a copy, under the best response's rules.
     against_itself: float | None = None
     worst_opponent: WorstOpponent | None = None

@@ -57,6 +57,14 @@ class Populations(BaseModel):
     resister: Ranked
 
 
+class Check(BaseModel):
+    """A verdict in words."""
+
+    passed: bool
+    title: str
+    text: str
+
+
 class Findings(BaseModel):
     # In the round robin under the configured rules.
     rank: int
@@ -74,3 +82,10 @@ class Findings(BaseModel):
     against_itself: list[AgainstItself] = []
     # Null if a payoff is negative, and there is no `game.selection_intensity`.
     populations: Populations | None = None
+    # Whether it is easily exploited, and whether it is fragile.
+    checks: list[Check] = []
+
+    @property
+    def configured(self) -> Ranked:
+        rival = self.standings[1 if self.rank == 1 else 0]
+        return Ranked(name="as configured", rank=self.rank, score=self.score, rival=rival)

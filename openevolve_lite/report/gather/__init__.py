@@ -34,8 +34,9 @@ def write_arena_report(results: Path, output: Path | None = None) -> Path:
     """From a match database or a matches.json; by default beside it, as a .html file."""
     # The ratings need scipy.sparse, which a run's page should not wait for.
     from openevolve_lite.report.gather.arena import gather_arena
+    from openevolve_lite.report.render.arena import arena_page
 
-    page = render.arena_page(gather_arena(results))
+    page = arena_page(gather_arena(results))
     return write_page(output or results.with_suffix(".html"), page)
 
 

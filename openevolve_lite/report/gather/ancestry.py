@@ -5,31 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from statistics import fmean
 
-from openevolve_lite.report.render.makers import (
-    Account,
-    Ancestor,
-    Exchange,
-    Lineage,
-    Maker,
-    Spending,
-)
+from openevolve_lite.report.render.makers import Account, Ancestor, Lineage, Maker, Spending, author
 from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.steps import INITIAL, RESCORE
-from openevolve_lite.search.store import CallRow, Charge, Store
+from openevolve_lite.search.store import Charge, Store
 
 MAX_ANCESTORS = 1000
 # Every built-in step is offered mates, but only these operators take anything from them.
 _TAKING = {"borrow", "cross"}
-
-
-def author(call: Charge) -> Maker:
-    """A reply given to `tell` was served by no endpoint."""
-    return Maker("llm" if call.served_by else "external", call.model)
-
-
-def exchange(call: CallRow) -> Exchange:
-    reply = call.text or call.refusal or ""
-    return Exchange(author(call), call.attempt > 0, call.served_by, call.system, call.prompt, reply)
 
 
 class Ancestry:
@@ -47,9 +30,6 @@ class Ancestry:
         row = self.steps[step]
         stored, calls = Maker(row.mutator, row.detail), self.calls.get(row.variant_of or step)
         return author(calls[0]) if calls and stored.replies else stored
-
-    def exchanges(self, step: int) -> tuple[Exchange, ...]:
-        return tuple(map(exchange, self.store.calls(step))) if self.maker(step).replies else ()
 
     def score(self, step: int) -> float:
         """A program's one score on the page. The leader's is the one by which it leads."""
@@ -103,7 +83,7 @@ class Ancestry:
             mates={mate: self.maker(mate) for mate in mates},
             parent_code=self.store.code(row.parent) if row.parent else None,
             code=self.store.code(step),
-            exchanges=self.exchanges(step),
+            calls=self.store.calls(step) if maker.replies else (),
         )
 
     def accounts(self, line: Collection[int]) -> list[Account]:

@@ -6,18 +6,12 @@ from openevolve_lite.ipd.arena import leaderboard
 from openevolve_lite.ipd.arena.database import Lineup, MatchDatabase, read_database, read_records
 from openevolve_lite.ipd.arena.pair_points import pair_points
 from openevolve_lite.ipd.arena.standings import Place, judge, standings
-from openevolve_lite.report.render.arena import Arena, Meeting, RatingsRow, StoredTournament
+from openevolve_lite.report.render.arena import Arena, StoredTournament
 
 
 def gather_arena(path: Path) -> Arena:
     records = read_records(path)
-    players = {
-        row.name: RatingsRow(
-            *(row.name, row.elo, row.interval, row.group),
-            *(row.win_rate, row.margin, row.games, row.pareto),
-        )
-        for row in leaderboard.leaderboard(records.tallies, records.names)
-    }
+    players = {it.name: it for it in leaderboard.leaderboard(records.tallies, records.names)}
     # In autoevolve's file, each name is a version of the one strategy under work.
     is_json = path.suffix.lower() == ".json"
     versions = {"In the file's order": records.names} if is_json else records.versions
@@ -31,13 +25,7 @@ def gather_arena(path: Path) -> Arena:
             for name, labels in versions.items()
             if len(labels) > 1
         },
-        meetings={
-            name: {
-                other: Meeting(form.wins, form.draws, form.losses, form.margin)
-                for other, form in met.items()
-            }
-            for name, met in leaderboard.head_to_head(records.tallies).items()
-        },
+        meetings=leaderboard.head_to_head(records.tallies),
         games=sum(tally.games for tally in records.tallies),
         rule_sets=records.rule_sets,
         retired=len(retired & players.keys()),

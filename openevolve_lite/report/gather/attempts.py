@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from openevolve_lite.report.gather.ancestry import Ancestry, author, exchange
-from openevolve_lite.report.render.makers import Attempt, Failures
+from openevolve_lite.report.gather.ancestry import Ancestry
+from openevolve_lite.report.render.makers import Attempt, Failures, author
 from openevolve_lite.report.render.wording import signed
 from openevolve_lite.search.store import CallRow, Store
 
@@ -35,7 +35,7 @@ def _failures(ancestry: Ancestry, step: int) -> Iterator[Attempt]:
             step=step,
             maker=author(calls[-1]) if calls else maker,
             outcome=f"{row.error_kind}: {row.error}",
-            exchanges=tuple(map(exchange, calls[-1:])),
+            calls=calls[-1:],
             parent_code=store.code(row.parent) if row.parent else None,
             code=store.code(step) or None,
         )
@@ -56,7 +56,7 @@ def _still_open(store: Store) -> list[Attempt]:
 
 
 def _failed_reply(step: int, calls: Sequence[CallRow], error: str, sequel: str) -> Attempt:
-    return Attempt(step, author(calls[0]), error, sequel, tuple(map(exchange, calls)))
+    return Attempt(step, author(calls[0]), error, sequel, calls)
 
 
 def gather_other_replies(ancestry: Ancestry, line: Collection[int]) -> list[Attempt]:
@@ -71,7 +71,7 @@ def gather_other_replies(ancestry: Ancestry, line: Collection[int]) -> list[Atte
     def attempt(first: int) -> Attempt:
         call = ancestry.store.calls(first)[-1]
         lines = (f"{signed(ancestry.gain(it))} {ancestry.steps[it].idea}" for it in made[first])
-        reply = replace(exchange(call), system="", prompt="")
-        return Attempt(first, author(call), "\n".join(lines), exchanges=(reply,))
+        reply = replace(call, system="", prompt="")
+        return Attempt(first, author(call), "\n".join(lines), calls=[reply])
 
     return [attempt(first) for first in sorted(others, reverse=True)[:MAX_LISTED]]

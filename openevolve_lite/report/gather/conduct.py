@@ -26,7 +26,8 @@ from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading, T
 # For one set of matches.
 SECONDS_TO_PLAY = 10
 # An explanation plays far more than the other parts, so it gets this many times their patience.
-EXPLAINING_SHARE = 3
+# With fewer seconds than `IN_FULL`, it is a brief one.
+EXPLAINING_SHARE, IN_FULL = 3, 30
 OWN_MATCHES = 20
 # The turns are axelrod's default. The coarse grid is for a program that is too slow for the fine.
 PRINT_TURNS, PRINT_REPETITIONS, FINE_POINTS, COARSE_POINTS = 50, 2, 21, 11
@@ -87,7 +88,8 @@ def gather_conduct(
         readings = _readings(player(code), traced, setup, patience)
     with attempt("The explanation"):
         if not explained:
-            explanation = explain(entry(code), setup, seconds=EXPLAINING_SHARE * patience)
+            seconds = EXPLAINING_SHARE * patience
+            explanation = explain(entry(code), setup, brief=seconds < IN_FULL, seconds=seconds)
     found = traits, prints, against_itself, readings, explanation
     return Conduct(plan.games, plan.rounds, *found, errors)
 

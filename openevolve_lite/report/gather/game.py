@@ -11,8 +11,8 @@ from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.settings import GameSettings
-from openevolve_lite.ipd.validation.findings import Findings, Populations, Ranked
-from openevolve_lite.report.render.game import Conduct, Dilemma, Ranks
+from openevolve_lite.ipd.validation.findings import Findings, Populations
+from openevolve_lite.report.render.game import Conduct, Dilemma
 from openevolve_lite.report.render.wording import counted, percent
 from openevolve_lite.search.store import Store
 
@@ -47,7 +47,7 @@ def gather_game(
         conduct=conduct,
         explanation=Explanation.model_validate(explained) if explained else played,
         against_itself=against_itself or [],
-        ranks=_ranks(found) if found else None,
+        validation=found,
         populations=Populations.model_validate(populations) if populations else None,
         players=len(found.standings) if found else standing.get("players", 0),
         held_out=standing.get("held_out", []),
@@ -72,9 +72,3 @@ def _rules(game: GameSettings) -> str:
     return (
         rules if game.payoffs == Payoffs() else f"{rules}, a {game.payoffs.game_name} with {listed}"
     )
-
-
-def _ranks(found: Findings) -> Ranks:
-    rival = found.standings[1 if found.rank == 1 else 0]
-    configured = Ranked(name="as configured", rank=found.rank, score=found.score, rival=rival)
-    return Ranks(found.repetitions, configured, found.conditions, found.failures)

@@ -5,15 +5,13 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from scipy.special import stdtrit
-
 from openevolve_lite.config import Config
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.validation.findings import Findings, Standing, UnseenScores
 from openevolve_lite.report.gather import cases
 from openevolve_lite.report.gather.ancestry import Ancestry
 from openevolve_lite.report.gather.game import TASK, gather_game, kept_for
-from openevolve_lite.report.render.run import FrontPoint, Recheck, Role, Score, Scoreboard, Winner
+from openevolve_lite.report.render.run import Role, Score, Scoreboard, Winner
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, FrontEntry, Summary
@@ -40,13 +38,8 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
             conduct = gather_conduct(code, first, traced, suffix, config.setup, patience, known)
         game = gather_game(config, conduct, found, explanation, final.standing if final else {})
     strangers = _strangers(final) if final else {}
-    if (
-        found
-        and found.unseen
-        and found.unseen.sample == generated.VERSION
-        and UNSEEN not in strangers
-    ):
-        strangers[UNSEEN] = _validated_unseen(found.unseen)
+    if found and found.unseen and found.unseen.sample == generated.VERSION:
+        strangers.setdefault(UNSEEN, _validated_unseen(found.unseen))
     # An old summary is on another scale if the evaluator has changed, or self-play's opponents.
     old = store.summary()
     is_level = old and old.basis == store.state().basis and not config.search.hall_of_fame
@@ -64,7 +57,7 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
         fresh_score=fresh,
         rivals=_rivals(ancestry, comparable, final is not None),
         strangers=strangers,
-        recheck=_recheck(final) if final else None,
+        replay=final.replay if final else None,
         front=_front(ancestry, final, front.entry(best.id, code, suffix, score.mean or 0)),
         lineage=lineage,
         cases=table,
@@ -74,23 +67,17 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
     )
 
 
-def _score(found: FreshScore, role: Role, seeds: int, fresh: bool) -> Score:
-    spread = found.standard_error
-    margin = None if spread is None else float(stdtrit(seeds - 1, 0.975)) * spread
-    return Score(found.name, role, fresh, seeds, found.mean, spread, margin, found.error)
-
-
 def _fresh(found: FreshScore, role: Role, summary: Summary) -> Score:
-    return _score(found, role, summary.fresh_seeds, fresh=True)
+    return Score(**dict(found), role=role, seeds=summary.fresh_seeds)
 
 
 def _searched(name: str, role: Role, scores: list[float]) -> Score:
-    return _score(FreshScore.of(name, scores), role, len(scores), fresh=False)
+    return Score(**dict(FreshScore.of(name, scores)), role=role, fresh=False, seeds=len(scores))
 
 
 def _search_score(best: Program, final: Summary | None) -> Score:
     if final and final.replay and not final.replay.agrees:
-        return Score("winner", "winner", False, len(best.scores), final.search_score)
+        return Score(name="winner", role="winner", fresh=False, mean=final.search_score)
     return _searched("winner", "winner", list(best.scores.values()))
 
 
@@ -107,7 +94,7 @@ def _rivals(ancestry: Ancestry, summary: Summary | None, final: bool) -> list[Sc
         return [
             _searched(row.detail, "initial", list(scores.values()))
             if (scores := ancestry.scores.get(row.id))
-            else Score(row.detail, "initial", False, failure=f"{row.error_kind}: {row.error}")
+            else Score(name=row.detail, role="initial", error=f"{row.error_kind}: {row.error}")
             for row in ancestry.steps.values()
             if row.parent is None
         ]
@@ -132,35 +119,26 @@ def _validated_unseen(found: UnseenScores) -> Scoreboard:
     """For a run that has not closed, or was closed by a release that had no unseen score."""
 
     def score(each: Standing, role: Role) -> Score:
-        return Score(each.name, role, fresh=True, mean=each.score)
+        return Score(name=each.name, role=role, mean=each.score)
 
     failure = "`validate` gives the error." if found.score is None else None
     initial = (score(each, "initial") for each in found.initial_programs)
     return Scoreboard(
-        Score("winner", "winner", fresh=True, mean=found.score, failure=failure),
+        Score(name="winner", role="winner", mean=found.score, error=failure),
         [score(found.library_best, "baseline"), *initial],
         "library",
     )
 
 
-def _recheck(final: Summary) -> Recheck | None:
-    replay = final.replay
-    return Recheck(replay.usual, replay.plain, replay.agrees, replay.error) if replay else None
-
-
-def _front(ancestry: Ancestry, final: Summary | None, winner: FrontEntry) -> list[FrontPoint]:
+def _front(ancestry: Ancestry, final: Summary | None, winner: FrontEntry) -> list[FrontEntry]:
     """With the winner, even if a shorter program is level with it or ahead."""
     entries = (final and final.front) or front.staircase(
         each.model_copy(update={"score": ancestry.score(each.program)})
         for each in front.shortlist(ancestry.store)
     )
     own = next((each for each in entries if each.code == winner.code), winner)
-    own = winner.model_copy(update={"file": own.file})
-    others = [each for each in entries if each.code != winner.code]
-    return [
-        FrontPoint(it.program, it.lines, it.characters, it.score, it is own, it.file, it.code)
-        for it in sorted([own, *others], key=lambda each: each.lines)
-    ]
+    others = [each for each in entries if each is not own]
+    return sorted([winner.model_copy(update={"file": own.file}), *others], key=lambda it: it.lines)
 
 
 def _texts(values: Mapping[str, Any]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from openevolve_lite.ipd.explaining.findings import Explanation
-from openevolve_lite.ipd.validation.findings import AgainstItself, Populations, Ranked
+from openevolve_lite.ipd.validation.findings import AgainstItself, Findings, Populations
 
 
 @dataclass(frozen=True)
@@ -59,17 +59,6 @@ class Conduct:
 
 
 @dataclass(frozen=True)
-class Ranks:
-    """The winner's ranks in the round robins that `validate` played."""
-
-    repetitions: int
-    configured: Ranked
-    others: list[Ranked]
-    # By condition, how the winner failed in it.
-    failures: dict[str, str]
-
-
-@dataclass(frozen=True)
 class Dilemma:
     # What the run's score measures, what an opponent's score does, and the rules, in words.
     measure: str
@@ -86,7 +75,7 @@ class Dilemma:
     explanation: Explanation | None
     against_itself: list[AgainstItself]
     # None unless this very code was validated.
-    ranks: Ranks | None
+    validation: Findings | None
     populations: Populations | None
     # How many strategies a rank is among: the field and the winner.
     players: int

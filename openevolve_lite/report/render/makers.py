@@ -1,7 +1,10 @@
 """Who made a run's programs: the lineage, each mutator's account, and the failures."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from openevolve_lite.search.store import CallRow, Charge
 
 
 @dataclass(frozen=True)
@@ -36,19 +39,9 @@ class Maker:
         return "the built-in mutator" if self.mutator == "builtin" else f"the {self.family}"
 
 
-@dataclass(frozen=True)
-class Exchange:
-    """A prompt and its reply."""
-
-    author: Maker
-    # Whether it answers the error of an earlier reply.
-    repairs: bool
-    # The model that the endpoint says has answered. Empty for a reply given to `tell`.
-    served_by: str
-    # Both empty where the page leaves them out, to stay small.
-    system: str
-    prompt: str
-    reply: str
+def author(call: Charge) -> Maker:
+    """A reply given to `tell` was served by no endpoint."""
+    return Maker("llm" if call.served_by else "external", call.model)
 
 
 @dataclass(frozen=True)
@@ -70,7 +63,7 @@ class Ancestor:
     # None for an initial program.
     parent_code: str | None
     code: str
-    exchanges: tuple[Exchange, ...]
+    calls: Sequence[CallRow]
 
 
 @dataclass(frozen=True)
@@ -129,7 +122,7 @@ class Attempt:
     outcome: str
     # For a failed reply, what came after it.
     sequel: str = ""
-    exchanges: tuple[Exchange, ...] = ()
+    calls: Sequence[CallRow] = ()
     parent_code: str | None = None
     code: str | None = None
 

@@ -3,7 +3,6 @@
 import base64
 import functools
 import hashlib
-from collections import defaultdict
 from datetime import datetime
 from importlib import resources
 
@@ -11,12 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from openevolve_lite.report.render import charts, comparison, diffs, plots, reasons, trust, wording
-from openevolve_lite.report.render.arena import Arena, Meeting
+from openevolve_lite.report.render.makers import author
 from openevolve_lite.report.render.run import RunPage
 from openevolve_lite.report.render.shelf import Shelf
-
-SHADES = 4
-MAX_MAP_PLAYERS = 300
 
 
 def run_page(run: RunPage) -> str:
@@ -41,21 +37,6 @@ def comparison_page(study: comparison.Study) -> str:
     plates = {name: (each, paper.files(each)) for name, each in plots.comparison(study).items()}
     now = datetime.now().astimezone()
     return render("comparison.html", study=study, plates=plates, shown=comparison.shown, now=now)
-
-
-def arena_page(arena: Arena) -> str:
-    names = [player.name for player in arena.players[:MAX_MAP_PLAYERS]]
-    paths = defaultdict(list)
-    for row, name in enumerate(names):
-        for column, other in enumerate(names):
-            if meeting := arena.meetings.get(name, {}).get(other):
-                paths[_shade(meeting)].append(f"M{column} {row}h1")
-    return render("arena.html", arena=arena, shade=_shade, map_size=len(names), map_paths=paths)
-
-
-def _shade(meeting: Meeting) -> str:
-    depth = round(abs(meeting.balance) * SHADES)
-    return f"{'won' if meeting.balance > 0 else 'lost'}-{depth}" if depth else "even"
 
 
 def render(template: str, refresh: int | None = None, **data: object) -> str:
@@ -87,6 +68,7 @@ def _environment() -> Environment:
     ):
         environment.filters[each.__name__] = each
     environment.globals.update(charts=charts, plots=plots, diff=diffs.diff, reasons=reasons)
+    environment.filters["author"] = author
     return environment
 
 

@@ -2,28 +2,34 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from openevolve_lite.ipd.explaining.findings import Condition
-from openevolve_lite.report.render.arena import RatingsRow
 from openevolve_lite.report.render.charts import COLUMNS, Chart, Point, Series
 from openevolve_lite.report.render.comparison import MEASURES, Study
 from openevolve_lite.report.render.run import RunPage, Winner
 from openevolve_lite.report.render.wording import counted, figure, percent, shortened, whole
 
+if TYPE_CHECKING:
+    from openevolve_lite.ipd.arena.leaderboard import RatedPlayer
+
 # A run
 
 
 def front(winner: Winner) -> Chart:
-    def point(at: int) -> Point:
-        each = winner.front[at]
-        note = f"{counted(each.lines, 'line')}: {figure(each.score)}"
-        return Point(each.lines, each.score, note=note, link=f"#front-{each.step}-{each.lines}")
-
-    points = [point(at) for at in range(len(winner.front))]
+    points = [
+        Point(
+            each.lines,
+            each.score,
+            note=f"{counted(each.lines, 'line')}: {figure(each.score)}",
+            link=f"#front-{each.program}-{each.lines}",
+        )
+        for each in winner.front
+    ]
     heights = itertools.accumulate((each.y for each in points), max)
-    chosen = [it for it, each in zip(points, winner.front, strict=True) if each.is_winner]
+    chosen = [it for it, each in zip(points, winner.front, strict=True) if each.code == winner.code]
     series = [
         Series("", "steps", [Point(each.x, y) for each, y in zip(points, heights, strict=True)]),
         Series("", "dots", [each for each in points if each not in chosen]),
@@ -74,16 +80,16 @@ def _best_known(winner: Winner) -> Iterator[Series]:
 # The arena
 
 
-def versions(name: str, rows: Sequence[RatingsRow]) -> Chart:
+def versions(name: str, rows: Sequence["RatedPlayer"]) -> Chart:
     """A line joins only versions whose ratings compare."""
     series = [
         Series(
             "",
             "line",
             [
-                Point.within(at, row.elo, row.margin, f"{shortened(row.name, 60)}: {row.elo:.0f}")
+                Point.within(at, row.elo, row.interval, f"{shortened(row.name, 60)}: {row.elo:.0f}")
                 for at, row in linked
-                if row.margin is not None
+                if row.interval is not None
             ],
         )
         for _, linked in itertools.groupby(enumerate(rows), lambda each: each[1].group)

@@ -6,27 +6,28 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from scipy.special import stdtrit
+
 from openevolve_lite.report.render.game import Dilemma
 from openevolve_lite.report.render.makers import Account, Attempt, Failures, Lineage, Spending
+from openevolve_lite.search.summary import FreshScore, FrontEntry, Replay
 
 Role = Literal["winner", "earlier winner", "baseline", "initial"]
 # `waiting` is for a run that `ask` and `tell` drive, between two of those commands.
 Stage = Literal["going", "waiting", "stopped", "finished"]
 
 
-@dataclass(frozen=True)
-class Score:
-    name: str
+class Score(FreshScore):
     role: Role
     # On seeds that the search never saw, rather than on those it selected with.
-    fresh: bool
+    fresh: bool = True
     seeds: int = 0
-    # None if the program failed; `failure` then says how.
-    mean: float | None = None
-    standard_error: float | None = None
-    # Half the 95% interval.
-    margin: float | None = None
-    failure: str | None = None
+
+    @property
+    def margin(self) -> float | None:
+        """Half the 95% interval."""
+        freedom = (len(self.scores) or self.seeds) - 1
+        return self.standard_error and float(stdtrit(freedom, 0.975)) * self.standard_error
 
 
 @dataclass(frozen=True)
@@ -68,29 +69,6 @@ class CaseTable:
 
 
 @dataclass(frozen=True)
-class FrontPoint:
-    """The winner, or a program that no shorter one matches."""
-
-    step: int
-    lines: int
-    characters: int
-    score: float
-    is_winner: bool
-    file: str
-    code: str
-
-
-@dataclass(frozen=True)
-class Recheck:
-    """The winner's score on one seed by the evaluator's usual path, and by its plainest."""
-
-    usual: float | None
-    plain: float | None
-    agrees: bool
-    error: str | None = None
-
-
-@dataclass(frozen=True)
 class Winner:
     step: int
     code: str
@@ -104,9 +82,9 @@ class Winner:
     rivals: list[Score]
     # Against opponents that the search never met, by name: "unseen" and "held_out".
     strangers: dict[str, Scoreboard]
-    recheck: Recheck | None
-    # Shortest first.
-    front: list[FrontPoint]
+    replay: Replay | None
+    # Shortest first, and with the winner.
+    front: list[FrontEntry]
     lineage: Lineage
     cases: CaseTable
     metrics: dict[str, str]

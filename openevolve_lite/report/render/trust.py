@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from openevolve_lite.ipd.validation.findings import Ranked
+from openevolve_lite.report.render.comparison import RunMean
 from openevolve_lite.report.render.game import Dilemma
-from openevolve_lite.report.render.run import Recheck, RunPage, Score, Scoreboard, Winner
+from openevolve_lite.report.render.run import RunPage, Score, Scoreboard, Winner
 from openevolve_lite.report.render.wording import counted, figure, percent
+from openevolve_lite.search.summary import Replay
 
 # A rank within this share of the field counts as holding up.
 TOP_SHARE = 0.1
@@ -29,8 +31,8 @@ class Card:
 def cards(run: RunPage) -> Iterator[Card]:
     if not (winner := run.winner):
         return
-    if winner.recheck:
-        yield _replay(winner.recheck)
+    if winner.replay:
+        yield _replay(winner.replay)
     yield _freshness(winner) if winner.final else _unfinished(run)
     if lead := _lead(winner.scoreboard):
         yield lead
@@ -50,18 +52,20 @@ def cards(run: RunPage) -> Iterator[Card]:
         yield Card("caution", "The sandbox had a gap", gap)
 
 
-def _replay(recheck: Recheck) -> Card:
-    if recheck.error:
-        return Card("caution", "It failed in the plain replay", recheck.error)
+def _replay(replay: Replay) -> Card:
+    if replay.error:
+        return Card("caution", "It failed in the plain replay", replay.error)
     how = "Played again with a fresh program for each match and no shortcut, it scores"
-    if recheck.agrees:
+    if replay.agrees:
         return Card("good", "The plain replay agrees", f"{how} the same.")
-    text = f"{how} {figure(recheck.plain)}, not {figure(recheck.usual)}. The plain score stands."
+    text = f"{how} {figure(replay.plain)}, not {figure(replay.usual)}. The plain score stands."
     return Card("caution", "The plain replay gives another score", text)
 
 
 def _margin(one: Score, other: Score) -> float | None:
-    """Half the 95% interval of their difference. It errs wide, since they may share seeds."""
+    """Half the 95% interval of their difference, paired if both met the same seeds or cases."""
+    if one.fresh and other.fresh and len(one.scores) == len(other.scores) > 1:
+        return RunMean.of([a - b for a, b in zip(one.scores, other.scores, strict=True)]).margin
     if one.margin is None or other.margin is None:
         return None
     return math.hypot(one.margin, other.margin)
@@ -90,7 +94,7 @@ def _freshness(winner: Winner) -> Card:
         text = f"{_BIASED} The evaluator takes no seed, or evaluator.fresh_seeds is 0."
         return Card("open", "Not scored on fresh seeds", text)
     if fresh.mean is None or search.mean is None:
-        return Card("caution", "It failed on fresh seeds", f"{_BIASED} The error: {fresh.failure}")
+        return Card("caution", "It failed on fresh seeds", f"{_BIASED} The error: {fresh.error}")
     text = (
         f"{figure(fresh.mean)} on {counted(fresh.seeds, 'seed')} that the search never saw, "
         f"against {figure(search.mean)} in the search."
@@ -104,7 +108,7 @@ def _freshness(winner: Winner) -> Card:
 def _lead(board: Scoreboard, where: str = "") -> Card | None:
     score, rival = board.winner, board.best("baseline", "initial")
     if score.mean is None:
-        return Card("caution", f"It fails{where}", score.failure or "")
+        return Card("caution", f"It fails{where}", score.error or "")
     if not rival or not rival.fresh or not score.fresh:
         return None
     who = f"the {board.source}'s best" if rival.role == "baseline" else "the best initial program"
@@ -122,7 +126,7 @@ def _lead(board: Scoreboard, where: str = "") -> Card | None:
 
 
 def _ranks(game: Dilemma, validate: str) -> Iterator[Card]:
-    if not (ranks := game.ranks):
+    if not (ranks := game.validation):
         text = "To rank this code in a round robin, also under other conditions:"
         yield Card("open", "Not validated", text, validate)
         return
@@ -135,9 +139,9 @@ def _ranks(game: Dilemma, validate: str) -> Iterator[Card]:
     )
     for condition, error in ranks.failures.items():
         yield Card("caution", f"It fails with {condition}", error)
-    if ranks.others:
-        holds = _near_top(ranks.others, players) and not ranks.failures
-        listed = "; ".join(f"{each.name}: rank {each.rank}" for each in ranks.others)
+    if ranks.conditions:
+        holds = _near_top(ranks.conditions, players) and not ranks.failures
+        listed = "; ".join(f"{each.name}: rank {each.rank}" for each in ranks.conditions)
         title = "It holds up" if holds else "It falls back"
         text = f"{listed[0].upper()}{listed[1:]}."
         yield Card("good" if holds else "caution", f"{title} under other conditions", text)
@@ -168,10 +172,12 @@ def _populations(game: Dilemma) -> Iterator[Card]:
 
 
 def _weaknesses(game: Dilemma, explain: str) -> Iterator[Card]:
-    found = game.explanation
-    for check in found.checks if found else ():
+    # A slow winner's page may lack some that `validate` had the time for.
+    sources = (it.checks for it in (game.explanation, game.validation) if it)
+    checks = max(sources, key=len, default=[])
+    for check in checks:
         yield Card("good" if check.passed else "caution", check.title, check.text)
-    if not found or not found.conditions:
+    if len(checks) < 2:
         text = "To try it at other lengths, under noise and against a best response:"
         yield Card("open", "It may be fragile", text, explain)
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from projects import cli
+from reference import SEEDS
 
 import openevolve_lite as oe
 from openevolve_lite.ipd.explaining import checks, curves
@@ -10,6 +11,9 @@ from openevolve_lite.ipd.explaining.findings import BestResponse, Condition
 from openevolve_lite.ipd.explaining.knockouts import knockouts
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.rule_list import Condition as Bound
+from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
 from openevolve_lite.ipd.settings import Setup
 
 GAME = {"opponents": ["Tit For Tat", "Cooperator", "Grudger", "Defector"], "turns": 10}
@@ -56,6 +60,24 @@ def test_branches_and_updates_are_knocked_out_one_at_a_time():
 
 
 @pytest.mark.slow
+def test_a_rule_is_worth_what_the_printed_program_loses_without_it():
+    last, grudge = (
+        Rule((Bound("turns_left", False, 1),), 1),
+        Rule((Bound("their_defections", True, 1),), 1),
+    )
+    layout = layout_of((SEEDS / "seed1.py").read_text(), ".py")
+    whole, *lesser = (layout.code(RuleList(it)) for it in ((last, grudge), (grudge,), (last,)))
+    found = explain(python(whole), Setup.of({"game": GAME}), brief=True)
+    scores = [oe.evaluate(code, config={"game": GAME}).score for code in lesser]
+    assert [each.kind for each in found.parts] == ["statistic", "rule", "rule"]
+    assert [each.worth for each in found.parts[1:]] == pytest.approx(
+        [found.score - each for each in scores]
+    )
+    assert "turns_left <= 1" in whole.split("\n")[found.parts[1].line - 1]
+    assert found.parts[1].worth == pytest.approx(3 * 0.2 / 4)
+
+
+@pytest.mark.slow
 def test_the_command_finds_what_a_rule_earns_and_what_it_costs(tmp_path):
     (tmp_path / "hasty.py").write_text(HASTY)
     (tmp_path / "game.yaml").write_text(json.dumps({"game": GAME}))
@@ -85,6 +107,8 @@ def test_the_api_gives_frames_for_a_player_without_code():
     assert found.to_frame("conditions")["turns"].tolist() == [10, 50, 10]
     assert "".join(found.to_frame("best_response")["move"]) == found.best_response.moves
     assert "It is easily exploited" in [each.title for each in found.checks]
+    small = {"game": GAME | {"unseen_opponents": 4}}
+    assert oe.validate("Tit For 2 Tats", small, repetitions=1).checks[0] == found.checks[0]
 
 
 @pytest.mark.slow
