@@ -17,9 +17,10 @@ from openevolve_lite.api.results import (
 from openevolve_lite.commands import runs, scoring
 from openevolve_lite.commands.book import make_book
 from openevolve_lite.config import Config
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.files import read_text, write_text
+from openevolve_lite.files import read_text
 from openevolve_lite.ipd.players import in_process
 
 
@@ -130,14 +131,9 @@ def book(
 ) -> BookResult:
     """Plan an opening book for a player or a run's winner, as the `book` command does."""
     path = inputs.path_of(output)
-    if path and (path.suffix.lower() != ".py" or path.is_dir() or not path.parent.is_dir()):
-        raise UsageError(f"Cannot write the player to {path}. Name a .py file in a folder.")
-    if (
-        path
-        and isinstance(program, str | os.PathLike)
-        and path.resolve() == Path(program).resolve()
-    ):
-        raise UsageError(f"{path} is the core itself. Name another file as the output.")
+    if path:
+        core = program if isinstance(program, str | Path) and not inputs.code_of(program) else None
+        outputs.claim(path, ".py", others=[core])
     subject = _subject(program, config)
     made = make_book(
         subject.entry,
@@ -151,7 +147,7 @@ def book(
         notify=log.warning,
     )
     if path:
-        write_text(path, made.code)
+        outputs.save(path, made.code)
     return BookResult(**{name: getattr(made, name) for name in BookResult.__dataclass_fields__})
 
 

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from openevolve_lite.cli import options, terminal
-from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.files import write_text
+from openevolve_lite.disk import outputs
 
 if TYPE_CHECKING:
     from openevolve_lite.commands.book import BookedPlayer
@@ -39,7 +38,7 @@ def book(
     core = scoring.subject_of(subject, config, terminal.note)
     entry, loaded, run = core.entry, core.config, core.run
     path = output or (run / "book.py" if run else Path(f"{_stem(entry.name)}_book.py"))
-    _require_writable(path, subject)
+    outputs.claim(path, ".py", others=[subject])
     with terminal.progress("Planning, in percent") as advance:
         found = make_book(
             entry,
@@ -52,10 +51,7 @@ def book(
             progress=advance,
             notify=terminal.note,
         )
-    try:
-        write_text(path, found.code)
-    except OSError as error:
-        raise WorkError(f"Cannot write {path}: {error.strerror}.") from error
+    outputs.save(path, found.code)
     if not found.lines:
         noisy = " With noise, a match soon leaves every line." if loaded.game.noise else ""
         terminal.note(f"A book brings nothing here, so this one is empty.{noisy}")
@@ -68,18 +64,6 @@ def book(
 
 def _stem(name: str) -> str:
     return "".join(each if each.isalnum() else "_" for each in name)
-
-
-def _require_writable(path: Path, subject: str) -> None:
-    """Before the planning, which would otherwise be lost."""
-    if path.suffix.lower() != ".py" or path.is_dir():
-        raise UsageError(f"Cannot write the player to {path}. Name a file that ends in .py.")
-    if path.resolve() == Path(subject).resolve():
-        raise UsageError(f"{path} is the core itself. Name another file with -o.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
 
 
 def _show(found: BookedPlayer, path: Path) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import statistics
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -13,7 +14,8 @@ from openevolve_lite import sandbox
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.book import appraisal, planning
 from openevolve_lite.ipd.book.cores import core_of
-from openevolve_lite.ipd.book.printer import print_player
+from openevolve_lite.ipd.book.printer import print_player, require_faithful_print
+from openevolve_lite.ipd.book.samples import turn_weights
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.workers import open_pool
@@ -21,8 +23,8 @@ from openevolve_lite.workers import open_pool
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
 
-# Without a limit of either kind. On the usual field that is about seven minutes of CPU.
-MATCHES_PER_OPPONENT = 6000
+# Without a limit of either kind. On the usual field that is about a minute of CPU.
+MATCHES_PER_OPPONENT = 27_000
 DEFAULT_MINUTES = 15
 
 
@@ -63,33 +65,32 @@ def make_book(
         notify(gap)
     if config.game.objective != "field":
         notify(f"A book is planned and scored by payoff per turn, not by {config.game.objective}.")
+    core, rules = core_of(entry, setup), setup.game.rules
+    require_faithful_print(entry, core, setup)
+    if not matches and not max_minutes:
+        matches, max_minutes = MATCHES_PER_OPPONENT * len(field_of(setup)), DEFAULT_MINUTES
+    turns, subject = len(turn_weights(rules)), planning.Subject(entry, setup, seed)
     with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
-        preparing = pool.submit(core_of, entry, setup)
-        if not matches and not max_minutes:
-            matches, max_minutes = MATCHES_PER_OPPONENT * len(field_of(setup)), DEFAULT_MINUTES
-        budget = planning.Budget(matches or math.inf, 60 * (max_minutes or math.inf))
-        core, rules = preparing.result(), setup.game.rules
-        pool.submit(appraisal.require_unchanged_play, entry, core, setup).result()
-        opening = planning.plan_book(
-            core, setup, seed, budget, pool, lambda: progress(int(100 * budget.spent), 100)
+        budget = planning.Budget(turns * (matches or math.inf), 60 * (max_minutes or math.inf))
+        book, responses = planning.plan_book(
+            subject, budget, pool, lambda: progress(int(100 * budget.spent), 100)
         )
-        out_of_time = budget.seconds_left <= 0
-        lines = appraisal.annotated_lines(opening)
-        known = pool.submit(appraisal.identity_known, opening)
-        scoring = [pool.submit(appraisal.appraise, core, each, setup, seed) for each in (lines, {})]
+        out_of_time = time.time() >= budget.deadline
+        known = pool.submit(appraisal.identity_known, *subject, responses)
+        scoring = [pool.submit(appraisal.appraise, *subject, each) for each in (book, ())]
         booked, alone = (each.result() for each in scoring)
         if not appraisal.pays(booked, alone):
-            lines, booked = {}, alone
+            book, booked = {}, alone
         score = statistics.fmean(booked.scores)
         return BookedPlayer(
-            code=print_player(core, lines, rules),
-            lines=len(lines),
+            code=print_player(core, book, rules),
+            lines=len(book),
             score=score,
             core_score=statistics.fmean(alone.scores),
             unseen_score=booked.unseen,
             core_unseen_score=alone.unseen,
             # Whoever knows the opponent can also play as this player does.
             identity_known=max(known.result(), score),
-            matches=budget.played,
+            matches=budget.used // turns,
             out_of_time=out_of_time,
         )

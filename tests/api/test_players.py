@@ -143,7 +143,7 @@ def test_an_evaluator_of_one_s_own_takes_any_seed():
         ("tournament", [["Grudger"]], {}, "two different players"),
         ("tournament", [5], {}, "a list of players"),
         ("book", ["Grudger"], {"max_minutes": -1}, "above 0"),
-        ("book", ["Grudger"], {"output": "no/folder.py"}, "Cannot write"),
+        ("book", ["Grudger"], {"output": "book.txt"}, "Cannot write"),
         ("compare", [], {}, "needs a run"),
         ("compare", [7], {}, "a folder or an EvolutionResult"),
         ("compare", ["a\0b"], {}, "a folder or an EvolutionResult"),

@@ -25,8 +25,8 @@ def book(*flags):
 
 
 def test_a_seed_and_a_number_of_matches_give_one_book_on_any_number_of_workers():
-    one, _ = book("--matches", 2000, "--workers", 1)
-    two, _ = book("--matches", 2000, "--workers", 2, "-o", "again.py")
+    one, _ = book("--matches", 50_000, "--workers", 1)
+    two, _ = book("--matches", 50_000, "--workers", 2, "-o", "again.py")
     assert Path("Tit_For_Tat_book.py").read_text() == Path("again.py").read_text()
     assert one | {"file": "again.py"} == two
     # Exploiting Alternator is worth 0.08, and the last turn against the three nice ones 0.03.
@@ -43,12 +43,19 @@ def test_under_noise_it_says_that_a_book_brings_nothing():
     assert "A book brings nothing here" in said
 
 
+def test_a_file_that_had_the_name_is_kept():
+    Path("mine.py").write_text("# Mine\n")
+    book("--matches", 1, "--workers", 1, "-o", "mine.py")
+    assert Path("mine.py.1.bak").read_text() == "# Mine\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
         ([EXAMPLES / "prison/mirror.asm", "--workers", 1], "must be a Python file"),
         (["Grudger", "-o", "book.txt"], "ends in .py"),
-        ([EXAMPLES / "champion.py", "-o", EXAMPLES / "champion.py"], "is the core itself"),
+        ([EXAMPLES / "champion.py", "-o", EXAMPLES / "champion.py"], "also uses"),
+        (["Grudger", "-o", "config.yaml/book.py"], "Cannot make the folder"),
         (["Grudger", "--max-minutes", 0], "more than 0"),
         (["Grudger", "--max-minutes", "nan"], "more than 0"),
     ],

@@ -3,7 +3,7 @@
 A line is the start of a match, one outcome a turn. The player follows a line for as long as the
 match fits it, and its core plays on from the first reply that no line expects.
 
-`scripts` makes ways of playing to try, `responses` searches those against one known opponent,
-`branches` against a group that looks alike so far, `planning` shares that work out over the pool,
-`printer` writes the player, and `appraisal` scores it.
+`scripts` makes moves to try against `samples` of the field, `improving` races those within one
+branch, `planning` shares the branches out over the pool, `appraisal` scores the book by `following`
+it, and `printer` writes the player.
 """

@@ -1,30 +1,30 @@
-"""Turns a planned book into a player, and scores it on seeds that the planning never saw."""
+"""Scores a core with its book, on seeds that the planning never saw."""
 
-import statistics
-from collections import defaultdict
-from dataclasses import dataclass
+import itertools
+from collections.abc import Collection, Sequence
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.ipd.book.cores import Core
-from openevolve_lite.ipd.book.planning import Opening
-from openevolve_lite.ipd.book.printer import booked_entry
-from openevolve_lite.ipd.book.samples import payoff
-from openevolve_lite.ipd.book.simulation import Simulation
-from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.book.following import behind, player_of
+from openevolve_lite.ipd.engine import FREE, Matches, play
+from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
+from openevolve_lite.ipd.opponents.generated.machines import memory_one
+from openevolve_lite.ipd.players.compiled import CompiledPlayer
 from openevolve_lite.ipd.players.player import Player
-from openevolve_lite.ipd.players.sources import Entry, as_player
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import unseen
 from openevolve_lite.seeding import derive_seed
 
 FRESH_SEEDS = 10
+# With identity known, so many matches choose how to play an opponent, and as many score that.
+_TRIALS = 3
 
 
-@dataclass(frozen=True)
-class Appraisal:
+class Appraisal(NamedTuple):
     """One player's mean payoff per turn."""
 
     # Against the field, by fresh seed.
@@ -32,14 +32,19 @@ class Appraisal:
     unseen: float
 
 
-def appraise(core: Core, lines: dict[bytes, str], setup: Setup, seed: int) -> Appraisal:
-    entry = booked_entry(core, lines, setup.game.rules)
-    player, field = _player(entry, setup), MeanPayoff(setup)
-    seeds = [derive_seed(seed, "fresh", at) for at in range(FRESH_SEEDS)]
+def appraise(core: Entry, setup: Setup, seed: int, book: Collection[bytes]) -> Appraisal:
+    player, seeds = player_of(core, setup), range(FRESH_SEEDS)
     return Appraisal(
-        [scoring.bare_score(player, field, each) for each in seeds],
-        statistics.fmean(unseen.scores(entry, setup)),
+        _scores(player, book, MeanPayoff(setup), [derive_seed(seed, "fresh", at) for at in seeds]),
+        fmean(_scores(player, book, unseen.objective(setup), unseen.SEEDS)),
     )
+
+
+def _scores(
+    core: Player, book: Collection[bytes], judge: Objective, seeds: Sequence[int]
+) -> list[float]:
+    sets = (matches for seed in seeds for matches in judge.matches(seed).values())
+    return [judge.mark(play(core, behind(book, matches)), 0).score for matches in sets]
 
 
 def pays(book: Appraisal, core: Appraisal) -> bool:
@@ -48,59 +53,21 @@ def pays(book: Appraisal, core: Appraisal) -> bool:
     return bool(gains.mean() > 2 * gains.std(ddof=1) / len(gains) ** 0.5 + 1e-12)
 
 
-def require_unchanged_play(entry: Entry, core: Core, setup: Setup) -> None:
-    """Behind an empty book, the core must play exactly as the entry does."""
-    schedule, bare = MeanPayoff(setup), booked_entry(core, {}, setup.game.rules)
-    alone = scoring.play_all(_player(entry, setup), schedule, 0)["configured"]
-    try:
-        behind = scoring.play_all(_player(bare, setup), schedule, 0)["configured"].outcomes
-    except CandidateError:
-        behind = None
-    if behind is None or not (core.stochastic or np.array_equal(alone.outcomes, behind)):
-        raise UsageError(
-            f"{entry.name} plays differently as a base class, which a book needs it to be. "
-            "If it calls super(Evolvo, self), write super() instead."
-        )
-
-
-def annotated_lines(opening: Opening) -> dict[bytes, str]:
-    """Each line that the core would not play by itself, with the opponents that it is for."""
-    simulation, book = opening.simulation, opening.book
-    own = set() if simulation.core.stochastic else set(opening.before.certain.values())
-    names: dict[bytes, dict[str, None]] = defaultdict(dict)
-    for line in book.lines - own:
-        for at, match in book.matches.items():
-            if match.startswith(line[:-1] if line in book.guesses else line):
-                names[line][simulation.samples[at].opponent.name] = None
-    return {line: f"For {'; '.join(its)}." for line, its in names.items()}
-
-
-def identity_known(opening: Opening) -> float:
+def identity_known(core: Entry, setup: Setup, seed: int, responses: dict[str, bytes]) -> float:
     """The score of a player who is told its opponent's name. A better one may exist.
 
-    Against a random opponent it plays as the core, the book or a table of replies does, whichever
-    did best in the planning. That choice is then scored on other seeds.
+    It picks among the core, the memory-one strategies, and the moves that `responses` has by name.
     """
-    planned = opening.simulation
-    seed = derive_seed(planned.seed, "identity")
-    fresh = Simulation(planned.core, planned.setup, seed, planned.deterministic)
-    rules, lucky = planned.rules, list(opening.book.lucky)
-    by_name = defaultdict(list)
-    for at in lucky:
-        by_name[planned.samples[at].opponent.name].append(at)
-    before, booked = (fresh.play_book(each.lines, lucky) for each in (opening.before, opening.book))
-    total = planned.worth(opening.responses)
-    for name, places in by_name.items():
-        table = opening.tables[name]
-        choices = [
-            (opening.before.lucky, before),
-            (opening.book.lucky, booked),
-            tuple({at: it.samples[at].play(table) for at in places} for it in (planned, fresh)),
-        ]
-        _, best = max(choices, key=lambda pair: sum(payoff(pair[0][at], rules) for at in places))
-        total += fresh.worth({at: best[at] for at in places})
-    return total
-
-
-def _player(entry: Entry, setup: Setup) -> Player:
-    return as_player(entry, setup.sandbox, setup.evaluator.timeout)
+    field, rules = MeanPayoff(setup).opponents, setup.game.rules
+    matches = Matches.of(field, rules, derive_seed(seed, "identity"), 2 * _TRIALS)
+    moves = np.full(matches.luck.flips.shape, FREE, np.uint8)
+    for match, own in enumerate(moves):
+        response = responses.get(matches.opponent(match).name, b"")[: len(own)]
+        own[: len(response)] = list(response)
+    tables = [CompiledPlayer("", memory_one(it)) for it in itertools.product((0, 1), repeat=4)]
+    ways = [play(each, matches) for each in (player_of(core, setup), *tables)]
+    ways.append(play(tables[0], matches.steered(moves)))
+    payoffs = np.array([each.by_opponent(each.payoffs) for each in ways])
+    best = payoffs[..., :_TRIALS].mean(-1).argmax(0)
+    scored = payoffs[best, np.arange(len(field)), _TRIALS:].mean(-1)
+    return float(np.average(scored, weights=field.weights))

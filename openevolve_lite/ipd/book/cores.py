@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.objectives import scoring
+from openevolve_lite.ipd.engine import play
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.python.host import PythonPlayer
@@ -56,20 +56,14 @@ def core_of(entry: Entry, setup: Setup) -> Core:
     player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     if isinstance(player, library.LibraryPlayer):
         return Core("", f"axelrod.{player.strategy.__name__}", player.stochastic)
-    if not isinstance(player := as_written(player), PythonPlayer):
+    if not isinstance(file := as_written(player), PythonPlayer):
         raise UsageError(
             "A book and its core become one plain Python file, so the core must be a Python "
             "file or the name of an axelrod strategy."
         )
-    stochastic = scoring.play_all(player, MeanPayoff(setup), 0)["configured"].stochastic
-    if base := _class_name(player.code):
-        return Core(player.code, base, stochastic)
-    call = _CONTEST if player.is_contest_entry(setup.game.rules) else _TWO_LISTS
-    return Core(
-        player.code.rstrip("\n") + "\n" + _AROUND_FUNCTION + call, "FunctionPlayer", stochastic
-    )
-
-
-def _class_name(code: str) -> str | None:
-    player = PythonFile(code, ast.parse(code)).player
-    return player.name if player else None
+    stochastic = play(player, MeanPayoff(setup).matches(0)["configured"]).stochastic
+    if defined := PythonFile(file.code, ast.parse(file.code)).player:
+        return Core(file.code, defined.name, stochastic)
+    call = _CONTEST if file.is_contest_entry(setup.game.rules) else _TWO_LISTS
+    code = file.code.rstrip("\n") + "\n" + _AROUND_FUNCTION + call
+    return Core(code, "FunctionPlayer", stochastic)

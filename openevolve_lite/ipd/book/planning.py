@@ -1,176 +1,168 @@
 """Plans a whole book: hands branches to the workers, and keeps what comes back better.
 
-Assignments are made a fixed number ahead and taken in order. So a seed and a number of matches give
-the same book on any number of workers.
+Work is counted in turns. Assignments are made a fixed number ahead and taken in order. So a seed
+and an amount of work give the same book on any machine and any number of workers.
 """
 
 import math
 import random
 import time
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from openevolve_lite.ipd.book import branches, improving, responses
-from openevolve_lite.ipd.book.branches import Branch, Matches
-from openevolve_lite.ipd.book.cores import Core
-from openevolve_lite.ipd.book.improving import Assignment
-from openevolve_lite.ipd.book.samples import payoff, samples_of
-from openevolve_lite.ipd.book.scripts import Script, memory_one
-from openevolve_lite.ipd.book.simulation import Simulation
-from openevolve_lite.ipd.opponents.field import field_of
+import numpy as np
+
+from openevolve_lite.ipd.book.improving import Search, room
+from openevolve_lite.ipd.book.lines import (
+    TIE,
+    Lines,
+    below,
+    best_of_both,
+    drawn_history,
+    moves_from,
+    own_moves,
+    total,
+)
+from openevolve_lite.ipd.book.samples import Samples, samples_of
+from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng
 from openevolve_lite.workers import Pool
 
-_AHEAD = 8
-# The matches for one opponent's best response, and the most that all may take of the budget.
-_RESPONSE_MATCHES = 300
-_RESPONSE_SHARE = 0.1
-_SMALLEST_ASSIGNMENT = 400
-TIT_FOR_TAT = Script(b"", memory_one(0b1010))
+_AHEAD = 4
+# The share of the work that goes into best responses.
+_STUDY = 0.06
+# For this share of it, large groups are drawn more often. See `drawn_history`.
+_EARLY, _EARLY_BIAS = 0.6, -0.2
+# The work of an assignment, for each of its opponents.
+_AFRESH, _MENDING = 150_000, 100_000
 
 
+@dataclass
 class Budget:
-    """How much work is left, in simulated matches and in time. Either may be infinite."""
+    """Limits on the work, in turns, and on the time. One of them may be infinite."""
 
-    def __init__(self, matches: float, seconds: float) -> None:
-        self.matches, self._seconds = matches, seconds
-        self._began = time.monotonic()
-        self.played = 0
+    turns: float
+    seconds: float
+    used: int = 0
+    # By `time.time`, since an assignment may run on another machine.
+    began: float = field(default_factory=time.time)
 
     @property
-    def seconds_left(self) -> float:
-        return self._began + self._seconds - time.monotonic()
+    def deadline(self) -> float:
+        return self.began + self.seconds
 
     @property
     def spent(self) -> float:
-        """From 0 to 1. The clock counts only where the matches are not limited, or at its end."""
-        by_clock = min(1, (time.monotonic() - self._began) / self._seconds)
-        if self.matches == math.inf or by_clock == 1:
-            return by_clock
-        return min(1, self.played / self.matches)
+        """From 0 to 1. The clock counts only where the work is not limited, or at its end."""
+        by_clock = min(1, (time.time() - self.began) / self.seconds)
+        return (
+            by_clock if self.turns == math.inf or by_clock == 1 else min(1, self.used / self.turns)
+        )
 
 
-@dataclass(frozen=True)
-class Opening:
+class Subject(NamedTuple):
+    """What a book is planned for. It can travel to a worker."""
+
+    core: Entry
+    setup: Setup
+    seed: int
+
+
+class Assignment(NamedTuple):
+    """One piece of work on the lines that share their first `turn` turns."""
+
+    turn: int
+    certain: Lines
+    lucky: Lines
+    responses: Lines
+    # Begin with the other move, even if that loses at first, instead of mending the lines.
+    afresh: bool
+    work: float
+    seed: int
+    deadline: float
+
+
+class Opening(NamedTuple):
     """What planning found."""
 
-    simulation: Simulation
-    # The core's own matches, and the book.
-    before: Branch
-    book: Branch
-    # The best match found against each deterministic opponent, and by name the best table of
-    # replies against each other one.
-    responses: Matches
-    tables: dict[str, Script]
+    # Each line, with the names of the opponents that it is for.
+    book: dict[bytes, list[str]]
+    # By name, the best moves found against each deterministic opponent.
+    responses: dict[str, bytes]
 
 
-def plan_book(
-    core: Core, setup: Setup, seed: int, budget: Budget, pool: Pool, advance: Callable[[], None]
-) -> Opening:
+def plan_book(subject: Subject, budget: Budget, pool: Pool, advance: Callable[[], None]) -> Opening:
     """`advance` is called whenever more of the budget is spent."""
-    best, tables = _study_opponents(setup, seed, budget, pool, advance)
-    simulation = Simulation(core, setup, seed, frozenset(best))
-    before = book = pool.submit(_core_alone, simulation).result()
-    known = {at: best[simulation.samples[at].opponent.name] for at in book.certain}
-    rng, tries = derive_rng(seed, "book"), Counter[bytes]()
-    waiting: deque[tuple[Assignment, Future[tuple[Branch, int]]]] = deque()
-    while True:
-        while len(waiting) < _AHEAD and _can_afford(budget, [each for each, _ in waiting]):
-            assignment = _assignment(simulation, book, known, tries, budget, rng)
-            tries.update(assignment.branch.certain.values())
-            waiting.append((assignment, pool.submit(improving.improve, simulation, assignment)))
+    samples = samples_of(*subject)
+    before = samples.first_lines()
+    book = before | samples.with_book([it.outcomes for it in before.values()], samples.lucky)[0]
+    responses, rng = dict(before), derive_rng(subject.seed, "book")
+    unstudied = list(before)
+    waiting: deque[tuple[Assignment, Future[tuple[Lines, int]]]] = deque()
+    while before:
+        promised = budget.used + sum(each.work for each, _ in waiting)
+        if len(waiting) < _AHEAD and promised < budget.turns and budget.spent < 1:
+            seed = rng.getrandbits(32)
+            if unstudied:
+                at = unstudied.pop()
+                work, own = min(_STUDY * budget.turns / len(before), 3e6), {at: before[at]}
+                assignment = Assignment(0, own, {}, own, False, work, seed, budget.deadline)
+            else:
+                assignment = _assignment(samples, book, responses, budget, rng)
+            waiting.append((assignment, pool.submit(_carry_out, subject, assignment)))
+            continue
         if not waiting:
-            return Opening(simulation, before, book, known, tables)
-        new, played = waiting.popleft()[1].result()
-        budget.played += played
-        old = book.below(new.history)
-        # An earlier assignment may have led the book past this history, or improved on it.
-        if old.matches.keys() == new.matches.keys() and improving.gain(simulation, old, new) > 0:
-            book = book.with_branch(new)
-        for at, match in new.certain.items():
-            known[at] = max(known[at], match, key=lambda each: payoff(each, simulation.rules))
+            break
+        assignment, done = waiting.popleft()
+        new, work = done.result()
+        budget.used += work
+        history = next(iter(new.values())).outcomes[: assignment.turn]
+        book |= best_of_both(below(history, book), new)
+        responses |= {
+            at: new[at] for at in assignment.certain if new[at].worth > responses[at].worth
+        }
         advance()
-
-
-def _can_afford(budget: Budget, under_way: list[Assignment]) -> bool:
-    promised = budget.played + sum(each.matches for each in under_way)
-    return promised < budget.matches and budget.seconds_left > 0
+    names = defaultdict(list)
+    for at in before:
+        names[book[at].outcomes[: samples.kept_turns]].append(samples.name(at))
+    best = {samples.name(at): own_moves(line.outcomes) for at, line in responses.items()}
+    return Opening(dict(names), best)
 
 
 def _assignment(
-    simulation: Simulation,
-    book: Branch,
-    known: Matches,
-    tries: Counter[bytes],
-    budget: Budget,
-    rng: random.Random,
+    samples: Samples, book: Lines, responses: Lines, budget: Budget, rng: random.Random
 ) -> Assignment:
-    """`tries` counts the assignments that each line has been part of. New lines come first.
-
-    Large groups are begun afresh early on, since that throws away the work within them.
-    """
-    early = 0.05 < budget.spent < 0.6
-    if book.certain and rng.random() < 0.95:
-        room = improving.room(simulation, book.certain, known)
-        room = {at: room[at] / (1 + tries[line] / 4) for at, line in book.certain.items()}
-        history = branches.drawn_history(book.certain, 0, room, -0.8 if early else -1.1, rng)
-    else:
-        match = rng.choice(list(book.matches.values()))
-        history = match[: rng.randint(0, min(3, len(match) - 1))]
-    branch = book.below(history)
-    size = len(branch.certain)
-    afresh = size > 1 and rng.random() < (0.7 if early else 0.3)
-    matches = max(_SMALLEST_ASSIGNMENT, size * (250 if afresh else 40))
-    return Assignment(
-        branch,
-        {at: known[at] for at in branch.certain},
-        int(min(matches, budget.matches / 20 + 1)),
-        afresh,
-        rng.getrandbits(32),
-        time.time() + budget.seconds_left,
-    )
+    """Large groups are begun afresh early on, since that throws away the work within them."""
+    early = budget.spent < _EARLY
+    certain = {at: book[at] for at in responses}
+    gaps = room(samples, certain, responses)
+    history = drawn_history(certain, 0, gaps, _EARLY_BIAS if early else -1.0, rng)
+    branch = below(history, book)
+    certain = {at: branch.pop(at) for at in responses if at in branch}
+    afresh = len(certain) > 1 and rng.random() < (0.7 if early else 0.3)
+    work = min(len(certain) * (_AFRESH if afresh else _MENDING) + 2 * _MENDING, budget.turns / 20)
+    known = {at: responses[at] for at in certain}
+    seed = rng.getrandbits(32)
+    return Assignment(len(history), certain, branch, known, afresh, work, seed, budget.deadline)
 
 
-def _study_opponents(
-    setup: Setup, seed: int, budget: Budget, pool: Pool, advance: Callable[[], None]
-) -> tuple[dict[str, bytes], dict[str, Script]]:
-    """By name: the best match against each deterministic opponent, and table against the rest."""
-    names = field_of(setup).part(held_out=False).names
-    matches = int(min(_RESPONSE_MATCHES, _RESPONSE_SHARE * budget.matches / len(names)))
-    deadline = time.time() + 2 * _RESPONSE_SHARE * budget.seconds_left
-    studies = [pool.submit(_study, setup, seed, at, matches, deadline) for at in range(len(names))]
-    best, tables = {}, {}
-    for name, study in zip(names, studies, strict=True):
-        found = study.result()
-        if isinstance(found, Script):
-            tables[name] = found
-        else:
-            best[name] = found
-        budget.played += matches
-        advance()
-    return best, tables
-
-
-def _study(setup: Setup, seed: int, place: int, matches: int, deadline: float) -> bytes | Script:
-    opponent = field_of(setup).part(held_out=False).players[place]
-    samples = samples_of(opponent, setup.game.rules, seed)
-    rng, hurried = derive_rng(seed, "response", opponent.name), time.time() > deadline
-    if responses.seems_deterministic(samples[: 2 if hurried else 4], rng):
-        start = samples[0].play(TIT_FOR_TAT)
-        return responses.best_response(samples[0], start, 0 if hurried else matches, rng)
-    return TIT_FOR_TAT if hurried else responses.best_table(samples[:4])
-
-
-def _core_alone(simulation: Simulation) -> Branch:
-    """The book that plays as the core does."""
-    names = [each.opponent.name for each in simulation.samples]
-    certain = [at for at, name in enumerate(names) if name in simulation.deterministic]
-    matches = simulation.play_book((), certain)
-    if not branches.is_consistent(matches):
-        # A core that draws random numbers has no one line, so the book begins from a plain one.
-        matches = {at: simulation.samples[at].play(TIT_FOR_TAT) for at in certain}
-    lucky = [at for at in range(len(names)) if at not in matches]
-    return Branch(b"", matches, simulation.play_book(set(matches.values()), lucky))
+def _carry_out(subject: Subject, assignment: Assignment) -> tuple[Lines, int]:
+    """Other lines for the branch, with what the core then earns against its random opponents."""
+    turn, certain, lucky, responses, afresh, work, seed, deadline = assignment
+    samples = samples_of(*subject)
+    search = Search(samples, responses, certain, seed, deadline)
+    new = (search.rival if afresh else search.improved)(certain, turn, work)
+    if total(new) <= total(certain) + TIE:
+        return certain | lucky, search.work
+    old_book, book = (sorted(it.outcomes for it in each.values()) for each in (certain, new))
+    changed = [
+        at
+        for at, (match, _) in lucky.items()
+        if moves_from(book, match) != moves_from(old_book, match)
+    ]
+    replayed, cost = samples.with_book(book, np.array(changed, np.int64))
+    return new | lucky | replayed, search.work + cost

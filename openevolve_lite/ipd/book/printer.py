@@ -4,14 +4,18 @@ import ast
 import hashlib
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.book.cores import Core
-from openevolve_lite.ipd.engine import traces
+from openevolve_lite.ipd.book.following import behind, player_of
+from openevolve_lite.ipd.engine import play, traces
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players import in_process
+from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.players.entry import Entry
 from openevolve_lite.ipd.rules.formats.labels import classifier_lines
+from openevolve_lite.ipd.settings import Setup
 
 _WIDTH = 100
 # A shorter repeat reads better spelled out.
@@ -58,7 +62,7 @@ class Evolvo({core_class}):
 '''
 
 
-def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
+def print_player(core: Core, lines: Mapping[bytes, Sequence[str]], rules: Rules) -> str:
     """The core, untouched, and after it the book. `lines` says whom each line is for."""
     table = "\n".join(row for line in sorted(lines) for row in _rows(line, lines[line]))
     length = rules.announced_length
@@ -84,29 +88,32 @@ def print_player(core: Core, lines: Mapping[bytes, str], rules: Rules) -> str:
     )
 
 
-def booked_entry(core: Core, lines: Mapping[bytes, str], rules: Rules) -> Entry:
-    """The printed player, ready to play.
-
-    Around a strategy of the library, all of its text is ours. It then needs no sandbox, where
-    each of its matches would take a process.
-    """
-    code = print_player(core, lines, rules)
-    if core.code:
-        return Entry("book", "python", code.encode())
-    names: dict[str, object] = {"__name__": "book"}
-    exec(code, names)
-    return in_process.entry_of(names["Evolvo"])
+def require_faithful_print(entry: Entry, core: Core, setup: Setup) -> None:
+    """Behind a trial book, the printed player must play as the entry does that will be scored."""
+    if not core.code:
+        return
+    matches, line = MeanPayoff(setup).matches(0)["configured"], bytes([0] * 20 + [2])
+    printed = Entry("book", "python", print_player(core, {line: []}, setup.game.rules).encode())
+    wanted = play(player_of(entry, setup), behind([line], matches)).outcomes
+    with suppress(CandidateError):
+        found = play(player_of(printed, setup), matches).outcomes
+        if core.stochastic or (found == wanted).all():
+            return
+    raise UsageError(
+        f"{entry.name} plays differently as a base class, which a book needs it to be. "
+        "If it calls super(Evolvo, self), write super() instead."
+    )
 
 
 def _strings(core: Core) -> set[object]:
     return {node.value for node in ast.walk(ast.parse(core.code)) if isinstance(node, ast.Constant)}
 
 
-def _rows(line: bytes, purpose: str) -> list[str]:
+def _rows(line: bytes, names: Sequence[str]) -> list[str]:
     """A comment and the line, as an expression such as `"R" * 20 + "TS"`."""
     width = _WIDTH - 8
     # A name is the user's text. It must stay a comment, and never become an evolve-block marker.
-    comment = "".join(each if each.isprintable() else " " for each in purpose)
+    comment = "".join(each if each.isprintable() else " " for each in f"For {'; '.join(names)}.")
     comment = re.sub(r"(?i)(?<=evolve)[-_](?=block)", " ", comment)
     rows = textwrap.wrap(comment, width, initial_indent="# ", subsequent_indent="# ")
     first, *rest = _terms(line.translate(_TO_LETTERS).decode(), width - 6)

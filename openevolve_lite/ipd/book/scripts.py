@@ -1,129 +1,83 @@
-"""Scripts: the simple ways of playing that the book tries against opponents."""
+"""Scripts: runs of moves to try from some turn on. Each is a short burst, and then a tail."""
 
-import itertools
-import random
-from dataclasses import dataclass
+from typing import Annotated
 
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
-from openevolve_lite.ipd.players.player import Play
+import numpy as np
 
-C, D = bytes([COOPERATE]), bytes([DEFECT])
+from openevolve_lite.ipd.engine.compiling import compiled, inlined
+from openevolve_lite.ipd.engine.loops import ByteGrid
+from openevolve_lite.ipd.engine.matches import Floats
+from openevolve_lite.ipd.players.player import Moves
 
-# The most defections at the end of a match that a new script takes over from an old one.
-_LONGEST_FINISH = 3
-# Most cycles have a period that divides this, so repeating so many moves carries them on.
-_COMMON_PERIOD = 60
-_OWN_MOVE = bytes.maketrans(bytes(range(4)), C + C + D + D)
+# How many random numbers make one script.
+DRAWS = 8
 
 
-@dataclass(frozen=True)
-class Script:
-    """A player that makes fixed moves, and then replies from a table."""
-
-    moves: bytes
-    # Its move after each pair of outcomes, at 4 * the earlier one + the later one.
-    replies: bytes = C * 16
-
-    name = "script"
-    stochastic = False
-    repeatable = True
-
-    def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        outcome = 0
-        for move in self.moves:
-            outcome = yield move
-        recent = outcome
-        while True:
-            recent = 4 * (recent & 3) + (yield self.replies[recent])
+@inlined
+def _small(draw: float, limit: int) -> int:
+    """A whole number from 0 to below the limit, most often a low one."""
+    return int(draw * draw * draw * limit)
 
 
-def own_moves(outcomes: bytes) -> bytes:
-    return outcomes.translate(_OWN_MOVE)
+@compiled
+def spell(sources: ByteGrid, turn: int, draws: Annotated[Floats, 2], scripts: ByteGrid) -> None:
+    """Fill each script from its row of `draws`.
 
-
-def memory_one(table: int) -> bytes:
-    """Replies that defect after outcome n if bit n of the table is set."""
-    return bytes(table >> outcome & 1 for outcome in range(4)) * 4
-
-
-def continued(current: bytes, turn: int, burst: bytes, cycle: bytes) -> Script:
-    """The current moves up to `turn`, then the burst, then the cycle over and over."""
-    return _finished(current, current[:turn] + burst, cycle * (len(current) // len(cycle) + 1))
-
-
-def spliced(current: bytes, turn: int, burst: bytes, resume: int) -> Script:
-    """The current moves up to `turn`, then the burst, then the current moves from `resume` on."""
-    body = current[: len(current) - len(_finish(current))] or C
-    ending = body[-_COMMON_PERIOD:]
-    rest = body[resume:] + ending * (len(current) // len(ending) + 1)
-    return _finished(current, current[:turn] + burst, rest)
-
-
-def _finish(moves: bytes) -> bytes:
-    return D * min(len(moves) - len(moves.rstrip(D)), _LONGEST_FINISH)
-
-
-def _finished(current: bytes, start: bytes, rest: bytes) -> Script:
-    """As long as the current match, and with its last defections, which suit most lines."""
-    finish = _finish(current)
-    middle = rest[: max(0, len(current) - len(start) - len(finish))]
-    return Script((start + middle + finish)[: len(current)])
-
-
-def plain_scripts(current: bytes, turn: int, best: bytes) -> list[Script]:
-    """What is worth trying from `turn` on in any match: peace, war and the known best response."""
-    tails = (C, D, best[turn:] or C)
-    return list(dict.fromkeys(continued(current, turn, b"", tail) for tail in tails))
-
-
-def drawn_script(current: bytes, turn: int, best: bytes, rng: random.Random) -> Script:
-    """A random change to the current moves, from `turn` on.
-
-    `best` holds the moves of the opponent's best response from the start of a match. A part of it
-    often works from a later turn as well.
+    `sources` are the moves of whole matches that went well against these opponents. What worked on
+    one turn often works on another, so most tails are parts of those. The first is the current one.
     """
-    burst, kind = drawn_burst(current[turn], rng), rng.random()
-    if kind < 0.3:
-        return spliced(current, turn, *drawn_splice(current, turn, rng))
-    if kind < 0.45:
-        start = rng.choice((max(0, best.find(D)), rng.randrange(min(len(best), 40)), turn))
-        return continued(current, turn, burst * rng.randint(0, 1), best[start:] or C)
-    if kind < 0.55 and turn:
-        return continued(current, turn, b"", current[turn - rng.randint(1, min(turn, 24)) : turn])
-    if kind < 0.65:
-        table = memory_one(rng.randrange(16)) if rng.random() < 0.6 else rng.choices(C + D, k=16)
-        return Script((current[:turn] + burst)[: len(current)], bytes(table))
-    return continued(current, turn, burst, C if rng.random() < 0.4 else _cycle(rng))
+    turns = sources.shape[1]
+    for row in range(len(scripts)):
+        script, draw = scripts[row], draws[row]
+        burst, bits, kind = _small(draw[0], 11), int(draw[1] * 2**40), draw[2]
+        source = sources[int(draw[3] * len(sources))]
+        for at in range(min(burst, len(script))):
+            script[at] = bits >> 20 + at // (1 + (bits >> 39)) & 1
+        # The tail repeats `period` moves from `start` on: of the source, or else made up here.
+        defections = cooperations = 0
+        if kind < 0.3:  # It goes on as before, perhaps a few turns early or late.
+            start = turn + burst + _small(draw[4], 12) * (1 if draw[5] < 0.5 else -1)
+            period = turns
+        elif kind < 0.42:  # It starts again.
+            start, period = int(draw[4] * draw[4] * 50), turns
+        elif kind < 0.6:
+            start, period = int(draw[4] * turns), 1 + int(draw[5] * draw[5] * 24)
+        elif kind < 0.78:
+            start, period = 0, 1 + int(draw[4] * 8)
+        else:
+            defections, cooperations = _small(draw[4], 7) + 1, _small(draw[5], 24) + 1
+            start, period = 0, defections + cooperations
+        start, phase = max(0, min(start, turns - 1)), 0
+        # A source's last moves suit only the end, so a tail that gets there goes back.
+        end = max(start + 1, turns - 3)
+        for at in range(burst, len(script)):
+            if kind < 0.6:
+                script[at] = source[start + phase]
+            elif kind < 0.78:
+                script[at] = bits >> phase & 1
+            else:
+                script[at] = phase < defections if bits & 1 else phase >= cooperations
+            phase = phase + 1 if phase + 1 < period else 0
+            if kind < 0.6 and start + phase >= end:
+                phase = max(0, phase - 60)
+        for back in range(1, min(1 + _small(draw[6], 4), len(script) - burst) + 1):
+            script[len(script) - back] = sources[0, turns - back] | (draw[7] < 0.2)
 
 
-def drawn_burst(instead_of: int, rng: random.Random) -> bytes:
-    """A few moves, of which the first is not the given one."""
-    return ((C if instead_of else D) + _runs(rng))[: rng.choice((1, 1, 1, 2, 2, 3, 4, 6, 9))]
+@compiled
+def add_up(
+    outcomes: Annotated[Moves, 3], points: Annotated[Floats, 2], sums: Annotated[Floats, 2]
+) -> None:
+    """`sums[script, sample]` becomes the total of `points[turn, outcome]` over its turns."""
+    for script in range(outcomes.shape[0]):
+        for sample in range(outcomes.shape[1]):
+            total = 0.0
+            for turn in range(outcomes.shape[2]):
+                total += points[turn, outcomes[script, sample, turn]]
+            sums[script, sample] = total
 
 
-def drawn_splice(current: bytes, turn: int, rng: random.Random) -> tuple[bytes, int]:
-    """For `spliced`: moves that replace some, are put in, or bring the next change forward."""
-    burst, kind = drawn_burst(current[turn], rng), rng.random()
-    change = current.find(burst[:1], turn)
-    if kind < 0.4 and change > turn:
-        return b"", change
-    if kind < 0.7:
-        return burst + current[turn : turn + 1] * rng.choice((0, 0, 1, 3, 6)), turn
-    return burst, turn + len(burst)
-
-
-def drawn_turn(first: int, last: int, rng: random.Random) -> int:
-    """A turn from `first` to `last`. Early ones are the likeliest, since more rides on them."""
-    return first + int((last - first + 2) ** rng.random()) - 1
-
-
-def _runs(rng: random.Random) -> bytes:
-    moves = itertools.cycle(rng.sample((C, D), 2))
-    return b"".join(next(moves) * rng.choice((1, 1, 1, 2, 2, 3, 5)) for _ in range(6))
-
-
-def _cycle(rng: random.Random) -> bytes:
-    if rng.random() < 0.3:
-        return bytes(rng.choices(C + D, k=rng.randint(1, 8)))
-    runs = [D * rng.choice((1, 1, 1, 2, 2, 3, 4, 6)), C * int(24 ** rng.random() ** 1.5)]
-    return b"".join(runs[:: rng.choice((1, -1))])
+def worth_of(outcomes: Moves, points: Floats) -> Floats:
+    sums = np.empty(outcomes.shape[:2])
+    add_up(outcomes, points, sums)
+    return sums

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.ipd.book.scripts import Script
 from openevolve_lite.ipd.engine.luck import Luck
 from openevolve_lite.ipd.engine.match import play_match
 from openevolve_lite.ipd.engine.series import play_matches
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.players.player import Play, Player
+from openevolve_lite.ipd.players.scripted import scripted
 from openevolve_lite.ipd.profile.opponents import OPPONENTS, ProfileOpponent
 from openevolve_lite.seeding import derive_seed
 
@@ -119,5 +119,5 @@ def opponent_moves(moves: Sequence[int], plan: Plan, name: str, number: int) -> 
         Rules(turns=plan.rounds, payoffs=plan.payoffs),
         Luck((0, plan.seed), bytes(len(moves))),
     )
-    outcomes = play_match(Script(bytes(moves)), ProfileOpponent(name, number), rules, luck)
+    outcomes = play_match(scripted(moves), ProfileOpponent(name, number), rules, luck)
     return [each & 1 for each in outcomes]
