@@ -5,7 +5,6 @@ a second, however many workers there are. So it can be measured on one small mac
 """
 
 import argparse
-import asyncio
 import contextlib
 import statistics
 import sys
@@ -15,8 +14,10 @@ from pathlib import Path
 
 import psutil
 
+from openevolve_lite.commands import runs
 from openevolve_lite.config import STARTER, load_config
-from openevolve_lite.search.running import run
+from openevolve_lite.search.running.observer import Observer
+from openevolve_lite.search.running.start import Crew
 from openevolve_lite.workers import open_pool
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -54,35 +55,19 @@ def round_trip_ms(pool):
     return 1000 * statistics.median(times)
 
 
-class Meter(run.Observer):
-    """Leaves out the first third of the run, in which the workers warm up."""
-
-    def __init__(self, cluster, iterations):
-        self._cluster, self._marks = cluster, (iterations // 3, iterations)
-        self._readings = []
-
-    def committed(self, plan, outcome, population):
-        if plan.is_iteration and plan.iteration in self._marks:
-            self._readings.append(cpu_seconds(self._cluster))
-
-    @property
-    def step_ms(self):
-        return each_ms(*self._readings, self._marks[1] - self._marks[0])
-
-
 def show(title, times):
     print(f"{title}: " + ", ".join(f"{role} {ms:.1f}" for role, ms in times.items()))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--iterations", type=int, default=450)
+    parser.add_argument("--iterations", type=int, default=96)
     iterations = parser.parse_args().iterations
     config = load_config(STARTER / "config.yaml")[0].changed(
         mutator="builtin",
         max_iterations=iterations,
         evaluator={"fresh_seeds": 0},
-        search={"simplify": False, "window": 32},
+        search={"simplify": False, "window": 8},
     )
     with open_pool(1) as pool:
         local = round_trip_ms(pool)
@@ -96,10 +81,16 @@ def main():
         print(f"Round trip of an empty task: {remote:.1f} ms, and {local:.2f} ms in the local pool")
         show("CPU ms per empty task", task)
 
-        folder, meter = Path(name, "run"), Meter(cluster, iterations)
-        run.create(folder, config)
-        asyncio.run(run.carry_on(folder, config, meter, scheduler=cluster.address))
-    step = meter.step_ms
+        # The first third of the run is left out, since the workers warm up in it.
+        marks, readings = (iterations // 3, iterations), []
+
+        def iterated(progress):
+            if progress.iteration in marks:
+                readings.append(cpu_seconds(cluster))
+
+        folder = runs.create_run(config, Path(name, "run"), None, print)
+        runs.carry_on(folder, config, Observer(iterated=iterated), Crew(scheduler=cluster.address))
+    step = each_ms(*readings, marks[1] - marks[0])
     show("CPU ms per keyless step", step)
     ceiling = 1000 / max(step["coordinator"], step["scheduler"])
     cores = ceiling * (step["the work itself"] + step["Dask workers"]) / 1000

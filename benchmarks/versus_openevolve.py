@@ -1,6 +1,6 @@
 """OpenEvolve and we, on the same seed program and the same scripted endpoint.
 
-python benchmarks/versus_openevolve.py PYTHON
+python benchmarks/versus_openevolve.py PYTHON [ITERATIONS]
 """
 
 import os
@@ -17,7 +17,6 @@ from measured_runs import SEARCH_ONLY, query, shipped_config, watch
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from endpoint import Endpoint
 
-ITERATIONS = 20
 ANCHOR = "        turn = len(self.history)"
 PROGRAM = f"""\
 import axelrod as axl
@@ -69,7 +68,7 @@ def measure(name, command, config, iterations, count):
     )
 
 
-def compare(python):
+def compare(python, iterations=20):
     """`python` belongs to an environment with OpenEvolve and axelrod."""
     print(
         "\n| Tool | Model calls | Evaluations | Per CPU-second | Seconds to the first call | MB |"
@@ -83,18 +82,18 @@ def compare(python):
         f"OpenEvolve {version.strip()}",
         [python, "-m", "openevolve.cli", "program.py", evaluator],
         {"evaluator": {"cascade_evaluation": False, "parallel_evaluations": 2, "timeout": 300}},
-        ITERATIONS,
+        iterations,
         lambda run: 1 + next(run.glob("logs/*.log")).read_text().count(" completed in "),
     )
-    for iterations in (ITERATIONS, 10 * ITERATIONS):
+    for ours in (iterations, 10 * iterations):
         measure(
             "openevolve-lite",
             [sys.executable, "-m", "openevolve_lite", "evolve", "program.py", "--workers=2"],
-            shipped_config(SEARCH_ONLY, {"mutator": "llm"}),
-            iterations,
+            shipped_config(SEARCH_ONLY, {"mutator": "llm", "max_tokens": None}),
+            ours,
             lambda run: query(run, "SELECT sum(attempts) FROM steps WHERE error IS NULL")[0][0],
         )
 
 
 if __name__ == "__main__":
-    compare(Path(sys.argv[1]).absolute())
+    compare(Path(sys.argv[1]).absolute(), *map(int, sys.argv[2:]))

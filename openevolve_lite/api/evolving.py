@@ -12,6 +12,7 @@ from openevolve_lite.errors import UsageError
 from openevolve_lite.search import history, store
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.running.observer import Observer, RunProgress
+from openevolve_lite.search.running.start import Crew
 
 
 @checked
@@ -98,32 +99,17 @@ def read_run(output_dir: Location) -> EvolutionResult:
     )
 
 
-class _Relay(Observer):
-    """Passes remarks to the logger, and each iteration to the caller's callback."""
-
-    def __init__(self, callback: OnUpdate) -> None:
-        self._callback, self._told = callback, -1
-
-    def notice(self, text: str) -> None:
-        log.warning(text)
-
-    def progressed(self, progress: RunProgress) -> None:
-        if self._callback and progress.iteration != self._told:
-            self._told = progress.iteration
-            facts = progress.best_score, progress.failures, progress.tokens
-            self._callback(ProgressUpdate(progress.iteration, progress.total, *facts))
-
-
 def _carry_on(
     folder: Path, config: Config, workers: int | None, scheduler: str | None, progress: OnUpdate
 ) -> EvolutionResult:
+    def iterated(now: RunProgress) -> None:
+        if progress:
+            facts = now.best_score, now.failures, now.tokens
+            progress(ProgressUpdate(now.iteration, now.total, *facts))
+
     log.info("Run: %s", folder)
-    ending, _ = runs.carry_on(folder, config, _Relay(progress), workers, scheduler)
+    observer = Observer(log.warning, iterated=iterated)
+    ending = runs.carry_on(folder, config, observer, Crew(workers, scheduler))
     if (replay := ending.summary.replay) and not replay.agrees:
-        log.warning(
-            "The winner scored %s in the search, and %s when it was replayed with no shortcut. "
-            "The plain score stands.",
-            replay.usual,
-            replay.error or replay.plain,
-        )
+        log.warning(replay.warning)
     return read_run(folder)

@@ -26,16 +26,13 @@ Workers = Annotated[int, Option(min=1, help="Processes. More help only a slow ev
 _CHANGES_SHOWN = 12
 
 
-class _Progress(Observer):
+class _Progress:
     """Says now and then that the run is at work, so that a long tuning is not taken for a hang."""
 
     def __init__(self) -> None:
         self._steps, self._due = 0, 0.0
 
-    def notice(self, text: str) -> None:
-        terminal.note(text)
-
-    def progressed(self, progress: RunProgress) -> None:
+    def __call__(self, progress: RunProgress) -> None:
         self._steps += 1
         # A few steps follow every reply, and are not worth a line.
         if self._steps > 6 and time.monotonic() >= self._due:
@@ -139,7 +136,8 @@ def _session(
     from openevolve_lite.search.running.start import Crew
 
     opened = Session.on_copy if on_copy else Session.on
-    return opened(folder, runs.stored_config(folder), _Progress(), Crew(workers))
+    observer = Observer(terminal.note, _Progress())
+    return opened(folder, runs.stored_config(folder), observer, Crew(workers))
 
 
 def _read(path: Path) -> str:

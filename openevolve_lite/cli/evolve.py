@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import shlex
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -145,10 +144,9 @@ def _json_object(text: str | None) -> object:
 
 
 def _estimate(config: "Config", checkpoint: Path | None, as_json: bool) -> None:
-    from openevolve_lite.cli.progress import Notices
     from openevolve_lite.commands.dry_run import dry_run
 
-    bill = dry_run(config, checkpoint, Notices())
+    bill = dry_run(config, checkpoint, terminal.note)
     if as_json:
         terminal.say_json(dataclasses.asdict(bill))
     else:
@@ -161,23 +159,21 @@ def _run_and_show(
     from openevolve_lite.cli import progress, summary
     from openevolve_lite.commands import runs
     from openevolve_lite.search.running.observer import Observer
+    from openevolve_lite.search.running.start import Crew
 
     again = f"openevolve-lite resume {shlex.quote(str(folder))}"
-    options.notices(config)(f"Run: {folder}")
-    display: AbstractContextManager[Observer]
-    if config.log_level in ("debug", "info"):
-        display = progress.RunDisplay(config.max_minutes)
-    else:
-        display = nullcontext(progress.Notices() if config.log_level == "warning" else Observer())
+    notice = options.notices(config)
+    notice(f"Run: {folder}")
     try:
-        with display as observer:
-            ending = runs.carry_on(folder, config, observer, workers, scheduler)
+        with progress.shown(config.log_level in ("debug", "info")) as progressed:
+            observer, crew = Observer(notice, progressed), Crew(workers, scheduler)
+            ending = runs.carry_on(folder, config, observer, crew)
     except KeyboardInterrupt:
         terminal.note(f"Interrupted. To go on: {again}")
         raise Exit(130) from None
     except WorkError as error:
         raise WorkError(f"{error}\nNothing is lost. To go on: {again}") from error
-    summary.show(folder, *ending)
+    summary.show(folder, ending)
 
 
 COMMANDS = [init, evolve, resume]

@@ -16,24 +16,21 @@ _TITLES = {
 }
 
 
-def show(folder: Path, ending: Ending, report: Path) -> None:
+def show(folder: Path, ending: Ending) -> None:
     summary = ending.summary
     terminal.say(f"Stopped: {ending.reason}.")
     show_counts(ending.status)
     title = f"On {summary.fresh_seeds} seeds that the search never saw"
     _show_exam(title, summary, "the field's best")
     for name, exam in summary.exams.items():
-        _show_exam(
-            _TITLES.get(name, name),
-            exam,
-            "the field's best there" if name == HELD_OUT else "the library's best",
-        )
+        rival = "the field's best there" if name == HELD_OUT else "the library's best"
+        _show_exam(_TITLES.get(name, name), exam, rival)
     _show_front(folder, summary)
     terminal.say()
     if summary.replay:
         _show_replay(summary.replay)
     terminal.say(f"Winner: {ending.best_program}")
-    terminal.say(f"Report: {report}")
+    terminal.say(f"Report: {folder / 'report.html'}")
     if summary.baselines:
         terminal.say(f"To rank it: openevolve-lite validate {shlex.quote(str(folder))}")
 
@@ -101,16 +98,9 @@ def _show_replay(replay: Replay) -> None:
     if replay.agrees:
         terminal.say("Replayed with no shortcut, the winner gets the same score.")
         return
-    usual = "failed" if replay.usual is None else f"scored {replay.usual:.6f}"
-    plain = f"fails ({replay.error})" if replay.plain is None else f"scores {replay.plain:.6f}"
-    warning = (
-        f"WARNING: THE WINNER'S SCORE DID NOT HOLD. On seed {replay.seed} it {usual} in the "
-        f"search, but replayed with no shortcut it {plain}. The plain score stands, and the search "
-        "may have chosen the wrong winner. Does the program read the clock?"
-    )
-    terminal.say(warning)
+    terminal.say(replay.warning)
     if not sys.stdout.isatty():
-        terminal.note(warning)
+        terminal.note(replay.warning)
 
 
 def _row(name: str, score: FreshScore) -> list[str]:

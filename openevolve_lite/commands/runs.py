@@ -19,7 +19,9 @@ from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.running import run
-from openevolve_lite.workers import Pool, open_pool
+from openevolve_lite.search.running.observer import Observer
+from openevolve_lite.search.running.start import Crew
+from openevolve_lite.workers import open_pool
 
 Notice = Callable[[str], None]
 
@@ -110,16 +112,9 @@ def adjusted_config(folder: Path, newer: Config) -> Config:
 
 
 def carry_on(
-    folder: Path,
-    config: Config,
-    observer: run.Observer,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    pool: Pool | None = None,
-    search: bool = True,
-) -> tuple[run.Ending, Path]:
-    """Run until a budget is spent. Also gives the path of the report."""
-    crew = run.Crew(workers, scheduler, pool)
+    folder: Path, config: Config, observer: Observer, crew: Crew, search: bool = True
+) -> run.Ending:
+    """Run until a budget is spent, close, and write the report."""
     try:
         with store.locked(folder) as database:
             outputs.claim(folder / "report.html")
@@ -133,7 +128,8 @@ def carry_on(
     # Imported this late so that it does not delay the start.
     from openevolve_lite.report.gather import write_run_report
 
-    return ending, write_run_report(folder)
+    write_run_report(folder)
+    return ending
 
 
 def refresh_report(folder: Path) -> None:

@@ -55,6 +55,17 @@ class Replay(BaseModel):
             return False
         return math.isclose(self.usual, self.plain, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
 
+    @property
+    def warning(self) -> str:
+        """What the user is told if the two do not agree."""
+        usual = "failed" if self.usual is None else f"scored {self.usual:.6f}"
+        plain = f"fails ({self.error})" if self.plain is None else f"scores {self.plain:.6f}"
+        return (
+            f"WARNING: THE WINNER'S SCORE DID NOT HOLD. On seed {self.seed} it {usual} in the "
+            f"search, but replayed with no shortcut it {plain}. The plain score stands, and the "
+            "search may have chosen the wrong winner. Does the program read the clock?"
+        )
+
 
 class FrontEntry(BaseModel):
     """A program that no shorter one matches."""

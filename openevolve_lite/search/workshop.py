@@ -6,7 +6,7 @@ so must not reach a child.
 
 import asyncio
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import State
 from openevolve_lite.search.settings import SearchConfig
-from openevolve_lite.search.steps import INITIAL, RESCORE, Outcome, Plan, ResultsBySeed, Survey
+from openevolve_lite.search.steps import RESCORE, Outcome, Plan, ResultsBySeed, Survey
 from openevolve_lite.search.store import Store
 from openevolve_lite.search.trials import Trial, trial_seed
 from openevolve_lite.workers import Pool
@@ -136,17 +136,18 @@ class Workshop:
             return child.failed("frozen", "it changes text outside the evolve-blocks")
         return await self.score_on(child, self.trials(plan))
 
-    async def score_on(self, outcome: Outcome, trials: Sequence[Trial]) -> Outcome:
-        return await self.on_worker(jobs.score, outcome, trials, self._metrics)
+    async def score_on(
+        self, outcome: Outcome, trials: Sequence[Trial], metrics: Collection[str] | None = None
+    ) -> Outcome:
+        """It fails if it lacks `metrics`, by default those of the initial programs."""
+        metrics = self._metrics if metrics is None else metrics
+        return await self.on_worker(jobs.score, outcome, trials, metrics)
 
-    async def score_initial(self, plan: Plan) -> Sequence[Outcome]:
-        program = self.initial_programs[plan.number - 1]
-        outcome = Outcome(INITIAL, program["name"], program["code"])
-        return [await self.on_worker(jobs.score, outcome, self.trials(plan))]
-
-    async def score_again(self, plan: Plan) -> Sequence[Outcome]:
-        outcome = Outcome(RESCORE, code=self.parent(plan).code)
-        return [await self.score_on(outcome, self.trials(plan))]
+    async def rescore(
+        self, code: str, trials: Sequence[Trial], metrics: Collection[str] | None = None
+    ) -> Outcome:
+        """Further scores for a program that the run has already."""
+        return await self.score_on(Outcome(RESCORE, code=code), trials, metrics)
 
     @functools.cached_property
     def _metrics(self) -> frozenset[str]:

@@ -20,7 +20,6 @@ from openevolve_lite.workers.task import settle
 _INHERITED = """
     PATH HOME USER LOGNAME LANG LC_ALL LC_CTYPE TZ TMPDIR TEMP TMP XDG_CACHE_HOME MPLCONFIGDIR
     LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONHOME PYTHONDONTWRITEBYTECODE PYTHONPYCACHEPREFIX
-    SYSTEMROOT USERPROFILE LOCALAPPDATA
 """
 # Not multiprocessing, which would import the user's main script and leave a tracker running.
 _BOOTSTRAP = """

@@ -1,12 +1,10 @@
 """What the local pool and the cluster have in common."""
 
+import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent import futures
 from concurrent.futures import Executor, Future
 from typing import Any, ParamSpec, TypeVar
-
-from openevolve_lite.workers.task import pack
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -30,27 +28,21 @@ class Pool(Executor, ABC):
     ) -> Future[_Result]:
         if not self._accepting:
             raise RuntimeError("The pool is closed.")
-        task = pack(function, args, kwargs)
+        task = pickle.dumps((function, args, kwargs))
         future: Future[_Result] = Future()
         self._open.add(future)
         future.add_done_callback(self._open.discard)
         self._dispatch(task, future)
         return future
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Without `wait`, running tasks are abandoned too: no process outlives this call."""
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        """Open tasks are always dropped, running ones too: no process outlives this call."""
         self._accepting = False
         try:
-            if cancel_futures or not wait:
-                for future in self._open.copy():
-                    future.cancel()
-            if wait:
-                futures.wait(self._open.copy())
+            for future in self._open.copy():
+                future.cancel()
         finally:
             self._stop()
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown(wait=False)
 
     @abstractmethod
     def _dispatch(self, task: bytes, future: Future[Any]) -> None: ...

@@ -2,7 +2,6 @@
 
 import pickle
 import traceback
-from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -11,10 +10,6 @@ from openevolve_lite.errors import WorkError
 
 class WorkerTraceback(Exception):
     """The cause attached to an exception from a worker, to show where it arose."""
-
-
-def pack(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> bytes:
-    return pickle.dumps((function, args, kwargs))
 
 
 def perform(task: bytes) -> bytes:

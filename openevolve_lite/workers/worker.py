@@ -46,7 +46,6 @@ def _die_with(parent: int) -> None:
 
 
 def _watch(parent: int) -> NoReturn:
-    watched = os.getppid() if sys.platform == "win32" else parent  # A venv's launcher is between.
-    while os.getppid() == watched:
+    while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)

@@ -156,12 +156,20 @@ def test_hooks_and_cases_work_in_the_sandbox(tmp_path):
         def mutate(brief, seed): return Mutation(brief.parent.code + str(seed), "append")
         def simplify(code, seeds): return code.strip()
         def baselines(seeds): return {"guess": [each / 2 for each in seeds]}
+        def invite(code): return "Propose."
+        def fit(brief, proposal): return Mutation(proposal, "fit", 3, {"idea": 0.5})
+        def examine(path, seeds): return {"unseen": [len(open(path).read())]}
+        __all__ = ["invite", "fit", "examine"]
     """
     evaluator = Project(tmp_path, source).evaluator
     assert jobs.survey(evaluator, []).description == "Write .py."
     assert evaluator.call("mutate", Brief(Specimen("x", {})), seed=1) == Mutation("x1", "append")
-    assert jobs.hook(evaluator, "simplify", " x ", [1]) == "x"
-    assert jobs.hook(evaluator, "baselines", [1, 2]) == {"guess": [0.5, 1]}
+    assert evaluator.call("simplify", " x ", [1]) == "x"
+    assert evaluator.call("baselines", [1, 2]) == {"guess": [0.5, 1]}
+    assert evaluator.call("invite", "x") == "Propose."
+    assert evaluator.call("fit", None, "y") == Mutation("y", "fit", 3, {"idea": 0.5})
+    assert evaluator.call("examine", [1], program="four") == {"unseen": [4]}
+    assert evaluator.call("line_price") is None
     result = evaluator.evaluate("", 0, {})[1]
     assert (result.cases, result.traces) == ({"one": 0.5}, {"one": "trace"})
     assert result.behaviour == bytes([255, 254])

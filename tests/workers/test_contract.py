@@ -85,16 +85,10 @@ def test_cancelling_a_task_harms_no_other(pool):
     assert pool.submit(abs, -1).result() == 1
 
 
-def test_shutdown_can_wait_for_tasks(pool):
-    futures = [pool.submit(abs, -n) for n in range(5)]
-    pool.shutdown()
-    assert [future.result(0) for future in futures] == [0, 1, 2, 3, 4]
-    with pytest.raises(RuntimeError, match="closed"):
-        pool.submit(abs, 1)
-
-
 def test_leaving_the_context_leaves_no_future_open(scheduler):
     with open_pool(2, scheduler) as pool:
         futures = [pool.submit(time.sleep, 0.5) for _ in range(200)]
     assert not wait(futures, 0).not_done
     assert futures[-1].cancelled()
+    with pytest.raises(RuntimeError, match="closed"):
+        pool.submit(abs, 1)

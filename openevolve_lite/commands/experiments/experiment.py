@@ -20,7 +20,6 @@ from openevolve_lite.workers import open_pool
 
 MAX_RUNS = 10_000
 
-Notice = Callable[[str], None]
 # Told how many iterations of the whole experiment are done, and how many it has.
 Advance = Callable[[int, int], None]
 
@@ -72,7 +71,7 @@ def run_experiment(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    notice: Notice = lambda text: None,
+    notice: runs.Notice = lambda text: None,
     advance: Advance = lambda done, total: None,
 ) -> list[Path]:
     """Finish the runs that `folder` lacks, and give the folders of all that were asked for."""
@@ -85,6 +84,10 @@ def run_experiment(
     done = total - sum(each.config.max_iterations for each in due)
     # Every run of a config has the same remarks to make.
     once = functools.cache(notice)
+
+    def iterated(progress: RunProgress) -> None:
+        advance(done + progress.iteration, total)
+
     if due:
         wanted = max(each.config.evaluator.parallel_evaluations for each in due)
         with open_pool(workers or min(wanted, os.cpu_count() or 1), scheduler) as pool:
@@ -92,14 +95,9 @@ def run_experiment(
                 notice(f"Run {number} of {len(planned)}: {folder / each.place}")
                 if not store.has_begun(folder / each.place):
                     runs.create_run(each.config, folder / each.place, None, once)
-                observer = _Forwarder(once, advance, done, total)
-                runs.carry_on(
-                    folder / each.place,
-                    each.config,
-                    observer,
-                    pool=pool,
-                    search=each.place not in ended,
-                )
+                observer, crew = Observer(once, iterated=iterated), start.Crew(pool=pool)
+                search = each.place not in ended
+                runs.carry_on(folder / each.place, each.config, observer, crew, search)
                 manifest.runs[each.place] = each.config.max_iterations
                 manifest.write(folder)
                 done += each.config.max_iterations
@@ -148,19 +146,3 @@ def _check_unchanged(
             f"{folder} was begun with other settings: {listed}. "
             "Restore them, rename the config, or choose another folder."
         )
-
-
-class _Forwarder(Observer):
-    """Reports one run's progress as a part of the experiment's."""
-
-    def __init__(self, notice: Notice, advance: Advance, before: int, total: int) -> None:
-        self._notice, self._advance, self._before, self._total = notice, advance, before, total
-        self._told = -1
-
-    def notice(self, text: str) -> None:
-        self._notice(text)
-
-    def progressed(self, progress: RunProgress) -> None:
-        if progress.iteration != self._told:
-            self._told = progress.iteration
-            self._advance(self._before + progress.iteration, self._total)

@@ -2,5 +2,5 @@
 
 In the worker: trusted, for a file that confines its candidates itself.
 In a fresh sandbox: confined (the host's side) and guest, with grants, denials, libraries, locks.
-For both: module, which loads the file, and stand_in, for its imports from OpenEvolve.
+For both: module, which loads the file, and hooks, which lists what it may offer.
 """

@@ -9,15 +9,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, JsonValue, TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from openevolve_lite import scratch
 from openevolve_lite.errors import CandidateError, WorkError
-from openevolve_lite.evaluation import EvaluationResult, Mutation
+from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.sandbox import Access, Child, Zygote
 from openevolve_lite.search.compat import stand_in
 from openevolve_lite.search.evaluating import denials, libraries, results
 from openevolve_lite.search.evaluating.grants import Grants
+from openevolve_lite.search.evaluating.hooks import HOOKS
 from openevolve_lite.search.settings import SearchConfig
 
 MAX_ANSWER_BYTES = 8 << 20
@@ -29,21 +29,13 @@ _GUEST = "openevolve_lite.search.evaluating.guest"
 _zygote = functools.cache(Zygote)
 _INTERFACE = TypeAdapter(dict[str, list[str]])
 _STRICT = ConfigDict(val_json_bytes="base64", allow_inf_nan=False)
-# In a tuple, since a bare dataclass takes no config.
-_RESULT = TypeAdapter(tuple[EvaluationResult], config=_STRICT)
-_ANSWERS: dict[str, TypeAdapter[Any]] = {
-    "describe": TypeAdapter(tuple[str | None]),
-    "simplify": TypeAdapter(tuple[str | None]),
-    "mutate": TypeAdapter(tuple[Mutation | None]),
-    "baselines": TypeAdapter(tuple[dict[str, list[float]] | None], config=_STRICT),
-    "examine": TypeAdapter(tuple[dict[str, list[float]] | None], config=_STRICT),
-    "examine_baselines": TypeAdapter(
-        tuple[dict[str, dict[str, list[float]]] | None], config=_STRICT
-    ),
-    "standing": TypeAdapter(tuple[dict[str, JsonValue] | None], config=_STRICT),
-    "advise": TypeAdapter(tuple[list[str] | None]),
-    "line_price": TypeAdapter(tuple[float | None], config=_STRICT),
-}
+
+
+@functools.cache
+def _answer_of(name: str) -> TypeAdapter[Any]:
+    """In a tuple, since a bare dataclass takes no config."""
+    kind = HOOKS[name].returns | None if name in HOOKS else EvaluationResult
+    return TypeAdapter(tuple[kind], config=_STRICT)  # type: ignore[valid-type]
 
 
 class ConfinedEvaluator:
@@ -59,18 +51,11 @@ class ConfinedEvaluator:
         except CandidateError as error:
             raise WorkError(f"The evaluator {path} cannot be imported.\n{error.message}") from error
 
-    @contextmanager
-    def holding(self, code: str, suffix: str) -> Iterator[str]:
-        """The path of a file with this program."""
-        path = self._home / f"program{suffix}"
-        path.write_text(code, encoding="utf-8")
-        yield str(path)
-
     def call(self, name: str, arguments: Sequence[object], named: Mapping[str, object]) -> Any:
         self._child.allow(self._config.evaluator.timeout)
         answer = self._ask(name, arguments, named)
         try:
-            [returned] = _ANSWERS.get(name, _RESULT).validate_json(b"[%b]" % answer)
+            [returned] = _answer_of(name).validate_json(b"[%b]" % answer)
         except ValidationError as error:
             problem = error.errors()[0]["msg"]
             raise CandidateError("protocol", f"{name} gave a wrong value: {problem}") from error
@@ -110,16 +95,12 @@ class ConfinedEvaluator:
         return f"{message}\n{advice}".strip()
 
 
-Confined = ConfinedEvaluator
-
-
 @contextmanager
 def opened(
-    path: str, source: str, config: SearchConfig, grants: Grants
+    path: str, source: str, config: SearchConfig, grants: Grants, home: Path
 ) -> Iterator[ConfinedEvaluator]:
-    """Leaving the context ends all that the evaluator started, and removes its scratch folder."""
+    """`home` is its scratch folder. Leaving the context ends all that the evaluator started."""
     with ExitStack() as stack:
-        home = stack.enter_context(scratch.folder())
         real = stand_in.installed()
         access = Access(
             read=[*grants.read, *([real] if real else [])],

@@ -3,21 +3,21 @@
 import functools
 import itertools
 import json
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from openevolve_lite import scratch
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.evaluating import cascade, confined, grants, results, trusted
 from openevolve_lite.search.evaluating.grants import Grants
-from openevolve_lite.search.evaluating.module import HOOKS, PLAIN, STAGES, Interface
+from openevolve_lite.search.evaluating.hooks import HOOKS
+from openevolve_lite.search.evaluating.module import PLAIN, STAGES, Interface
 from openevolve_lite.search.settings import SearchConfig
 
-_Loaded = trusted.Trusted | confined.ConfinedEvaluator
-# These hooks run a candidate, so a CandidateError from them is no fault of the evaluator's.
-_RUN_CANDIDATES = ("mutate", "simplify", "advise", "fit")
+_Loaded = trusted.TrustedEvaluator | confined.ConfinedEvaluator
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Evaluator:
 
     @property
     def hooks(self) -> frozenset[str]:
-        return frozenset(_interface(self)).intersection(HOOKS)
+        return frozenset(_interface(self)).intersection([*HOOKS, "replay"])
 
     def takes(self, parameter: str) -> bool:
         """Whether a function that scores programs leaves this parameter to the search."""
@@ -61,26 +61,26 @@ class Evaluator:
             return any(parameter in interface[name][1:] for name in stages)
         return parameter in interface["evaluate"][1:] and parameter not in self._arguments
 
-    def call(self, hook: str, *arguments: object, **optional: object) -> Any:
-        """Call one of the file's hooks, with those of `optional` that it names."""
-        with self.opened() as loaded:
+    def call(self, hook: str, *arguments: object, program: str | None = None, **named: Any) -> Any:
+        """The answer of a hook, which gets those of `named` that it names. None if there is none.
+
+        With a `program`, its first argument is the path of a file with that code.
+        """
+        if hook not in self.hooks:
+            return None
+        with self.loaded(program) as (loaded, path):
+            given = arguments if program is None else (path, *arguments)
             try:
-                return loaded.call(hook, arguments, self._wanted(loaded, hook, arguments, optional))
+                return loaded.call(hook, given, self._wanted(loaded, hook, given, named))
             except CandidateError as error:
-                if hook in _RUN_CANDIDATES:
+                if HOOKS[hook].runs_programs:
                     raise
                 raise WorkError(f"The evaluator {self.path} failed in {hook}.\n{error}") from error
-
-    def call_on(self, code: str, hook: str, *arguments: object, **optional: object) -> Any:
-        """Call a hook whose first argument is the path of a program."""
-        with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
-            given = [path, *arguments]
-            return loaded.call(hook, given, self._wanted(loaded, hook, given, optional))
 
     def evaluate(
         self, code: str, seed: int, rivals: dict[str, str]
     ) -> tuple[float, EvaluationResult]:
-        with self.opened() as loaded, loaded.holding(code, self.suffix) as path:
+        with self.loaded(code) as (loaded, path):
 
             def call(name: str) -> EvaluationResult:
                 named = self._wanted(loaded, name, [path], {"seed": seed, "rivals": rivals})
@@ -94,10 +94,17 @@ class Evaluator:
             result = cascade.run(map(call, stages), self.config.evaluator.cascade_thresholds)
         return results.fitness(result, self.config.database.feature_dimensions), result
 
-    def opened(self) -> AbstractContextManager[_Loaded]:
-        if trusted.confines_candidate(self.source):
-            return nullcontext(trusted.loaded(self.path, self.source))
-        return confined.opened(self.path, self.source, self.config, self.grants)
+    @contextmanager
+    def loaded(self, program: str | None = None) -> Iterator[tuple[_Loaded, str]]:
+        """The file, ready to be called, and the path of a file with the program."""
+        with scratch.folder() as home:
+            path = home / f"program{self.suffix}"
+            path.write_text(program or "", encoding="utf-8")
+            if trusted.confines_candidate(self.source):
+                yield trusted.loaded(self.path, self.source), str(path)
+            else:
+                with confined.opened(self.path, self.source, self.config, self.grants, home) as it:
+                    yield it, str(path)
 
     @property
     def _arguments(self) -> Mapping[str, object]:
@@ -123,5 +130,5 @@ def _parse(config_json: str) -> tuple[dict[str, Any], SearchConfig]:
 
 @functools.lru_cache(maxsize=8)
 def _interface(evaluator: Evaluator) -> Interface:
-    with evaluator.opened() as loaded:
+    with evaluator.loaded() as (loaded, _):
         return loaded.interface

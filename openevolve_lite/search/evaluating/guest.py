@@ -16,6 +16,7 @@ from openevolve_lite.errors import CandidateError, WorkError
 from openevolve_lite.evaluation import Mutation
 from openevolve_lite.sandbox.channel import Channel
 from openevolve_lite.search.evaluating import libraries, locks, module, results
+from openevolve_lite.search.evaluating.hooks import HOOKS
 
 # The end of a traceback says the most, and a step keeps 2,000 characters of an error.
 _TRACE_CHARACTERS = 1400
@@ -64,7 +65,7 @@ def serve(channel: Channel) -> None:
 
 
 def _as_json(name: str, returned: object) -> object:
-    if not module.scores(name):
+    if name in HOOKS:
         return vars(returned) if isinstance(returned, Mutation) else returned
     try:
         result = results.normalise(returned)

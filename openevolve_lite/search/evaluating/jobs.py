@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.search.evaluating import results
@@ -14,20 +13,15 @@ from openevolve_lite.size import size_of
 
 
 def survey(evaluator: Evaluator, programs: Sequence[str]) -> Survey:
-    description = hook(evaluator, "describe", suffix=evaluator.suffix, programs=programs)
+    description = evaluator.call("describe", suffix=evaluator.suffix, programs=programs)
     return Survey(
         seeded=evaluator.takes("seed"),
         suffix=evaluator.suffix,
         description=str(description or ""),
         hooks=evaluator.hooks,
         has_task=evaluator.takes(PLAIN),
-        line_price=float(hook(evaluator, "line_price") or 0),
+        line_price=float(evaluator.call("line_price") or 0),
     )
-
-
-def hook(evaluator: Evaluator, name: str, *arguments: object, **named: object) -> Any:
-    """The hook's answer, or None if the evaluator has no such hook."""
-    return evaluator.call(name, *arguments, **named) if name in evaluator.hooks else None
 
 
 def score(

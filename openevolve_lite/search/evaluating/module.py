@@ -11,16 +11,9 @@ from typing import Any
 
 from openevolve_lite.evaluation import Task
 from openevolve_lite.search.evaluating import sources
+from openevolve_lite.search.evaluating.hooks import HOOKS
 
 STAGES = ("evaluate_stage1", "evaluate_stage2", "evaluate_stage3")
-# With the number of arguments that each is given by position.
-_OWN_HOOKS = {"describe": 0, "mutate": 1, "simplify": 2, "baselines": 1}
-# These count only if the file lists them in `__all__`, or if its task lends them.
-_LENT_HOOKS = (
-    *("replay", "examine", "examine_baselines", "standing"),
-    *("advise", "invite", "fit", "line_price"),
-)
-HOOKS = (*_OWN_HOOKS, *_LENT_HOOKS)
 PLAIN = "plain_path"
 _OPTIONAL = {"config", "programs", "rivals", "seed", "suffix"}
 
@@ -42,17 +35,12 @@ def load(path: str, source: str) -> types.ModuleType:
 
 def functions(module: types.ModuleType, hooks_by_name: bool) -> dict[str, Callable[..., Any]]:
     """Those of the file's functions that the search may call."""
-    found = {
-        name: function
-        for name in ("evaluate", *STAGES, *_OWN_HOOKS)
-        if callable(function := getattr(module, name, None))
-        and (name not in HOOKS or hooks_by_name or _is_hook(module, name, function))
-    }
     task: Task | None = getattr(module, "__task__", None)
-    lent = task.hooks if task else {}
-    for name in _LENT_HOOKS:
-        home = vars(module) if name in getattr(module, "__all__", ()) else lent
-        if callable(function := home.get(name)):
+    found = dict(task.hooks if task else {})
+    for name in ("evaluate", *STAGES, "replay", *HOOKS):
+        if callable(function := getattr(module, name, None)) and (
+            name.startswith("evaluate") or _is_hook(module, name, function, hooks_by_name)
+        ):
             found[name] = function
     return {name: _with_switch(each, task) for name, each in found.items()} if task else found
 
@@ -75,21 +63,20 @@ def interface(functions: Mapping[str, Callable[..., Any]]) -> Interface:
     }
 
 
-def _is_hook(module: types.ModuleType, name: str, function: Callable[..., Any]) -> bool:
+def _is_hook(
+    module: types.ModuleType, name: str, function: Callable[..., Any], by_name: bool
+) -> bool:
     """A file written for OpenEvolve may have SymPy's `simplify`, or a `describe` of its own."""
     if name in getattr(module, "__all__", ()):
         return True
-    if getattr(function, "__module__", None) != module.__name__:
+    if name not in HOOKS or (count := HOOKS[name].arguments) is None:
         return False
+    if by_name or getattr(function, "__module__", None) != module.__name__:
+        return by_name
     signature = inspect.signature(function)
-    named = dict.fromkeys(_OPTIONAL.intersection(list(signature.parameters)[_OWN_HOOKS[name] :]))
+    named = dict.fromkeys(_OPTIONAL.intersection(list(signature.parameters)[count:]))
     try:
-        signature.bind(*[None] * _OWN_HOOKS[name], **named)
+        signature.bind(*[None] * count, **named)
     except TypeError:
         return False
     return True
-
-
-def scores(name: str) -> bool:
-    """Whether the function returns metrics, as `evaluate` does."""
-    return name == "replay" or name not in HOOKS

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from openevolve_lite import scratch
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.search.compat import stand_in
 from openevolve_lite.search.evaluating import module, results
+from openevolve_lite.search.evaluating.hooks import HOOKS
 
 
 @functools.lru_cache(maxsize=8)
@@ -30,7 +30,7 @@ def confines_candidate(source: str) -> bool:
     return says
 
 
-class Trusted:
+class TrustedEvaluator:
     def __init__(self, path: str, source: str) -> None:
         self._path = path
         if not stand_in.installed():
@@ -39,18 +39,10 @@ class Trusted:
             self._functions = module.functions(module.load(path, source), hooks_by_name=True)
         self.interface = module.interface(self._functions)
 
-    @contextmanager
-    def holding(self, code: str, suffix: str) -> Iterator[str]:
-        """The path of a file with this program."""
-        with scratch.folder() as folder:
-            path = folder / f"program{suffix}"
-            path.write_text(code, encoding="utf-8")
-            yield str(path)
-
     def call(self, name: str, arguments: Sequence[object], named: Mapping[str, object]) -> Any:
         with self._guarded():
             returned = self._functions[name](*arguments, **named)
-            return results.normalise(returned) if module.scores(name) else returned
+            return returned if name in HOOKS else results.normalise(returned)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -63,4 +55,4 @@ class Trusted:
             raise WorkError(f"The evaluator {self._path} failed.\n{trace}") from error
 
 
-loaded = functools.lru_cache(maxsize=8)(Trusted)
+loaded = functools.lru_cache(maxsize=8)(TrustedEvaluator)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation
-from openevolve_lite.search.evaluating import jobs
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.mutators import generic
 from openevolve_lite.search.mutators.mutator import Mutator
@@ -47,8 +46,8 @@ class BuiltinMutator(Mutator):
 
 def _mutate(evaluator: Evaluator, brief: Brief, seed: int, rivals: dict[str, str]) -> Mutation:
     parent, suffix = brief.parent.code, evaluator.suffix
-    offered: Mutation | None = jobs.hook(
-        evaluator, "mutate", brief, seed=seed, suffix=suffix, rivals=rivals
+    offered: Mutation | None = evaluator.call(
+        "mutate", brief, seed=seed, suffix=suffix, rivals=rivals
     )
     if (
         offered

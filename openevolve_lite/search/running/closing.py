@@ -4,16 +4,15 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from pydantic import JsonValue
+from typing import Any
 
 from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.disk import outputs
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.search import front
-from openevolve_lite.search.evaluating.evaluator import Evaluator
+from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.selection.programs import Program
-from openevolve_lite.search.steps import RESCORE, Outcome
+from openevolve_lite.search.steps import Outcome, Survey
 from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, FrontEntry, Replay, Summary
 from openevolve_lite.search.trials import Trial, fresh_seeds
 from openevolve_lite.search.workshop import Workshop
@@ -71,7 +70,7 @@ async def _winner(examiner: "_Examiner", best: Program) -> Summary:
     if replay and not replay.agrees:
         plainly = _Examiner(_plain(workshop), examiner.rivals)
         summary, searched = await asyncio.gather(
-            plainly.as_winner(best, code), _scored(plainly.workshop, code, trials)
+            plainly.as_winner(best, code), plainly.workshop.rescore(code, trials)
         )
         if searched.score is not None:
             summary.search_score = searched.score
@@ -99,7 +98,7 @@ async def _replay(workshop: Workshop, best: Program, code: str, trial: Trial) ->
         return None
 
     async def check(code: str) -> Replay:
-        plain = await _scored(_plain(workshop), code, [trial])
+        plain = await _plain(workshop).rescore(code, [trial])
         usual = best.scores[trial.number]
         return Replay(seed=trial.seed, usual=usual, plain=plain.score, error=plain.failure)
 
@@ -109,15 +108,13 @@ async def _replay(workshop: Workshop, best: Program, code: str, trial: Trial) ->
     # Simplifying may have changed the score. Then each form must agree with itself.
     if not (unsimplified := await check(best.code)).agrees:
         return unsimplified
-    return replay.model_copy(update={"usual": (await _scored(workshop, code, [trial])).score})
+    return replay.model_copy(update={"usual": (await workshop.rescore(code, [trial])).score})
 
 
 def _plain(workshop: Workshop) -> Workshop:
-    return replace(workshop, evaluator=replace(workshop.evaluator, plain=True))
-
-
-async def _scored(workshop: Workshop, code: str, trials: Sequence[Trial]) -> Outcome:
-    return await workshop.score_on(Outcome(RESCORE, code=code), trials)
+    """Without shortcuts. An evaluator's own `replay` covers only `evaluate`, and so no hook."""
+    survey = workshop.survey if workshop.survey.has_task else Survey(workshop.survey.seeded)
+    return replace(workshop, evaluator=replace(workshop.evaluator, plain=True), survey=survey)
 
 
 # The front
@@ -153,9 +150,6 @@ class _Examiner:
     def __init__(self, workshop: Workshop, rivals: dict[str, str]) -> None:
         self.workshop, self.rivals = workshop, rivals
         self.seeds = fresh_seeds(workshop.config) if workshop.survey.seeded else []
-        # An evaluator's own `replay` covers only `evaluate`. The other hooks would take shortcuts.
-        is_covered = workshop.survey.has_task or not workshop.evaluator.plain
-        self._hooks = workshop.survey.hooks if is_covered else frozenset()
         # By code, since the winner or an initial program may be on the front too.
         self._outcomes: dict[str, asyncio.Task[Outcome]] = {}
 
@@ -188,36 +182,33 @@ class _Examiner:
         return score
 
     async def exams(self, name: str, code: str) -> dict[str, FreshScore]:
-        if not self.seeds or "examine" not in self._hooks:
-            return {}
         try:
-            found = await self.workshop.on_worker(
-                Evaluator.call_on, code, "examine", self.seeds, rivals=self.rivals
-            )
+            found = await self._hook("examine", program=code, rivals=self.rivals)
         except CandidateError as error:
             return {UNSEEN: FreshScore(name=name, error=str(error))}
-        return {exam: FreshScore.of(name, scores) for exam, scores in (found or {}).items()}
+        return {exam: FreshScore.of(name, scores) for exam, scores in found.items()}
 
     async def baselines(self) -> list[FreshScore]:
-        found = self.seeds and await self.workshop.hook("baselines", self.seeds, rivals=self.rivals)
-        return _fresh_scores(found or {})
+        return _fresh_scores(await self._hook("baselines", rivals=self.rivals))
 
     async def exam_baselines(self) -> dict[str, list[FreshScore]]:
-        found = self.seeds and await self.workshop.hook("examine_baselines", self.seeds)
-        return {exam: _fresh_scores(scores) for exam, scores in (found or {}).items()}
+        found = await self._hook("examine_baselines")
+        return {exam: _fresh_scores(scores) for exam, scores in found.items()}
 
-    async def _standing(self, code: str) -> dict[str, JsonValue]:
-        if "standing" not in self._hooks:
-            return {}
+    async def _hook(self, name: str, **named: object) -> dict[str, Any]:
+        """The answer of a hook that takes the fresh seeds. Empty without them, or without it."""
+        return (self.seeds and await self.workshop.hook(name, self.seeds, **named)) or {}
+
+    async def _standing(self, code: str) -> dict[str, Any]:
         try:
-            return await self.workshop.on_worker(Evaluator.call_on, code, "standing") or {}
+            return dict(results.plain(await self.workshop.hook("standing", program=code) or {}))
         except CandidateError:
             return {}  # It is an extra, and the winner's scores show any failure that matters.
 
     def _outcome(self, code: str) -> asyncio.Task[Outcome]:
         if code not in self._outcomes:
             trials = [Trial(at, seed, self.rivals) for at, seed in enumerate(self.seeds)]
-            self._outcomes[code] = asyncio.create_task(_scored(self.workshop, code, trials))
+            self._outcomes[code] = asyncio.create_task(self.workshop.rescore(code, trials))
         return self._outcomes[code]
 
 

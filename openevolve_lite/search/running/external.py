@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -109,17 +109,19 @@ class Session:
             )
         plan, announced = store.state().pending[0], False
 
-        def announce_once() -> None:
+        def progressed(progress: RunProgress) -> None:
             nonlocal announced
             if not announced and (step := store.step_of(plan.number)):
                 announced = True
                 rows = [row for row in store.steps(step - 1) if step in (row.id, row.variant_of)]
                 children = [_child(self._program(row.id), row) for row in rows]
                 announce(self._verdict(children, plan), self._standing())
+            self.observer.progressed(progress)
 
         reply = Reply.estimated(author, question.system + question.prompt, text)
         store.add_call(question, reply, None)
-        async with self._started(_Unprompted, _Relay(self.observer, announce_once)) as loop:
+        observer = replace(self.observer, progressed=progressed)
+        async with self._started(_Unprompted, observer) as loop:
             following = await _next_question(loop)
         if not announced:
             if not following.attempt:
@@ -189,20 +191,6 @@ class Session:
             # Another mutator plans far ahead, with parents that would be out of date by their turn.
             loop.planner.withdraw(lambda plan: loop.begun_by(plan) is not None)
             yield loop
-
-
-class _Relay(Observer):
-    """Calls `committed` after each step, before the observer hears of it."""
-
-    def __init__(self, observer: Observer, committed: Callable[[], None]) -> None:
-        self._observer, self._committed = observer, committed
-
-    def notice(self, text: str) -> None:
-        self._observer.notice(text)
-
-    def progressed(self, progress: RunProgress) -> None:
-        self._committed()
-        self._observer.progressed(progress)
 
 
 async def _next_question(loop: Loop) -> Question:

@@ -1,6 +1,7 @@
 """The search: ask the planner, carry out its plans at once, and tell it their outcomes in order."""
 
 import asyncio
+import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from openevolve_lite.search.mutators.tuning import TuningMutator
 from openevolve_lite.search.running import checks
 from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.selection.planner import Planner
-from openevolve_lite.search.steps import Outcome, Plan, Step
+from openevolve_lite.search.steps import INITIAL, Outcome, Plan, Step
 from openevolve_lite.search.workshop import Workshop
 
 
@@ -29,18 +30,17 @@ class Loop:
         self.workshop, self.planner, self.best_program = workshop, planner, best_program
         self._observer, self._chosen = observer, mutator
         self._mutators = {each: each(workshop) for each in (mutator, *registry.every())}
-        self._written = ""
+        self._written, self._told = "", -1
         self._failures = sum(workshop.store.tally("error_kind").values())
         self._failed_in_a_row: list[Outcome] = []
 
     async def run(self) -> str:
         """Search until a budget is spent, and say which."""
         config, planner = self.workshop.config, self.planner
-        deadline = time.monotonic() + 60 * config.max_minutes if config.max_minutes else None
+        deadline = time.monotonic() + 60 * (config.max_minutes or math.inf)
         tasks: dict[int, asyncio.Task[Sequence[Outcome]]] = {}
         plans = planner.ask()
         self._commit([])
-        self._observer.began()
         try:
             while not (reason := self._reason_to_stop(plans[0])):
                 for plan in plans:
@@ -50,13 +50,13 @@ class Loop:
                 if not planner.state.committed:
                     done = await asyncio.gather(*tasks.values())
                     checks.check_initial([each[0] for each in done], self._observer.notice)
-                elif deadline and plans[0].kind != "seed" and not await _ends(oldest, deadline):
+                elif plans[0].kind != "seed" and not await _ends(oldest, deadline):
                     return "the time is up"
                 steps = planner.tell(await oldest)
                 del tasks[plans[0].number]
                 plans = planner.ask()
                 self._commit(steps)
-                self._announce(steps)
+                self._announce(steps, deadline)
             if self._failed_in_a_row and len(self._failed_in_a_row) == planner.state.iterations:
                 self._observer.notice(checks.why_all_failed(self._failed_in_a_row))
             return reason
@@ -71,10 +71,13 @@ class Loop:
         return next((each for each in self._mutators.values() if each.has_begun(plan)), None)
 
     async def _carry_out(self, plan: Plan) -> Sequence[Outcome]:
+        workshop = self.workshop
         if plan.kind == "seed":
-            return await self.workshop.score_initial(plan)
+            program = workshop.initial_programs[plan.number - 1]
+            outcome = Outcome(INITIAL, program["name"], program["code"])
+            return [await workshop.score_on(outcome, workshop.trials(plan), metrics=())]
         if plan.kind == "rescore":
-            return await self.workshop.score_again(plan)
+            return [await workshop.rescore(workshop.parent(plan).code, workshop.trials(plan))]
         usual = self._mutators[TuningMutator if plan.kind == "tune" else self._chosen]
         return await (self.begun_by(plan) or usual).children(plan)
 
@@ -110,7 +113,7 @@ class Loop:
     def _is_ours(self, text: str) -> bool:
         return text == self._written or self.workshop.store.has_program(text)
 
-    def _announce(self, steps: Sequence[Step]) -> None:
+    def _announce(self, steps: Sequence[Step], deadline: float) -> None:
         population, plan = self.planner.population, steps[0].plan
         failed = [step.outcome for step in steps if step.outcome.error_kind]
         self._failures += len(failed)
@@ -125,10 +128,14 @@ class Loop:
                 population.island_scores,
                 self._failures,
                 self.workshop.store.usage()[0],
+                deadline - time.monotonic(),
             )
             self._observer.progressed(progress)
+            if self._told != plan.iteration:
+                self._told = plan.iteration
+                self._observer.iterated(progress)
 
 
 async def _ends(task: asyncio.Task[Sequence[Outcome]], deadline: float) -> bool:
     left = deadline - time.monotonic()
-    return left > 0 and bool((await asyncio.wait([task], timeout=left))[0])
+    return left == math.inf or (left > 0 and bool((await asyncio.wait([task], timeout=left))[0]))

@@ -1,5 +1,6 @@
 """How a run tells its caller what is going on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -12,16 +13,14 @@ class RunProgress:
     # The steps that have failed so far.
     failures: int
     tokens: int
+    # Until `max_minutes` is spent. Infinite if it is not set.
+    seconds_left: float
 
 
+@dataclass(frozen=True)
 class Observer:
-    """This one ignores it all."""
-
-    def notice(self, text: str) -> None:
-        """A remark for the user."""
-
-    def began(self) -> None:
-        """The workers are ready."""
-
-    def progressed(self, progress: RunProgress) -> None:
-        """A step was committed, and every initial program has been scored."""
+    # Gets each remark for the user.
+    notice: Callable[[str], None] = lambda text: None
+    # Once the initial programs are scored, these are called after each commit, and each iteration.
+    progressed: Callable[[RunProgress], None] = lambda progress: None
+    iterated: Callable[[RunProgress], None] = lambda progress: None

@@ -11,10 +11,10 @@ from collections.abc import Collection, Sequence
 
 from openevolve_lite.errors import WorkError
 from openevolve_lite.search import front
-from openevolve_lite.search.evaluating import jobs, results
+from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.selection.planner import Planner
 from openevolve_lite.search.selection.programs import TIE, Program
-from openevolve_lite.search.steps import RESCORE, Outcome
+from openevolve_lite.search.steps import Outcome
 from openevolve_lite.search.workshop import Workshop
 
 
@@ -85,5 +85,4 @@ async def _scored_anew(
 async def _score(
     workshop: Workshop, program: Program, trials: Sequence[int], metrics: Collection[str] = ()
 ) -> Outcome:
-    outcome = Outcome(RESCORE, code=program.code)
-    return await workshop.on_worker(jobs.score, outcome, [*map(workshop.trial, trials)], metrics)
+    return await workshop.rescore(program.code, [*map(workshop.trial, trials)], metrics)

@@ -14,13 +14,11 @@ from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.mutators.llm import templates
 from openevolve_lite.search.running import closing
-from openevolve_lite.search.running.observer import Observer, RunProgress
+from openevolve_lite.search.running.observer import Observer
 from openevolve_lite.search.running.start import Crew, started, versions
 from openevolve_lite.search.selection import planner
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.summary import Summary
-
-__all__ = ["Crew", "Ending", "Observer", "RunProgress", "branch", "create", "finish"]
 
 
 @dataclass(frozen=True)
