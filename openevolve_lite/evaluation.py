@@ -44,9 +44,10 @@ class Brief:
     """What a mutator has to go on."""
 
     parent: Specimen
-    # Programs that beat the parent on some cases.
+    # Programs to borrow from: other islands' leaders, or one that is best on other cases.
     mates: tuple[Specimen, ...] = ()
     records: tuple[Record, ...] = ()
+    # Whether the island has made no progress for `search.stagnation` iterations.
     stagnant: bool = False
     # Where and when the child is made, so that a mutator can give each island a style of its own.
     island: int = 0

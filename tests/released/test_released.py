@@ -15,6 +15,7 @@ from projects import SMALL_GAME, calls, cli, edit, export, guesser, guessing, st
 
 from openevolve_lite import read_run
 from openevolve_lite.commands import runs
+from openevolve_lite.report.gather import write_run_report
 from openevolve_lite.search import store
 
 pytestmark = pytest.mark.slow
@@ -51,7 +52,7 @@ def test_a_run_reads_as_it_did_and_reading_leaves_it_alone(unpacked, name):
     assert export(run) == said["export"]
     assert status(run).items() >= said["status"].items()
     assert read_run(run).best_score == said["status"]["best_score"]
-    cli("report", run)
+    assert write_run_report(run, play=False).exists()
     assert (run / store.FILE).read_bytes() == before
 
 
@@ -67,6 +68,10 @@ def test_a_finished_run_keeps_its_closing_scores_and_goes_on(unpacked):
     with store.opened(run) as database:
         assert database.fact("validation") == validation
     assert not list(run.rglob("*.py.*.bak"))
+    # Its programs have rules as that release printed them, and the climb still works on them.
+    made = [step for step in steps[24:] if step["mutator"] == "builtin"]
+    assert len(made) == 2 and status(run)["drafts"] > printed(run)["status"].get("drafts", 0)
+    assert status(run)["replay_agrees"]
 
 
 @LATEST
