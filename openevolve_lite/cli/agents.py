@@ -30,16 +30,15 @@ class _Progress:
     """Says now and then that the run is at work, so that a long tuning is not taken for a hang."""
 
     def __init__(self) -> None:
-        self._steps, self._due = 0, 0.0
+        self._first, self._due = 0, 0.0
 
     def __call__(self, progress: RunProgress) -> None:
-        self._steps += 1
+        self._first = self._first or progress.steps
+        steps = progress.steps - self._first + 1
         # A few steps follow every reply, and are not worth a line.
-        if self._steps > 6 and time.monotonic() >= self._due:
+        if steps > 6 and time.monotonic() >= self._due:
             self._due = time.monotonic() + terminal.PLAIN_LINE_SECONDS
-            terminal.note(
-                f"Tuning and scoring: {self._steps} steps, best {progress.best_score:.4f}"
-            )
+            terminal.note(f"Tuning and scoring: {steps} steps, best {progress.best_score:.4f}")
 
 
 def ask(

@@ -65,9 +65,7 @@ class Plan:
     diverse: tuple[int, ...] = ()
     gaps: tuple[Gap, ...] = ()
     stagnant: bool = False
-    # For tuning: the plan that began it, this sample's number, and the scores of earlier samples.
-    tuning: int = 0
-    sample: int = 0
+    # For a generation of a tuning: the scores of the samples in earlier ones.
     sample_scores: tuple[float | None, ...] = ()
 
     @property

@@ -6,7 +6,7 @@ from openevolve_lite.search.mutators import tokens, tuner
 
 
 def tried(code, suffix=".py"):
-    return [tuner.trial_code(code, suffix, seed, at, ()) for seed in range(4) for at in range(6)]
+    return [each for seed in range(4) for each in tuner.generation(code, suffix, seed, ())]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.mutators import tuner
 from openevolve_lite.search.selection import parents
-from openevolve_lite.search.selection.archive import archive, specialists
+from openevolve_lite.search.selection.archive import archive
 from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.selection.planner import Planner, first_state
 from openevolve_lite.search.selection.population import Population
@@ -229,12 +229,12 @@ def test_the_archive_keeps_the_best_of_each_kind_of_behaviour():
     assert [each.id for each in archive(ranked, settings)] == [0, 2]
 
 
-def test_specialists_count_the_cases_on_which_each_program_is_best():
+def test_the_specialist_is_the_other_program_that_is_best_on_most_cases():
     rows = [(3, 3, 1), (3, 2, 2), (1, 1, 1)]
     ranked = [
         program(id, 0, cases=dict(zip("abc", row, strict=True))) for id, row in enumerate(rows)
     ]
-    assert {each.id: wins for each, wins in specialists(ranked).items()} == {0: 2, 1: 1}
+    assert [parents.specialist(each, ranked).id for each in ranked] == [1, 0, 0]
 
 
 def test_the_tuner_moves_constants_towards_the_optimum_and_touches_nothing_else():
@@ -246,9 +246,9 @@ def test_the_tuner_moves_constants_towards_the_optimum_and_touches_nothing_else(
         return -((x - 1.6) ** 2) - (y / 8 - 0.5) ** 2
 
     scores = []
-    for trial in range(tuner.SAMPLES):
-        tried = tuner.trial_code(code, ".py", 1, trial, scores)
-        assert re.sub(pattern, "", tried) == re.sub(pattern, "", code)
-        scores.append(score(tried))
+    while len(scores) < tuner.SAMPLES:
+        tried = tuner.generation(code, ".py", 1, scores)
+        assert {re.sub(pattern, "", each) for each in tried} == {re.sub(pattern, "", code)}
+        scores += map(score, tried)
     assert max(scores) > score(code) / 2
     assert sum(scores[-tuner.GENERATION :]) > sum(scores[: tuner.GENERATION])

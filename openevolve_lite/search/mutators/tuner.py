@@ -47,10 +47,8 @@ def has_marks(code: str, suffix: str) -> bool:
     return bool(_marked(code, suffix))
 
 
-def trial_code(
-    code: str, suffix: str, seed: int, sample: int, scores: Sequence[float | None]
-) -> str:
-    """The optimiser's state is not stored: it follows from the seed and the earlier scores."""
+def generation(code: str, suffix: str, seed: int, scores: Sequence[float | None]) -> list[str]:
+    """The next samples. The optimiser's state follows from the seed and the earlier scores."""
     from cmaes import CMA  # It imports SciPy, which takes a second.
     from numpy import zeros
 
@@ -65,12 +63,12 @@ def trial_code(
     )[:DIMENSIONS]
     optimiser = CMA(zeros(max(2, len(knobs))), sigma=1, seed=seed, population_size=GENERATION)
     points = [optimiser.ask() for _ in range(GENERATION)]
-    for done in range(0, sample - sample % GENERATION, GENERATION):
+    for done in range(0, len(scores), GENERATION):
         losses = [1e30 if score is None else -score for score in scores[done : done + GENERATION]]
         optimiser.tell(list(zip(points, losses, strict=True)))
         points = [optimiser.ask() for _ in range(GENERATION)]
-    moves = zip(knobs, points[sample % GENERATION], strict=False)
-    return tokens.substitute(code, ((knob.token, knob.turned(by)) for knob, by in moves))
+    moves = (zip(knobs, point, strict=False) for point in points)
+    return [tokens.substitute(code, ((it.token, it.turned(by)) for it, by in row)) for row in moves]
 
 
 @functools.lru_cache(maxsize=64)

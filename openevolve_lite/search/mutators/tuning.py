@@ -1,5 +1,6 @@
 """The mutator that changes only numbers. `tuner` chooses them."""
 
+import asyncio
 from collections.abc import Sequence
 
 from openevolve_lite.search.evaluating.evaluator import Evaluator
@@ -13,11 +14,14 @@ class TuningMutator(Mutator):
     name = "tuner"
 
     async def children(self, plan: Plan) -> Sequence[Outcome]:
-        workshop = self.workshop
-        seed = derive_seed(workshop.config.random_seed, "tune", plan.tuning)
-        code = await workshop.on_worker(_sample, workshop.parent(plan).code, seed, plan)
-        return [await workshop.score(Outcome(self.name, "CMA-ES", code), plan)]
+        workshop, parent = self.workshop, self.workshop.parent(plan)
+        seed = derive_seed(workshop.config.random_seed, "tune", parent.id, *plan.trials)
+        codes = await workshop.on_worker(_generation, parent.code, seed, plan.sample_scores)
+        samples = (Outcome(self.name, "CMA-ES", code) for code in codes)
+        return await asyncio.gather(*(workshop.score(each, plan) for each in samples))
 
 
-def _sample(evaluator: Evaluator, code: str, seed: int, plan: Plan) -> str:
-    return tuner.trial_code(code, evaluator.suffix, seed, plan.sample, plan.sample_scores)
+def _generation(
+    evaluator: Evaluator, code: str, seed: int, scores: Sequence[float | None]
+) -> list[str]:
+    return tuner.generation(code, evaluator.suffix, seed, scores)

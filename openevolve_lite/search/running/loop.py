@@ -126,6 +126,7 @@ class Loop:
                 self.workshop.config.max_iterations,
                 population.best.mean if population.best else None,
                 population.island_scores,
+                steps[-1].id,
                 self._failures,
                 self.workshop.store.usage()[0],
                 deadline - time.monotonic(),

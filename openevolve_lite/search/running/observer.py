@@ -10,7 +10,8 @@ class RunProgress:
     total: int
     best_score: float | None
     island_scores: list[float | None]
-    # The steps that have failed so far.
+    # So far, and those of them that failed.
+    steps: int
     failures: int
     tokens: int
     # Until `max_minutes` is spent. Infinite if it is not set.

@@ -1,6 +1,5 @@
-"""The two ways in which a program that is not the best still earns its place."""
+"""The archive: a program that is not the best earns its place by acting differently."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,13 +42,3 @@ def archive(ranked: Sequence[Program], settings: DatabaseSettings) -> list[Progr
     ):
         cells.setdefault(cell.tobytes(), program)
     return list(cells.values())
-
-
-def specialists(ranked: Sequence[Program]) -> Counter[Program]:
-    """For each program, the number of cases on which it is the best. Rank settles ties."""
-    names = list(ranked[0].cases)
-    rivals = [program for program in ranked if list(program.cases) == names]
-    if not names:
-        return Counter()
-    winners = np.array([list(program.cases.values()) for program in rivals]).argmax(0)
-    return Counter({rivals[at]: count for at, count in Counter(winners.tolist()).items()})

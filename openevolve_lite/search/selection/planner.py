@@ -11,13 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from openevolve_lite.search.selection import parents
-from openevolve_lite.search.selection.archive import specialists
+from openevolve_lite.search.mutators import tuner
+from openevolve_lite.search.selection import parents, tunings
 from openevolve_lite.search.selection.pace import Pace
 from openevolve_lite.search.selection.population import Population
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import Champion, Island, State
-from openevolve_lite.search.selection.tunings import Tunings
 from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Kind, Outcome, Plan, Step, Survey
 from openevolve_lite.seeding import derive_rng
@@ -53,9 +52,7 @@ class Planner:
         price, database = config.search.line_price, config.database
         self.state.line_price = survey.line_price if price is None else price
         self.state.wary = pace.fits_trials
-        self._tunings = Tunings(
-            population, survey.suffix, config.search.tuning, pace.tuning_interval
-        )
+        self._suffix = survey.suffix
         self._migrates = bool(database.migration_interval and database.migration_rate)
         # Whether the evaluator's `mutate` hook makes the children. It knows the task, so it can
         # take single ideas from other islands' leaders, and the islands need not copy each other.
@@ -64,16 +61,16 @@ class Planner:
     def ask(self) -> list[Plan]:
         """The plans that may be carried out now, oldest first, including those under way.
 
-        The islands take turns to make a child. Races and tunings come first, on any island.
+        The islands take turns to make a child. Races come first, on any island.
         """
         state = self.state
         while self._has_room():
-            trials, places = self._open_trials(), range(len(state.islands))
+            trials = self._open_trials()
             for place, island in enumerate(state.islands):
                 for program in (island.members[0], *island.challengers):
                     self._plan_rescore(place, program, trials)
-            if self._has_room() and not any(map(self._plan_tuning, places)):
-                self._plan_child(state.planned_iterations % len(places), trials)
+            if self._has_room():
+                self._plan_child(state.planned_iterations % len(state.islands), trials)
         return list(state.pending)
 
     def tell(self, outcomes: Sequence[Outcome]) -> list[Step]:
@@ -82,7 +79,7 @@ class Planner:
         plan = state.pending.pop(0)
         steps = [Step(at, plan, each) for at, each in enumerate(outcomes, state.committed + 1)]
         state.committed, state.iterations = steps[-1].id, plan.iteration
-        self._tunings.note(plan, steps)
+        former = population.ranked(state.islands[plan.island])[:1]
         for step in steps:
             population.take(step)
         if plan.kind == "seed" and not state.pending:
@@ -92,6 +89,8 @@ class Planner:
         population.settle()
         if self._is_united and not (state.pending and state.pending[0].kind == "seed"):
             population.unite()
+        if plan.kind != "seed":
+            self._plan_tuning(steps, former[0])
         self._note_progress()
         return [self._with_leader(step) for step in steps]
 
@@ -103,7 +102,6 @@ class Planner:
                 return
             plan = state.pending.pop()
             state.planned, state.planned_iterations = plan.number - 1, state.pending[-1].iteration
-            self._tunings.withdraw(plan)
 
     # When the stored scores no longer count
 
@@ -173,8 +171,8 @@ class Planner:
             leaders = [each.members[0] for each in self.state.islands if each is not island]
             mates = rng.sample(leaders, min(len(leaders), _FOREIGN_MATES)) if self._migrates else []
         elif self._config.search.specialists:
-            wins = specialists(self.population.ranked(island))
-            mates = [each.id for each, _ in wins.most_common() if each is not parent][:1]
+            mate = parents.specialist(parent, self.population.ranked(island))
+            mates = [mate.id] if mate else []
         return tuple(each for each in dict.fromkeys(mates) if each != parent.id)
 
     def _plan_rescore(self, place: int, program: int, trials: range) -> None:
@@ -186,19 +184,17 @@ class Planner:
         if missing := [each for each in trials if each not in covered]:
             self._plan("rescore", place, missing, parent=program)
 
-    def _plan_tuning(self, place: int) -> bool:
-        """Plan the next sample of the island's tuning, and say whether one was ready."""
-        if tuning := self._tunings.next_sample(self.state.islands[place], self.state.planned + 1):
-            self._plan(
-                "tune",
-                place,
-                tuning.trials,
-                parent=tuning.program,
-                tuning=tuning.begun,
-                sample=tuning.planned - 1,
-                sample_scores=tuple(tuning.scores),
-            )
-        return bool(tuning)
+    def _plan_tuning(self, steps: Sequence[Step], former: Program) -> None:
+        """After a plan's steps: the next generation of its tuning, or the first of a new one."""
+        plan, interval = steps[0].plan, self._config.search.tuning and self.pace.tuning_interval
+        scores = (*plan.sample_scores, *(step.outcome.score for step in steps))
+        if plan.kind == "tune" and len(scores) < tuner.SAMPLES:
+            self._plan("tune", plan.island, plan.trials, parent=plan.parent, sample_scores=scores)
+        elif plan.is_iteration and interval:
+            program = tunings.due(self.population, steps, former, interval, self._suffix)
+            if program:
+                # The tuner may follow one trial's luck, but its best must then win a race.
+                self._plan("tune", plan.island, [max(program.scores)], parent=program.id)
 
     def _plan(self, kind: Kind, place: int, trials: Sequence[int], **details: Any) -> None:
         state = self.state

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from openevolve_lite.errors import WorkError
-from openevolve_lite.search.selection.archive import archive, specialists
+from openevolve_lite.search.selection.archive import archive
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.selection.state import Island, State
 from openevolve_lite.search.settings import SearchConfig
@@ -184,8 +184,6 @@ class Population:
             ranked = self.ranked(island)
             elite = ranked[: math.ceil(self._settings.elite_selection_ratio * len(ranked))]
             protected = {*elite, *self.archive(island)}
-            if self._config.search.specialists:
-                protected.update(each for each, _ in specialists(ranked).most_common(3))
             spare = [each for each in ranked[1:] if each not in protected] or ranked
             island.members.remove(spare[-1].id)
         island.estimates = {each: island.estimates[each] for each in island.members[1:]}
@@ -197,8 +195,6 @@ class Population:
                 group[:] = [each for each in group if each != program.id]
             if not island.members:
                 island.members, island.challengers = island.challengers[:1], island.challengers[1:]
-            if island.tuning and island.tuning.program == program.id:
-                island.tuning = None
         self.fill_empty_islands()
 
     def fill_empty_islands(self) -> None:

@@ -5,17 +5,6 @@ from pydantic import BaseModel
 from openevolve_lite.search.steps import Plan
 
 
-class Tuning(BaseModel):
-    """A search for better numbers in one program, while it is under way."""
-
-    program: int
-    trials: tuple[int, ...]
-    # The number of its first plan, once there is one.
-    begun: int = 0
-    planned: int = 0
-    scores: list[float | None] = []
-
-
 class Island(BaseModel):
     # The leader, then the others by their estimates.
     members: list[int] = []
@@ -25,7 +14,7 @@ class Island(BaseModel):
     challengers: list[int] = []
     iterations: int = 0
     improved_at: int = 0
-    tuning: Tuning | None = None
+    # Its iteration at its latest tuning, and a digest of that program without its numbers.
     tuned_at: int = 0
     tuned_shape: int | None = None
 

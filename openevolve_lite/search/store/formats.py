@@ -12,7 +12,8 @@ from openevolve_lite.size import size_of
 
 Json = dict[str, Any]
 
-# Long texts come last, so that SQLite need not read through them for the other columns.
+# `steps.Outcome` and `rows` explain the columns. Long texts come last, so that SQLite need not read
+# through them for the others.
 _STEPS = """CREATE TABLE steps (
     id INTEGER PRIMARY KEY, iteration INTEGER NOT NULL, island INTEGER NOT NULL,
     parent INTEGER, mates TEXT NOT NULL, mutator TEXT NOT NULL, detail TEXT NOT NULL,
@@ -26,8 +27,9 @@ _CALLS = """CREATE TABLE calls (
     cache_write_tokens INTEGER NOT NULL DEFAULT 0, cost REAL, repairs TEXT, refusal TEXT,
     text TEXT, system TEXT NOT NULL, prompt TEXT NOT NULL, UNIQUE (plan, attempt))"""
 _OTHERS = (
+    # The run's `config`, `evaluator`, `seeds`, `versions`, `state`, `summary` and more.
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
-    # `round` is the trial's number.
+    # `round` is the trial's number. Both kinds of BLOB are JSON, compressed by zlib.
     """CREATE TABLE evaluations (
     program INTEGER NOT NULL, round INTEGER NOT NULL, step INTEGER NOT NULL,
     score REAL NOT NULL, result BLOB NOT NULL, PRIMARY KEY (program, round))""",
@@ -91,13 +93,11 @@ def _update_state(state: Json) -> None:
     if "planned" not in state:
         state["planned"] = state["committed"] + len(state["pending"])
         for plan in state["pending"]:
-            _rename(plan, step="number", rounds="trials", trial="sample")
-            _rename(plan, trial_scores="sample_scores")
+            _rename(plan, step="number", rounds="trials")
             for gap in plan["gaps"]:
                 _rename(gap, round="trial")
-        for tuning in filter(None, (island["tuning"] for island in state["islands"])):
-            tuning["trials"] = [tuning.pop("round")]
-    state["pending"] = [plan for plan in state["pending"] if plan["kind"] != "polish"]
+    # Polishing is gone, and a tuning was planned sample by sample. Neither has been paid for.
+    state["pending"] = [it for it in state["pending"] if it["kind"] not in ("polish", "tune")]
     played = [trial for plan in state["pending"] for trial in plan["trials"]]
     state["newest_trial"] = max([state.get("newest_trial", 0), *played])
     state["opened_at"] = state["planned_iterations"]

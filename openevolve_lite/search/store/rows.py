@@ -34,6 +34,7 @@ class Charge:
 
     # None until the reply has been scored and committed.
     step: int | None
+    # 1 is the repair.
     attempt: int
     # The model, or the author of a reply that `tell` brought.
     model: str
