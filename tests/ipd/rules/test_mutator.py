@@ -86,9 +86,9 @@ def test_a_mates_rule_is_borrowed(specimen):
 def test_only_a_length_that_is_told_can_mean_the_end(game, specimen):
     config = {"game": {"opponents": ["Grudger", "Tit For Tat"], "turns": 20} | game}
     parent = specimen(PROGRAMS["class"][0], config=config)
-    rules = layout_of(task.mutate(brief(parent), 0, config=config).code, ".py").rules
-    conditions = [each for rule in rules.rules for each in rule.conditions]
-    assert ("turns_left" in rules.tested) == (not game)
+    made = [layout_of(it.code, ".py") for it in islice(children(brief(parent), config=config), 4)]
+    conditions = [each for it in made for rule in it.rules.rules for each in rule.conditions]
+    assert any(each.statistic == "turns_left" for each in conditions) == (not game)
     assert max(each.bound for each in conditions) <= 10
 
 
