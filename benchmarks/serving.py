@@ -213,7 +213,7 @@ def costs(hosting: float, field: Path | None) -> None:
     cases += [("function.py", twins("function.py"), "autoevolve")]
     cases += [("program.sh", twins("program.sh"), "bastille")]
     if field:
-        cases += [(field.name, gather([str(field)]).named_apart(), "contest")]
+        cases += [(field.name, list(gather([str(field)]).by_name().values()), "contest")]
     print(f"\nOn {CORES} cores: the wait for one row of 200, and the most entrants who can each")
     print(
         f"upload once an hour\n{'Entries':14}{'Preset':12}{'CPU a pair':>11}{'A row':>9}{'Most':>7}"

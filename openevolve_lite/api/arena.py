@@ -10,6 +10,7 @@ from openevolve_lite.api.results import GameRow, MatchResult, TournamentResult, 
 from openevolve_lite.commands.arena.match import hold_match
 from openevolve_lite.commands.arena.setting import RuleChoices
 from openevolve_lite.commands.arena.tournament import hold_tournament
+from openevolve_lite.ipd.game import PayoffsLike
 from openevolve_lite.ipd.players.sources import Entry
 
 
@@ -22,6 +23,7 @@ def match(
     rounds: int | None = None,
     prob_end: float | None = None,
     noise: float | None = None,
+    payoffs: PayoffsLike | None = None,
     seed: int | None = None,
     preset: str | None = None,
     timeout: float | None = None,
@@ -38,6 +40,7 @@ def match(
         inputs.entry_of(b),
         RuleChoices(preset, games, rounds, prob_end, noise, timeout),
         seed=seed,
+        payoffs=payoffs,
         config=None if config is None else inputs.config_of(config),
         traced_game=1,
         database=inputs.path_of(db),
@@ -45,15 +48,14 @@ def match(
         notify=log.warning,
     )
     held.require_valid()
-    tally = held.series.tally(*held.names)
-    assert tally.mean_a is not None and tally.mean_b is not None
+    one, two = held.series.showings()
     return MatchResult(
         *held.names,
-        wins_a=int(tally.wins_a),
-        wins_b=int(tally.wins_b),
-        draws=int(tally.draws),
-        mean_a=tally.mean_a,
-        mean_b=tally.mean_b,
+        wins_a=one.wins,
+        wins_b=two.wins,
+        draws=one.draws,
+        mean_a=one.per_game,
+        mean_b=two.per_game,
         seed=held.seed,
         noise=held.conditions.rules.noise,
         games=[
@@ -73,10 +75,12 @@ def match(
 def tournament(
     players: Iterable[PlayerLike] | Location,
     *,
+    self_play: bool = False,
     games: int | None = None,
     rounds: int | None = None,
     prob_end: float | None = None,
     noise: float | None = None,
+    payoffs: PayoffsLike | None = None,
     seed: int | None = None,
     preset: str | None = None,
     timeout: float | None = None,
@@ -86,12 +90,17 @@ def tournament(
     scheduler: str | None = None,
     progress: OnUpdate = None,
 ) -> TournamentResult:
-    """Play a round robin, as the `tournament` command does. A folder stands for its players."""
+    """Play a round robin, as the `tournament` command does.
+
+    A folder, a file of several classes or the name of one of axelrod's sets stands for its players.
+    """
     assert isinstance(players, list)
     held = hold_tournament(
         list(map(_entrant, players)),
         RuleChoices(preset, games, rounds, prob_end, noise, timeout),
+        self_play=self_play,
         seed=seed,
+        payoffs=payoffs,
         config=None if config is None else inputs.config_of(config),
         database=inputs.path_of(db),
         workers=workers,
@@ -99,10 +108,11 @@ def tournament(
         progress=inputs.advance_of(progress),
         notify=log.warning,
     )
-    return TournamentResult(held.standings, held.pairs, held.seed)
+    return TournamentResult(held.places, held.tallies, held.lineup.seed)
 
 
 def _entrant(player: PlayerLike) -> str | Entry:
-    """A path stays one, so that a folder is opened and a broken file is only disqualified."""
-    is_path = isinstance(player, str | os.PathLike) and os.path.exists(player)  # noqa: PTH110
-    return os.fspath(player) if is_path else inputs.entry_of(player)
+    """A path or a name stays one: it may mean several players, or a file that is disqualified."""
+    is_name = isinstance(player, str) and bool(player) and not {"\n", "\0"} & set(player)
+    is_path = isinstance(player, os.PathLike) and os.path.exists(player)  # noqa: PTH110
+    return os.fspath(player) if is_name or is_path else inputs.entry_of(player)

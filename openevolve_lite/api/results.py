@@ -104,11 +104,16 @@ class Evaluation:
     cases: dict[str, float] = field(default_factory=dict, repr=False)
     # True for a Python object, which played in your process rather than in the sandbox.
     unconfined: bool = False
+    # In the game, by opponent: each side's payoff per turn, and its share of cooperation.
+    opponents: dict[str, dict[str, float]] = field(default_factory=dict, repr=False)
 
     def to_frame(self) -> Any:
         """A row for each case, as a pandas DataFrame."""
-        rows = [{"case": case, "score": score} for case, score in self.cases.items()]
-        return _frame(rows).reindex(columns=["case", "score"])
+        rows = [
+            {"case": case, "score": score, **self.opponents.get(case, {})}
+            for case, score in self.cases.items()
+        ]
+        return _frame(rows) if rows else _frame(rows).reindex(columns=["case", "score"])
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from openevolve_lite.disk import outputs
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.files import read_text
+from openevolve_lite.ipd.game import PayoffsLike
 from openevolve_lite.ipd.players import in_process
 
 
@@ -34,7 +35,7 @@ def evaluate(
     noise: float | None = None,
     turns: int | None = None,
     prob_end: float | None = None,
-    payoffs: scoring.PayoffsLike | None = None,
+    payoffs: PayoffsLike | None = None,
     repetitions: int | None = None,
 ) -> Evaluation:
     """Score one program on one seed, as a run would.
@@ -45,18 +46,19 @@ def evaluate(
     settings = scoring.with_rules(
         settings, payoffs, prob_end, noise=noise, turns=turns, repetitions=repetitions
     )
-    unconfined = False
+    unconfined, opponents = False, {}
     try:
         if source is None and runs.plays_the_field(settings):
             entry = inputs.entry_of(program, settings.file_suffix)
             unconfined = entry.kind == in_process.KIND.name
             found = scoring.evaluate(entry, settings, seed, log.warning)
-            score, result = found.score, found.result
+            score, result, opponents = found.score, found.result, found.opponents
         else:
             score, result = _with_own_evaluator(program, settings, seed, source)
     except CandidateError as error:
         return Evaluation(None, str(error), {}, {}, unconfined=unconfined)
-    return Evaluation(score, None, result.metrics, result.artifacts, result.cases, unconfined)
+    details = result.metrics, result.artifacts, result.cases
+    return Evaluation(score, None, *details, unconfined, opponents)
 
 
 def _with_own_evaluator(
@@ -83,7 +85,7 @@ def validate(
     noise: float | None = None,
     turns: int | None = None,
     prob_end: float | None = None,
-    payoffs: scoring.PayoffsLike | None = None,
+    payoffs: PayoffsLike | None = None,
     robustness: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,

@@ -25,6 +25,7 @@ def match(
     rounds: arena.Rounds = None,
     prob_end: arena.ProbEnd = None,
     noise: arena.Noise = None,
+    payoffs: options.Points = None,
     seed: arena.Seed = None,
     preset: arena.Preset = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show the first game's rounds.")] = False,
@@ -41,7 +42,6 @@ def match(
 
     The default is 100 games of 200 rounds with 5% noise.
     Two .asm files, executables or contest entries play by their own tool's rules.
-    The payoffs are the config's.
     """
     from openevolve_lite.commands.arena.match import hold_match
     from openevolve_lite.commands.arena.setting import RuleChoices
@@ -54,6 +54,7 @@ def match(
             b,
             choices,
             seed=seed,
+            payoffs=payoffs,
             config=config,
             traced_game=traced_game,
             database=db if record else None,
@@ -79,17 +80,16 @@ def match(
 def _say_result(names: tuple[str, str], series: Series) -> None:
     from openevolve_lite.ipd.arena.results import estimate
 
-    rows = []
-    for side, name in enumerate(names):
-        points, per_turn = estimate(series.points(side)), estimate(series.per_turn(side))
-        rows.append(
-            [
-                name,
-                str(series.wins(side)),
-                figure(points.mean, ",.1f", points.error),
-                figure(per_turn.mean, ".3f", per_turn.error),
-            ]
-        )
+    showings = series.showings()
+    rows = [
+        [
+            name,
+            str(each.wins),
+            figure(each.per_game, ",.1f", each.per_game_error),
+            figure(each.per_turn, ".3f", each.per_turn_error),
+        ]
+        for name, each in zip(names, showings, strict=True)
+    ]
     terminal.say_table(["Player", ">Wins", ">Points a game", ">Points a round"], rows)
     lead = estimate([game.points[0] - game.points[1] for game in series.games])
     verdict = "Level on points"
@@ -97,7 +97,7 @@ def _say_result(names: tuple[str, str], series: Series) -> None:
         leader = names[lead.mean < 0]
         verdict = f"{leader} leads by {figure(abs(lead.mean), ',.1f', lead.error)} points a game"
     errors = "" if lead.error is None else " ± is one standard error."
-    terminal.say(f"{counted(series.wins(None), 'draw')}. {verdict}.{errors}")
+    terminal.say(f"{counted(showings[0].draws, 'draw')}. {verdict}.{errors}")
 
 
 def _say_trace(names: tuple[str, str], turns: Sequence[Turn]) -> None:

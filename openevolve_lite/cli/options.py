@@ -38,6 +38,9 @@ Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes. They change only the speed.")]
 Scheduler = Annotated[str | None, Option(help="Use the Dask cluster at this address.")]
+Points = Annotated[
+    str | None, Option(help="snowdrift or stag-hunt; R,S,T,P; or a donation's benefit,cost.")
+]
 
 
 def read_config(path: Path | None, log_level: LogLevel | None = None) -> "Config":

@@ -1,7 +1,5 @@
 """The `leaderboard`, `matrix` and `suggest` commands."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from openevolve_lite.cli import options, terminal
-from openevolve_lite.cli.arena import figure
+from openevolve_lite.cli.arena import DEFAULT_DATABASE, figure
+from openevolve_lite.errors import UsageError
 
 if TYPE_CHECKING:
-    from openevolve_lite.ipd.arena.leaderboard import Form
+    from openevolve_lite.ipd.arena.records import Records
 
 Database = Annotated[
     Path | None,
@@ -23,9 +22,15 @@ _SUGGESTIONS_SHOWN = 5
 
 def leaderboard(db: Database = None, as_json: options.Json = False) -> None:
     """Rate the recorded players."""
-    from openevolve_lite.commands.arena import ratings
+    from openevolve_lite.ipd.arena import leaderboard
 
-    rows = ratings.rate_players(db, terminal.note)
+    records = _read(db)
+    rows = leaderboard.leaderboard(records.tallies, records.names)
+    if (groups := len({row.group for row in rows})) > 1:
+        terminal.note(
+            f"Warning: no won game links these {groups} groups of players, so ratings compare "
+            "only within a group. `suggest NAME` names a match to play."
+        )
     if as_json:
         terminal.say_json({"standings": [asdict(row) for row in rows]})
         return
@@ -43,16 +48,17 @@ def leaderboard(db: Database = None, as_json: options.Json = False) -> None:
         ]
         for row in rows
     ]
-    first = 0 if any(row.group > 1 for row in rows) else 1
+    first = 0 if groups > 1 else 1
     terminal.say_table([*headings[first:], "Pareto front"], [line[first:] for line in table])
 
 
 def matrix(db: Database = None, as_json: options.Json = False) -> None:
     """Show the recorded players' results against each other."""
-    from openevolve_lite.commands.arena import ratings
+    from openevolve_lite.ipd.arena.leaderboard import Form, head_to_head, leaderboard
 
-    met = ratings.meetings(db, terminal.note)
-    names = list(met)
+    records = _read(db)
+    names = [row.name for row in leaderboard(records.tallies, records.names)]
+    met = {name: {} for name in names} | head_to_head(records.tallies)
     if as_json:
         cells = {name: {by: asdict(form) for by, form in met[name].items()} for name in names}
         terminal.say_json({"players": names, "matrix": cells})
@@ -76,10 +82,16 @@ def suggest(
     db: Database = None,
     as_json: options.Json = False,
 ) -> None:
-    """Name the opponent that would teach most about a player's rating."""
-    from openevolve_lite.commands.arena import ratings
+    """Name the opponent that would teach most about a player's rating.
 
-    player, choices = ratings.next_opponents(name, db, terminal.note)
+    That has the highest p(1 - p) / sqrt(games together + 1), where p is the chance to win.
+    """
+    from openevolve_lite.ipd.arena import leaderboard
+
+    records = _read(db)
+    player = records.find(name)
+    if not (choices := leaderboard.suggest(player, records.tallies, records.names)):
+        raise UsageError(f"{player} is the only recorded player. Record a match with another.")
     if as_json:
         ranked = [asdict(choice) for choice in choices]
         terminal.say_json({"player": player, "opponent": choices[0].name, "suggestions": ranked})
@@ -88,15 +100,25 @@ def suggest(
     terminal.say_table(
         ["Opponent", ">Information", ">Chance to win", ">Games so far"],
         [
-            [
-                choice.name,
-                f"{choice.information:.4f}",
-                f"{choice.win_chance:.0%}",
-                str(choice.games),
-            ]
-            for choice in choices[:_SUGGESTIONS_SHOWN]
+            [each.name, f"{each.information:.4f}", f"{each.win_chance:.0%}", str(each.games)]
+            for each in choices[:_SUGGESTIONS_SHOWN]
         ],
     )
+
+
+def _read(path: Path | None) -> "Records":
+    from openevolve_lite.ipd.arena.database import read_records
+
+    usual = DEFAULT_DATABASE, Path("matches.json")
+    records = read_records(path or next(filter(Path.exists, usual), DEFAULT_DATABASE))
+    if not records.tallies:
+        terminal.note("No games are recorded yet. Record some with `match --record`.")
+    if records.rule_sets > 1:
+        terminal.note(
+            f"Warning: these results mix {records.rule_sets} settings of length, noise and "
+            "payoffs. Keep a database for each to rate them apart."
+        )
+    return records
 
 
 COMMANDS = [leaderboard, matrix, suggest]

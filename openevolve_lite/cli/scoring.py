@@ -18,9 +18,6 @@ Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="As axelrod.Tournament t
 Noise = Annotated[float | None, Option(help="The chance that a move is flipped.")]
 Turns = Annotated[int | None, Option(help="Turns in a match.")]
 ProbEnd = Annotated[float | None, Option(help="The chance that a match ends after each turn.")]
-Points = Annotated[
-    str | None, Option(help="snowdrift or stag-hunt; R,S,T,P; or a donation's benefit,cost.")
-]
 
 TOP = 10
 
@@ -33,7 +30,7 @@ def evaluate(
     noise: Noise = None,
     turns: Turns = None,
     prob_end: ProbEnd = None,
-    payoffs: Points = None,
+    payoffs: options.Points = None,
     repetitions: Annotated[int | None, Option(help="Matches against each opponent.")] = None,
     as_json: options.Json = False,
     log_level: options.Level = None,
@@ -74,7 +71,7 @@ def validate(
     noise: Noise = None,
     turns: Turns = None,
     prob_end: ProbEnd = None,
-    payoffs: Points = None,
+    payoffs: options.Points = None,
     robustness: Annotated[
         bool, Option(help="Also try noise, other match lengths and a best response.")
     ] = True,

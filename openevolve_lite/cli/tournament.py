@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,11 +17,21 @@ if TYPE_CHECKING:
 
 
 def tournament(
-    players: Annotated[list[str], typer.Argument(help="Files, folders of them, or axelrod names.")],
+    players: Annotated[
+        list[str],
+        typer.Argument(
+            help="Files, folders of them, FILE.py:Class, axelrod names such as 'Random: 0.1', "
+            "or its sets such as axelrod_first_strategies. A player named twice plays as two."
+        ),
+    ],
+    self_play: Annotated[
+        bool, typer.Option("--self-play", help="Each player also meets its own twin.")
+    ] = False,
     games: arena.Games = None,
     rounds: arena.Rounds = None,
     prob_end: arena.ProbEnd = None,
     noise: arena.Noise = None,
+    payoffs: options.Points = None,
     seed: arena.Seed = None,
     preset: arena.Preset = None,
     db: Annotated[Path | None, typer.Option(help="Store results here, and resume.")] = None,
@@ -36,22 +45,27 @@ def tournament(
     config: options.ConfigFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play a round robin, without self-play.
+    """Play a round robin.
 
     The default is 10 games of 200 rounds a pair, with no noise.
     A field of only .asm files, executables or contest entries plays by that tool's rules.
-    The payoffs are the config's.
     """
     from openevolve_lite.commands.arena.setting import RuleChoices
     from openevolve_lite.commands.arena.tournament import hold_tournament
-    from openevolve_lite.ipd.arena.exports import write_csv
+    from openevolve_lite.disk import outputs
+    from openevolve_lite.ipd.arena.exports import as_csv
 
+    for path, other in ((csv, pairs_csv), (pairs_csv, csv)):
+        if path:
+            outputs.claim(path, ".csv", ".txt", others=[other, db, config, *players])
     choices = RuleChoices(preset, games, rounds, prob_end, noise, timeout, first_move_ms, move_ms)
     with terminal.progress("Pairs") as advance:
         result = hold_tournament(
             players,
             choices,
+            self_play=self_play,
             seed=seed,
+            payoffs=payoffs,
             config=config,
             database=db,
             workers=workers,
@@ -63,17 +77,17 @@ def tournament(
     if db:
         terminal.note(f"Played {counted(result.played, 'pair')}; found {result.reused:,} in {db}.")
 
-    standings = [asdict(place) for place in result.standings]
-    pairs = [asdict(tally) for tally in result.pairs]
+    places, lineup = result.places, result.lineup
+    standings, pairs = list(map(vars, places)), list(map(vars, result.tallies))
     if as_json:
         counts = {"pairs_played": result.played, "pairs_reused": result.reused}
-        terminal.say_json({"standings": standings, "pairs": pairs, "seed": result.seed} | counts)
+        terminal.say_json({"standings": standings, "pairs": pairs, "seed": lineup.seed} | counts)
     else:
-        say_standings(result.standings, result.conditions.rank_by_total)
+        say_standings(places, lineup.conditions.rank_by_total)
     for path, rows in ((csv, standings), (pairs_csv, pairs)):
         if path:
-            write_csv(path, rows)
-    if all(place.disqualified for place in result.standings):
+            outputs.save(path, as_csv(rows))
+    if all(place.disqualified for place in places):
         raise WorkError("Every entry was disqualified.")
 
 

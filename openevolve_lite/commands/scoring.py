@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,7 @@ from openevolve_lite.files import read_text
 from openevolve_lite.ipd.engine import Played
 from openevolve_lite.ipd.explaining import explain as explaining
 from openevolve_lite.ipd.explaining.findings import Explanation
-from openevolve_lite.ipd.game import MIRRORED, Donation, Payoffs
+from openevolve_lite.ipd.game import MIRRORED, PayoffsLike, read_payoffs
 from openevolve_lite.ipd.objectives import fitness, scoring
 from openevolve_lite.ipd.objectives.fitness import Counts
 from openevolve_lite.ipd.objectives.registry import objective_of
@@ -63,10 +63,6 @@ class Scored:
     opponents: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
-# A game's name; the keys of `game.payoffs`; R, S, T and P; or a benefit and a cost.
-PayoffsLike = str | Mapping[str, float] | Sequence[float]
-
-
 def with_rules(
     config: Config, payoffs: PayoffsLike | None, prob_end: float | None, **game: float | None
 ) -> Config:
@@ -74,23 +70,8 @@ def with_rules(
     if prob_end is not None:
         # As in a config, a match that ends by chance is cut only if `turns` is given too.
         config = config.model_copy(update={"game": config.game.model_copy(update={"turns": None})})
-    points = None if payoffs is None else _spelt_out(payoffs)
+    points = None if payoffs is None else read_payoffs(payoffs)
     return config.changed(game={"payoffs": points, "prob_end": prob_end, **game})
-
-
-def _spelt_out(payoffs: object) -> object:
-    if isinstance(payoffs, str) and any(map(str.isdigit, payoffs)):
-        payoffs = payoffs.replace(",", " ").split()
-    if isinstance(payoffs, str | Mapping):
-        return payoffs
-    numbers = list(payoffs) if isinstance(payoffs, Iterable) else []
-    for form in (Payoffs, Donation):
-        if len(numbers) == len(form.model_fields):
-            return dict(zip(form.model_fields, numbers, strict=True))
-    raise UsageError(
-        "Give the payoffs as a game's name, such as snowdrift; as R, S, T and P, such as 3,0,5,1; "
-        "or as a donation's benefit and cost, such as 3,1."
-    )
 
 
 def subject_of(

@@ -2,10 +2,12 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from openevolve_lite.errors import UsageError
 from openevolve_lite.section import Section
 
 # A move is COOPERATE or DEFECT. An outcome is one turn as one player saw it, after noise:
@@ -77,6 +79,26 @@ class Payoffs(Section):
     @property
     def by_outcome(self) -> tuple[float, float, float, float]:
         return (self.reward, self.sucker, self.temptation, self.punishment)
+
+
+# A game's name; the keys of `game.payoffs`; R, S, T and P; or a benefit and a cost.
+PayoffsLike = str | Mapping[str, float] | Sequence[float]
+
+
+def read_payoffs(given: object) -> object:
+    """A flag's or an argument's payoffs, in the form that a config gives them."""
+    if isinstance(given, str) and any(map(str.isdigit, given)):
+        given = given.replace(",", " ").split()
+    if isinstance(given, str | Mapping):
+        return given
+    numbers = list(given) if isinstance(given, Iterable) else []
+    for form in (Payoffs, Donation):
+        if len(numbers) == len(form.model_fields):
+            return dict(zip(form.model_fields, numbers, strict=True))
+    raise UsageError(
+        "Give the payoffs as a game's name, such as snowdrift; as R, S, T and P, such as 3,0,5,1; "
+        "or as a donation's benefit and cost, such as 3,1."
+    )
 
 
 class Rules(Section):

@@ -140,7 +140,7 @@ def test_an_evaluator_of_one_s_own_takes_any_seed():
         ("match", ["Grudger"], {}, "missing a required argument"),
         ("match", ["Grudger", "Defector"], {"games": 0}, "games"),
         ("match", ["Grudger", "Defector"], {"noise": float("nan")}, "noise must be a number"),
-        ("tournament", [["Grudger"]], {}, "two different players"),
+        ("tournament", [["Grudger"]], {}, "two players or more"),
         ("tournament", [5], {}, "a list of players"),
         ("book", ["Grudger"], {"max_minutes": -1}, "above 0"),
         ("book", ["Grudger"], {"output": "book.txt"}, "Cannot write"),

@@ -32,7 +32,9 @@ def test_the_first_round_that_differs_is_named(capsys, tmp_path, name, code):
     assert "1 passed, 1 failed" in result.out
 
 
-@pytest.mark.parametrize(("seed", "status"), [("", 0), ("; Seed: 0", 0), ("; seed: 2", 1)])
+@pytest.mark.parametrize(
+    ("seed", "status"), [("", 0), ("; Seed: 0", 0), ("; seed: 2", 1), (f"; Seed: {2**63 + 1}", 0)]
+)
 def test_the_seed_reaches_the_machine(capsys, tmp_path, seed, status):
     code = "; Expect(self, opp) = [(1,0)]\nRDRAND R0\nCMPI R0, #0x41\nJEQ d\nHALT\nd: PLAY DEFECT\n"
     assert run(capsys, "check", write(tmp_path, "t.asm", code + seed)).status == status
@@ -64,3 +66,9 @@ def test_prose_is_no_test_and_a_missing_file_is_bad_usage(capsys, tmp_path):
     assert result.status == 0
     assert "has no Expect lines" in result.out
     assert run(capsys, "check", tmp_path / "gone.asm").status == 2
+
+
+@pytest.mark.parametrize("move", ['"D"', "0"])
+def test_a_file_without_tests_shows_how_its_first_move_is_read(capsys, tmp_path, move):
+    path = write(tmp_path, "t.py", f"def strategy(history, memory):\n    return {move}, None")
+    assert "Its first move is 1 (defect)" in run(capsys, "check", path).out

@@ -83,6 +83,19 @@ def test_a_broken_player_ends_the_match_with_its_error(capsys, tmp_path):
     assert "bad.asm:2: PLAY cannot take 'NICE'" in result.err
 
 
+@pytest.mark.slow
+def test_an_entry_may_print_on_every_round(capsys, tmp_path):
+    write(tmp_path, "loud.py", "def strategy(mine, theirs):\n    print('x' * 500)\n    return True")
+    line = ["match", "loud.py", "c.asm", "--rounds", 500, "--games", 3, "--noise", 0, "--json"]
+    assert fields(run(capsys, *line), "mean_a", "forfeits_a") == [1500, 0]
+
+
+@pytest.mark.slow
+def test_a_strategy_that_cheats_is_refused_with_the_reason(capsys):
+    result = run(capsys, "match", "Darwin", "Defector")
+    assert result.status == 2 and "reads its opponent's code" in result.err
+
+
 def test_a_rare_fault_forfeits_only_its_game(capsys, tmp_path):
     code = "def strategy(mine, theirs):\n    assert mine[:1] != [False]\n    return True"
     write(tmp_path, "shaky.py", code)
@@ -103,6 +116,8 @@ def test_a_rare_fault_forfeits_only_its_game(capsys, tmp_path):
         ("--prob-end", 0),
         ("--move-ms", -1),
         ("--timeout", 0),
+        ("--payoffs", "chess"),
+        ("--payoffs", "3,0,x,1"),
     ],
 )
 def test_a_bad_value_names_its_flag(capsys, flags):

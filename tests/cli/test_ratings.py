@@ -60,9 +60,10 @@ def test_an_edited_file_is_a_new_version_in_order(capsys, tmp_path):
     assert run(capsys, "suggest", "mine.asm", "--json").json["player"] == "mine@2"
 
 
-def test_repeated_seeds_and_mixed_rules_are_pointed_out(capsys):
+def test_games_count_once_and_mixed_rules_are_pointed_out(capsys):
     assert "recorded before" not in record(capsys, "--seed", 1).err
     assert "recorded before" in record(capsys, "--seed", 1).err
+    assert run(capsys, "leaderboard", "--json").json["standings"][0]["games"] == 1
     record(capsys, "--noise", 0.1)
     assert "mix 2 settings" in run(capsys, "leaderboard").err
 

@@ -142,3 +142,29 @@ def test_contest_entries_get_their_preset_unless_another_format_joins(capsys, fi
     mixed = run(capsys, "match", folder / "majority.py", "field/d.asm", "--games", 1, "--noise", 0)
     assert "1 game of 200 rounds" in mixed.out and "199.0" in mixed.out
     assert "2 passed" in run(capsys, "check", folder).out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--csv field/c.asm field/d.asm field/tft.asm",
+        "field --db t.db --csv t.db",
+        "field --db t.csv --pairs-csv ./t.csv",
+        "field --csv t.csv --pairs-csv t.csv",
+        "--db field/c.asm field/d.asm field/tft.asm",
+    ],
+)
+def test_an_output_never_takes_the_place_of_an_entry_or_the_database(capsys, field, line):
+    assert run(capsys, "tournament", *line.split()).status == 2
+    assert (field / "c.asm").read_text() == COOPERATOR
+    assert [path.name for path in field.parent.iterdir()] == ["field"]
+
+
+def test_every_class_of_a_file_plays_and_one_can_be_named_again(capsys, tmp_path):
+    kind = "class {}(Player):\n    def strategy(self, opponent):\n        return Action.{}\n"
+    code = (
+        "from axelrod import Action, Player\n" + kind.format("Hawk", "D") + kind.format("Dove", "C")
+    )
+    write(tmp_path, "two.py", code)
+    result = run(capsys, "tournament", "two.py", "two.py:Dove", "--games", 1, "--json").json
+    assert places(result) == [("Hawk", 1, 5), ("Dove", 2, 1.5), ("Dove (2)", 2, 1.5)]

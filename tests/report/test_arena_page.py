@@ -71,7 +71,8 @@ def test_a_tournament_s_own_standings_come_first(tmp_path):
     printed = json.loads(cli("tournament", *flags).out)["standings"]
 
     arena = gather_arena(database)
-    [event] = arena.tournaments
+    event, earlier = arena.tournaments
+    assert "gone" in [place.name for place in earlier.places]
     assert list(map(vars, event.places)) == printed
     assert event.points.leaders[0] == [None, 30, 30, 9]
     # The hawk wins every game, and comes last on points.
@@ -79,7 +80,7 @@ def test_a_tournament_s_own_standings_come_first(tmp_path):
     assert "one@1" not in [each.name for each in arena.players]
     cli("report", database)
     page = (tmp_path / "t.html").read_text("utf-8").partition("<main>")[2]
-    first, _, _ = page.partition('id="ratings"')
+    first, _, _ = page.partition('id="standings-2"')
     for text in ("Most points", "level with 2 others", "1 game of 10 rounds", "&lt;b&gt;.asm:1"):
         assert text in first
     assert not any(text in first for text in ("Top rated", "gone", "@1", "<b>"))

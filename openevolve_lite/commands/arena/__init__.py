@@ -1,1 +1,1 @@
-"""What `match`, `tournament`, `check` and the ratings commands do."""
+"""What `match` and `tournament` do."""

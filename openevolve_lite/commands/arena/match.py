@@ -1,24 +1,20 @@
 """A series of games between two players."""
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from openevolve_lite.commands.arena import setting
 from openevolve_lite.commands.arena.setting import Notify, OnProgress, RuleChoices, ignore
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.database import Booking, Version, open_database
-from openevolve_lite.ipd.arena.matches import Transcript, play_series
-from openevolve_lite.ipd.arena.results import Series, estimate
-from openevolve_lite.ipd.arena.traces import Turn
+from openevolve_lite.ipd.arena.database import open_database
+from openevolve_lite.ipd.arena.lineup import Version
+from openevolve_lite.ipd.arena.matches import play_series
+from openevolve_lite.ipd.arena.results import Series, is_void
+from openevolve_lite.ipd.arena.traces import Transcript, Turn
+from openevolve_lite.ipd.game import PayoffsLike
 from openevolve_lite.ipd.players.sources import Entry, read_entry
-
-if TYPE_CHECKING:
-    from openevolve_lite.config import Config
 
 
 @dataclass(frozen=True)
@@ -46,28 +42,27 @@ class HeldMatch:
 
     def require_valid(self) -> None:
         """Raises WorkError if a side was disqualified, which leaves the scores meaningless."""
-        if self.series.void:
+        if is_void(self.series.showings()):
             raise WorkError("\n".join(self.faults()))
 
     def figures(self) -> dict[str, object]:
         """The fields of `match --json`."""
-        series = self.series
+        showings = self.series.showings()
         figures: dict[str, object] = {
             "a": self.names[0],
             "b": self.names[1],
             "seed": self.seed,
             "noise": self.conditions.rules.noise,
-            "games": len(series.games),
-            "draws": series.wins(None),
+            "games": len(self.series.games),
+            "draws": showings[0].draws,
         }
-        for side, letter in enumerate("ab"):
-            points = estimate(series.points(side))
+        for letter, showing in zip("ab", showings, strict=True):
             figures |= {
-                f"wins_{letter}": series.wins(side),
-                f"mean_{letter}": points.mean,
-                f"error_{letter}": points.error,
-                f"per_round_{letter}": estimate(series.per_turn(side)).mean,
-                f"forfeits_{letter}": len(series.forfeits(side)),
+                f"wins_{letter}": showing.wins,
+                f"mean_{letter}": showing.per_game,
+                f"error_{letter}": showing.per_game_error,
+                f"per_round_{letter}": showing.per_turn,
+                f"forfeits_{letter}": showing.forfeits,
             }
         return figures
 
@@ -78,7 +73,8 @@ def hold_match(
     choices: RuleChoices,
     *,
     seed: int | None = None,
-    config: Config | Path | None = None,
+    payoffs: PayoffsLike | None = None,
+    config: setting.ConfigSource = None,
     traced_game: int = 0,
     database: Path | None = None,
     progress: OnProgress = ignore,
@@ -86,7 +82,9 @@ def hold_match(
 ) -> HeldMatch:
     """A player is an entry, a file's path or an axelrod name. A valid result goes to `database`."""
     one, two = (read_entry(each) if isinstance(each, str) else each for each in (a, b))
-    conditions, sandbox = setting.prepare((one, two), choices, "autoevolve", config, notify)
+    conditions, sandbox = setting.prepare(
+        (one, two), choices, "autoevolve", payoffs, config, notify
+    )
     if traced_game > conditions.games:
         raise UsageError(f"Cannot trace game {traced_game} of {conditions.games}. Raise --games.")
     seed = setting.draw_seed() if seed is None else seed
@@ -102,17 +100,14 @@ def hold_match(
             progress(number, conditions.games)
 
     # Opened first, so that a wrong path is refused before the games are played.
-    with open_database(database) if database else nullcontext() as store:
+    with open_database(database, "create") if database else nullcontext() as store:
         series = play_series(one, two, conditions, seed, sandbox, watch)
         result = HeldMatch(names, labels, conditions, seed, series, trace)
-        if series.void:
+        if is_void(series.showings()):
             return result
         for fault in result.faults():
             notify(f"Warning: {fault}")
-        if store:
-            versions = Version(one.name, one.version), Version(two.name, two.version)
-            booking = Booking(*versions, conditions, seed)
-            if store.find(booking):
-                notify("Warning: these games were recorded before. Use another --seed.")
-            store.record(booking, series)
+        versions = Version(one.name, one.version), Version(two.name, two.version)
+        if store and not store.record_match(*versions, conditions, seed, series):
+            notify("These games were recorded before, and count once. Use another --seed.")
     return result

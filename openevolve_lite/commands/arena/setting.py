@@ -1,20 +1,18 @@
 """From a user's choices and config to the conditions and the sandbox that entries play in."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from pydantic import ValidationError
 
 from openevolve_lite import sandbox
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import PRESETS, Conditions
-from openevolve_lite.ipd.game import Payoffs
+from openevolve_lite.ipd.game import PayoffsLike, read_payoffs
 from openevolve_lite.ipd.players.python.host import PythonPlayer
 from openevolve_lite.ipd.players.sources import KINDS, Entry, as_player
 from openevolve_lite.ipd.rules.player import as_written
@@ -27,6 +25,8 @@ if TYPE_CHECKING:
 OnProgress = Callable[[int, int], None]
 # Told a remark for the user.
 Notify = Callable[[str], None]
+# None stands for ./config.yaml, if there is one.
+ConfigSource: TypeAlias = "Config | Path | None"
 
 _FLAGS = {"turns": "rounds", "seconds": "timeout"}
 
@@ -48,7 +48,7 @@ class RuleChoices:
     first_move_ms: float | None = None
     move_ms: float | None = None
 
-    def conditions(self, usual_preset: str, payoffs: Payoffs) -> Conditions:
+    def conditions(self, usual_preset: str, payoffs: object) -> Conditions:
         preset = (self.preset or usual_preset).lower()
         if preset not in PRESETS:
             raise UsageError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
@@ -58,16 +58,18 @@ class RuleChoices:
             return PRESETS[preset].changed(chosen | {"payoffs": payoffs})
         except ValidationError as error:
             fault = error.errors()[0]
-            field = str(fault["loc"][-1])
+            field = "payoffs" if "payoffs" in fault["loc"] else str(fault["loc"][-1])
             flag = _FLAGS.get(field, field).replace("_", "-")
-            raise UsageError(f"--{flag} is {fault['input']}. {fault['msg']}.") from error
+            why = fault["msg"].replace("Value error, g", "G")
+            raise UsageError(f"--{flag} is {fault['input']}. {why}.") from error
 
 
 def prepare(
     entries: Collection[Entry],
     choices: RuleChoices,
     fallback_preset: str,
-    config: Config | Path | None,
+    payoffs: PayoffsLike | None,
+    config: ConfigSource,
     notify: Notify,
 ) -> tuple[Conditions, sandbox.SandboxSettings]:
     """The conditions and the sandbox for these entries.
@@ -75,11 +77,12 @@ def prepare(
     Unless a preset is chosen, entries that were all written for one other tool get its preset.
     """
     game, confinement = read_sections(config, notify)
+    points = game.payoffs if payoffs is None else read_payoffs(payoffs)
     # Made twice, so that a wrong choice is refused before any code runs.
-    conditions = choices.conditions(fallback_preset, game.payoffs)
+    conditions = choices.conditions(fallback_preset, points)
     note_gaps(entries, confinement, notify)
     if not choices.preset and (own := _own_preset(entries, conditions, confinement)):
-        conditions = choices.conditions(own, game.payoffs)
+        conditions = choices.conditions(own, points)
     note_unused(game, conditions, notify)
     return conditions, confinement
 
@@ -104,9 +107,9 @@ def _own_preset(
 
 
 def read_sections(
-    config: Config | Path | None, notify: Notify
+    config: ConfigSource, notify: Notify
 ) -> tuple[GameSettings, sandbox.SandboxSettings]:
-    """The config's `game` and `sandbox`. None stands for ./config.yaml, if there is one."""
+    """The config's `game` and `sandbox`."""
     if config is None and not Path("config.yaml").exists():
         return GameSettings(), sandbox.SandboxSettings()
     if config is None or isinstance(config, Path):
@@ -121,11 +124,11 @@ def read_sections(
 
 def note_unused(game: GameSettings, conditions: Conditions, notify: Notify) -> None:
     """Names the `game` keys that the user has changed, and that the games will not follow."""
-    usual, played = GameSettings(), dict(conditions.rules)
+    usual, played = GameSettings(), list(conditions.rules)
     unused = [
         f"game.{key}"
         for key, value in game
-        if value != getattr(usual, key) and (key not in played or value != played[key])
+        if key != "payoffs" and value != getattr(usual, key) and (key, value) not in played
     ]
     if unused:
         notify(

@@ -1,81 +1,60 @@
-"""A round robin between files, folders of them, axelrod names and entries."""
+"""A round robin between files, folders of them, axelrod's names and sets, and entries."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from openevolve_lite.commands.arena import setting
 from openevolve_lite.commands.arena.setting import Notify, OnProgress, RuleChoices, ignore
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.database import Lineup, Version, open_database
+from openevolve_lite.ipd.arena.database import open_database
 from openevolve_lite.ipd.arena.entrants import gather
-from openevolve_lite.ipd.arena.results import Tally
-from openevolve_lite.ipd.arena.standings import Place
+from openevolve_lite.ipd.arena.lineup import Lineup, Version
 from openevolve_lite.ipd.arena.tournament import RoundRobin
+from openevolve_lite.ipd.game import PayoffsLike
 from openevolve_lite.ipd.players.sources import Entry
-from openevolve_lite.workers import open_pool
-
-if TYPE_CHECKING:
-    from openevolve_lite.config import Config
-
-
-@dataclass(frozen=True)
-class HeldTournament:
-    """The result of `hold_tournament`."""
-
-    conditions: Conditions
-    seed: int
-    standings: list[Place]
-    pairs: list[Tally]
-    # How many pairs were played now, and how many were found in the database.
-    played: int
-    reused: int
 
 
 def hold_tournament(
     players: Sequence[str | Entry],
     choices: RuleChoices,
     *,
+    self_play: bool = False,
     seed: int | None = None,
-    config: Config | Path | None = None,
+    payoffs: PayoffsLike | None = None,
+    config: setting.ConfigSource = None,
     database: Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: OnProgress = ignore,
     notify: Notify = ignore,
     announce: Notify = ignore,
-) -> HeldTournament:
+) -> RoundRobin:
     """`announce` is told the rules and the seed before the first game."""
     entrants = gather(players)
     if entrants.skipped:
         notify(f"Left out, as they are not players: {', '.join(entrants.skipped)}")
-    entries = entrants.named_apart()
+    conditions, sandbox = setting.prepare(
+        entrants.entries, choices, "axelrod", payoffs, config, notify
+    )
+    if undefined := entrants.drop_undefined(conditions.rules):
+        notify(f"Left out, as these payoffs do not define them: {'; '.join(undefined)}")
+    entries = entrants.by_name()
     if len(entries) < 2:
         reasons = entrants.unreadable.values()
-        raise UsageError(" ".join(["A tournament needs two different players or more.", *reasons]))
-    conditions, sandbox = setting.prepare(entries, choices, "axelrod", config, notify)
-    unreadable = tuple((Path(path).stem, why) for path, why in entrants.unreadable.items())
-
-    with open_database(database) if database else nullcontext() as store:
+        raise UsageError(" ".join(["A tournament needs two players or more.", *reasons]))
+    lineup = Lineup(
+        conditions=conditions,
+        seed=setting.draw_seed() if seed is None else seed,
+        versions=tuple(Version(name, entry.version) for name, entry in entries.items()),
+        unreadable=tuple((Path(path).stem, why) for path, why in entrants.unreadable.items()),
+        self_play=self_play,
+    )
+    with open_database(database, "create") if database else nullcontext() as store:
         if store:
-            seed = store.tournament_seed(conditions, seed, setting.draw_seed())
-            field = tuple(Version(entry.name, entry.version) for entry in entries)
-            store.enter(
-                Lineup(conditions=conditions, seed=seed, versions=field, unreadable=unreadable)
-            )
-        seed = setting.draw_seed() if seed is None else seed
-        announce(f"{len(entries)} players; each pair plays {conditions}, seed {seed}")
-        event = RoundRobin(entries, conditions, seed, store)
-        if event.missing:
-            with open_pool(min(workers or os.cpu_count() or 1, event.missing), scheduler) as pool:
-                event.play(pool, sandbox, progress)
-
-    places = [*event.standings(), *(Place(name, disqualified=why) for name, why in unreadable)]
-    pairs = [series.tally(*pair) for pair, series in event.counted.items()]
-    return HeldTournament(conditions, seed, places, pairs, event.played, event.reused)
+            lineup = store.enter(lineup, is_seed_chosen=seed is not None)
+        field = f"{len(entries)} players{', with self-play' * self_play}"
+        announce(f"{field}; each pair plays {conditions}, seed {lineup.seed}")
+        event = RoundRobin(entries, lineup, sandbox, store)
+        event.play(workers, scheduler, progress)
+    return event

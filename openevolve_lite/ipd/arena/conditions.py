@@ -38,6 +38,12 @@ class Conditions(Section):
         """The schedule and the time limits, as text. A result is reused only on equal terms."""
         return self.model_dump_json(exclude={"rank_by_total"})
 
+    @property
+    def turns(self) -> int:
+        """About how many turns a pair plays, over all its games."""
+        mean = min(self.rules.longest, 1 / (self.rules.prob_end or 1e-9))
+        return self.games * (self.opening_rounds + math.ceil(mean))
+
     def changed(self, settings: Mapping[str, object]) -> Self:
         """A copy with new values, each named by a field of this, of `Rules` or of `Deadlines`."""
         values = self.model_dump()

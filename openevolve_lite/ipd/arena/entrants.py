@@ -2,55 +2,101 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
-from os.path import isdir, isfile
+from os.path import isdir, isfile, realpath
 from pathlib import Path
+from typing import NamedTuple
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.players.sources import Entry, is_player_file, read_entry, read_file
+from openevolve_lite.ipd.game import Rules
+from openevolve_lite.ipd.players import library
+from openevolve_lite.ipd.players.sources import Entry, file_entries, is_player_file, read_entries
+
+
+class Mention(NamedTuple):
+    """One place in the field. A player that is named twice has two."""
+
+    # A path, `path:Class`, or a name in the library.
+    source: str
+    entry: Entry
+    # Whether it came with one of axelrod's named sets.
+    is_of_set: bool = False
 
 
 @dataclass
 class Entrants:
-    """What `gather` found: the entries, and the files that did not become one."""
+    """What `gather` found: the players, and the files that did not become one."""
 
-    entries: dict[str, Entry] = field(default_factory=dict)  # by path or axelrod name
+    mentions: list[Mention] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by path
     skipped: list[str] = field(default_factory=list)  # other files in the folders
 
-    def add(self, spec: str, entry: Entry) -> None:
-        """Adds it, unless it is a repeat. A `spec` that another entry has gets a number."""
-        if entry not in self.entries.values():
-            specs = (f"{spec} ({number})" if number > 1 else spec for number in count(1))
-            self.entries[next(each for each in specs if each not in self.entries)] = entry
+    @property
+    def entries(self) -> list[Entry]:
+        return [each.entry for each in self.mentions]
 
-    def named_apart(self) -> list[Entry]:
-        """The entries with unique names: a file's stem, else its whole name, else its path."""
-        names = {spec: entry.name for spec, entry in self.entries.items()}
-        for longer in (lambda spec: Path(spec).name, str):
+    def by_name(self) -> dict[str, Entry]:
+        """A file goes by its stem, else its whole name, else its path. Copies are numbered."""
+        names = {each.source: each.entry.name for each in self.mentions}
+        for longer in (lambda source: Path(source).name, str):
             uses = Counter(names.values())
-            names = {spec: longer(spec) if uses[name] > 1 else name for spec, name in names.items()}
-        return [replace(entry, name=names[spec]) for spec, entry in self.entries.items()]
+            names = {it: longer(it) if uses[name] > 1 else name for it, name in names.items()}
+        entries, taken = dict[str, Entry](), set(names.values())
+        for source, entry, _ in self.mentions:
+            if (name := names[source]) in entries:
+                numbered = (f"{names[source]} ({number})" for number in count(2))
+                taken.add(name := next(each for each in numbered if each not in taken))
+            entries[name] = entry
+        return entries
+
+    def drop_undefined(self, rules: Rules) -> list[str]:
+        """Drops and names the members of sets that have no meaning under these payoffs.
+
+        Such a player is refused if the user named it.
+        """
+        undefined = [
+            each
+            for each in self.mentions
+            if each.entry.kind == library.KIND.name
+            and not library.is_defined(library.find(each.source), rules)
+        ]
+        named = [library.find(each.source) for each in undefined if not each.is_of_set]
+        library.require_defined(named, rules)
+        self.mentions = [each for each in self.mentions if each not in undefined]
+        return [each.source for each in undefined]
+
+    def read(self, spec: str, files_only: bool) -> None:
+        try:
+            entries = file_entries(Path(spec)) if files_only else read_entries(spec)
+        except UsageError as error:
+            # Unlike Path's methods, those of os.path take a name that is too long for a path.
+            if not isfile(spec):  # noqa: PTH113
+                raise
+            self.unreadable[spec] = str(error)
+            return
+        several = len(entries) > 1
+        for entry in entries:
+            if entry.kind == library.KIND.name:
+                self.mentions.append(Mention(entry.name, entry, is_of_set=several))
+            else:
+                self.mentions.append(Mention(f"{spec}:{entry.name}" if several else spec, entry))
 
 
 def gather(specs: Sequence[str | Entry], files_only: bool = False) -> Entrants:
-    """Reads each file, axelrod name or folder. A folder stands for the players directly in it."""
+    """A folder stands for the players directly in it that are not entered otherwise."""
     found = Entrants()
+    entered = {realpath(spec) for spec in specs if isinstance(spec, str)}
     for spec in specs:
         if isinstance(spec, Entry):
-            found.add(spec.name, spec)
-            continue
-        # Unlike Path's methods, these take a name that is too long for a path.
-        for one in _folder(Path(spec), found.skipped) if isdir(spec) else [spec]:  # noqa: PTH112
-            try:
-                entry = read_file(Path(one)) if files_only else read_entry(one)
-            except UsageError as error:
-                if not isfile(one):  # noqa: PTH113
-                    raise
-                found.unreadable[one] = str(error)
-            else:
-                found.add(entry.name if entry.kind == "axelrod" else one, entry)
+            found.mentions.append(Mention(spec.name, spec))
+        elif not isdir(spec):  # noqa: PTH112
+            found.read(spec, files_only)
+        else:
+            paths = [it for it in _folder(Path(spec), found.skipped) if realpath(it) not in entered]
+            entered.update(map(realpath, paths))
+            for path in paths:
+                found.read(path, files_only)
     return found
 
 
@@ -59,7 +105,7 @@ def _folder(folder: Path, skipped: list[str]) -> list[str]:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
     except OSError as error:
         raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
-    players = [path for path in paths if is_player_file(path)]
+    players = {path: None for path in paths if is_player_file(path)}
     if not players:
         raise UsageError(f"{folder} holds no .py or .asm file, compiled program or #! script.")
     skipped += [str(path) for path in paths if path not in players]

@@ -1,24 +1,29 @@
 """The tests that a strategy carries in its comments: `Expect` lines and a `Seed`."""
 
 import re
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.ipd.arena.entrants import Entrants
+from openevolve_lite.ipd.engine import Luck, Matches, Opponents, Played, attempt
 from openevolve_lite.ipd.game import MAX_TURNS, Rules
 from openevolve_lite.ipd.players.player import Player
+from openevolve_lite.ipd.players.sources import as_player
+from openevolve_lite.sandbox import SandboxSettings
 
-SECONDS = 10
+_SECONDS = 10
 
 _EXPECT = re.compile(r"[;#]expect(?=\((?:self|opp)|\(\w*,\w*\)=|=?\[)(.*)")
 _PAIRS = re.compile(r"\((self,opp|opp,self)\)=\[((?:\([01],[01]\),?)+)\](?:[;#].*)?")
 _SEED = re.compile(r"[;#]seed:(0x[0-9a-f]{1,16}|[0-9]{1,20})(?:[;#].*)?$")
 _SEED_ATTEMPT = re.compile(r"[;#]seed:[-+0-9]")
-_VERBS = ("cooperate", "defect")
+_MOVES = ("0 (cooperate)", "1 (defect)")
 
 
-@dataclass(frozen=True)
-class Expectation:
+class Expectation(NamedTuple):
     """One `Expect` line, with the seed that its file names."""
 
     line: int
@@ -26,7 +31,23 @@ class Expectation:
     seed: int
 
 
-def read_expectations(text: str) -> list[Expectation]:
+def check_all(entrants: Entrants, sandbox: SandboxSettings) -> Iterator[tuple[str, str]]:
+    """Each verdict as soon as it is known, with its detail: ok, FAIL, or none if it has no test."""
+    for reason in entrants.unreadable.values():
+        yield "FAIL", reason
+    for path, entry, _ in entrants.mentions:
+        try:
+            player = as_player(entry, sandbox, _SECONDS)
+            if not (tests := _read(entry.content.decode(errors="replace"))):
+                yield "none", f"{path} has no Expect lines. Its first move is {_first_move(player)}"
+            for test in tests:
+                place, difference = f"{path}:{test.line}", _first_difference(player, test)
+                yield ("FAIL", f"{place}: {difference}") if difference else ("ok", place)
+        except CandidateError as error:
+            yield "FAIL", f"{path}: {error}"
+
+
+def _read(text: str) -> list[Expectation]:
     """A file's `Expect` lines. One that is written wrongly raises CandidateError."""
     seeds, tests = set(), []
     for number, spaced in enumerate(text.split("\n"), 1):
@@ -52,26 +73,31 @@ def read_expectations(text: str) -> list[Expectation]:
     return [Expectation(number, rounds, min(seeds, default=1)) for number, rounds in tests]
 
 
-def require_first_move(player: Player) -> None:
-    """Raises CandidateError for a player that does not even start."""
-    with closing(player.play(Rules(), 1, 0)) as play:
-        next(play)
+def _first_move(player: Player) -> str:
+    """As the engine reads it. Raises CandidateError for a player that does not even start."""
+    played = _against(player, [0], 1)
+    if played.fault and played.fault.ours:
+        raise played.fault.ours
+    return _MOVES[played.trace(0)[0] >> 1]
 
 
-def first_difference(player: Player, expectation: Expectation) -> str | None:
+def _first_difference(player: Player, expectation: Expectation) -> str | None:
     """Where a fresh player in seat A departs from the expectation, or None if it never does."""
-    rules = Rules(turns=max(len(expectation.rounds), Rules().turns or 0))
-    outcome = None
-    with closing(player.play(rules, expectation.seed, 0)) as play:
-        for number, (expected, reply) in enumerate(expectation.rounds, 1):
-            try:
-                move = next(play) if outcome is None else play.send(outcome)
-            except CandidateError as error:
-                return f"round {number}: {error}"
-            if move != expected:
-                return (
-                    f"round {number}: expected {expected} ({_VERBS[expected]}), "
-                    f"played {move} ({_VERBS[move]})"
-                )
-            outcome = 2 * move + reply
-    return None
+    expected, replies = zip(*expectation.rounds, strict=True)
+    played = _against(player, replies, expectation.seed)
+    moves = [outcome >> 1 for outcome in played.trace(0)]
+    for number, (due, move) in enumerate(zip(expected, moves, strict=False), 1):
+        if move != due:
+            return f"round {number}: expected {_MOVES[due]}, played {_MOVES[move]}"
+    return f"round {len(moves) + 1}: {played.fault.ours}" if played.fault else None
+
+
+def _against(player: Player, replies: Sequence[int], seed: int) -> Played:
+    """The start of a game of the usual length, against these moves."""
+    from openevolve_lite.ipd.players.scripted import scripted
+
+    rules = Rules(turns=max(len(replies), Rules().longest))
+    # The prison machine takes all 64 bits of a seed.
+    seeds = np.array([[seed % 2**64, 0]], np.uint64).view(np.int64)
+    luck = Luck.drawn(Rules(turns=len(replies)), [0], False, 1)._replace(seeds=seeds)
+    return attempt(player, Matches.with_luck(Opponents.equal([scripted(replies)]), rules, luck))

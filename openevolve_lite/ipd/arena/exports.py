@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-from openevolve_lite.disk import outputs
 
 _FORMULA = r'[\s"]*[=+\-@]'
 # Where a cell could start in a spreadsheet that splits at semicolons or tabs. A quote there, the
@@ -22,9 +19,9 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    outputs.claim(path)
-    outputs.save(path, as_csv(rows))
+def defused(text: str) -> str:
+    """With an apostrophe wherever a spreadsheet could see a formula start within the text."""
+    return _INNER_START.sub("'", text)
 
 
 def _cell(value: object, column: int) -> str:
@@ -36,5 +33,5 @@ def _cell(value: object, column: int) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = f"'{value}" if re.match(_FORMULA, value) else value
-    text = _INNER_START.sub("'", text) if column else text
+    text = defused(text) if column else text
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[,;"\t\r\n]', text) else text

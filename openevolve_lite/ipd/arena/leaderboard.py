@@ -62,18 +62,8 @@ def leaderboard(tallies: Sequence[Tally], players: Iterable[str] = ()) -> list[R
     for name, rating in rate(tallies, players).items():
         met = meetings.get(name, {})
         form = _form([tally for games in met.values() for tally in games])
-        rows.append(
-            RatedPlayer(
-                name,
-                rating.elo,
-                rating.interval,
-                rating.group,
-                form.win_rate,
-                form.margin,
-                form.games,
-                len(met),
-            )
-        )
+        figures = form.win_rate, form.margin, form.games, len(met)
+        rows.append(RatedPlayer(name, rating.elo, rating.interval, rating.group, *figures))
     rows.sort(key=lambda row: (row.group, -round(row.elo, 6), row.name))
     return [
         replace(row, pareto=row.interval is not None and not any(_beats(by, row) for by in rows))

@@ -1,56 +1,27 @@
-"""A series of games between two entries. A fault forfeits a game and raises nothing."""
+"""The games between two entries, as matches for the engine. A fault forfeits a game."""
 
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY, Scoreline, Series
-from openevolve_lite.ipd.arena.traces import Turn
-from openevolve_lite.ipd.engine.luck import Luck, draw_luck
-from openevolve_lite.ipd.engine.series import play_matches
-from openevolve_lite.ipd.game import MAX_TURNS, MIRRORED, Payoffs, Rules
+from openevolve_lite.ipd.arena.traces import Transcript
+from openevolve_lite.ipd.engine import Luck, Matches, Opponents, Played, attempt, play
+from openevolve_lite.ipd.game import MAX_TURNS, MIRRORED, Rules
 from openevolve_lite.ipd.players.player import Play, Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.seeding import derive_seed
 
-_BATCH = 100
+_GAMES_AT_ONCE = 100
 
 
-class Transcript(NamedTuple):
-    """One game as player A saw it. After a forfeit there are fewer outcomes than turns."""
-
-    luck: Luck
-    outcomes: bytes
-    forfeits: tuple[str | None, str | None] = (None, None)
-
-    def scored(self, payoffs: Payoffs) -> Scoreline:
-        """Both sides' points.
-
-        A side that forfeits gets 0, or the worst payoff for every turn if that is negative.
-        The other keeps its points, and gets the reward for each turn that was not played.
-        """
-        pay = payoffs.by_outcome
-        lost = min(0.0, *pay) * self.luck.turns
-        counts = [self.outcomes.count(outcome) for outcome in range(4)]
-        counts[0] += self.luck.turns - len(self.outcomes)
-        a, b = (
-            lost if forfeit else sum(pay[seen] * n for seen, n in zip(view, counts, strict=True))
-            for view, forfeit in zip((range(4), MIRRORED), self.forfeits, strict=True)
-        )
-        return Scoreline(self.luck.turns, (a, b), self.forfeits)
-
-    def turns(self, payoffs: Payoffs) -> list[Turn]:
-        turns, totals = [], (0.0, 0.0)
-        for turn, outcome in enumerate(self.outcomes):
-            paid = (payoffs.by_outcome[outcome], payoffs.by_outcome[MIRRORED[outcome]])
-            totals = (totals[0] + paid[0], totals[1] + paid[1])
-            flip = self.luck.flips[turn]
-            flipped = (bool(flip & 2), bool(flip & 1))
-            turns.append(Turn(turn + 1, divmod(outcome, 2), flipped, paid, totals))
-        return turns
+def pair_seed(seed: int, a: str, b: str) -> int:
+    """In a tournament it depends on the two names alone, so no other entry changes their luck."""
+    return derive_seed(seed, "pair", a, b)
 
 
 def play_series(
@@ -62,17 +33,77 @@ def play_series(
     watch: Callable[[int, Transcript], None] | None = None,
 ) -> Series:
     """Plays a pair's games, until a side is disqualified. `watch` sees each, numbered from 1."""
-    players = (_player(a, conditions, sandbox), _player(b, conditions, sandbox))
+    player, opponent = _player(a, conditions, sandbox), _player(b, conditions, sandbox)
     games: list[Scoreline] = []
     forfeits = [0, 0]
-    for transcript in _Pair(players, conditions, seed).transcripts():
-        games.append(transcript.scored(conditions.rules.payoffs))
-        if watch:
-            watch(len(games), transcript)
-        forfeits = [n + bool(new) for n, new in zip(forfeits, transcript.forfeits, strict=True)]
-        if max(forfeits) == FORFEITS_TO_DISQUALIFY:
-            break
+    while len(games) < conditions.games and max(forfeits) < FORFEITS_TO_DISQUALIFY:
+        # A game is alone at first and after a forfeit, so that a broken entry costs little.
+        size = _GAMES_AT_ONCE if games and not any(games[-1].forfeits) else 1
+        numbers = range(conditions.games)[len(games) :][:size]
+        played = attempt(player, _matches(player, [opponent], [seed], conditions, numbers))
+        for match, game in enumerate(_scorelines(played)):
+            games.append(game)
+            if watch:
+                flips = played.matches.luck.flips[match, : game.turns].tobytes()
+                watch(len(games), Transcript(flips, played.trace(match), game.forfeits))
+        forfeits = [n + bool(new) for n, new in zip(forfeits, games[-1].forfeits, strict=True)]
     return Series(tuple(games))
+
+
+def play_row(
+    player: Player, opponents: Sequence[Player], conditions: Conditions, seeds: Sequence[int]
+) -> list[Series]:
+    """What `play_series` gives against each opponent, in one call. For players that cannot fail."""
+    each = conditions.games
+    games = _scorelines(play(player, _matches(player, opponents, seeds, conditions, range(each))))
+    return [Series(tuple(games[at : at + each])) for at in range(0, len(games), each)]
+
+
+def _matches(
+    player: Player,
+    opponents: Sequence[Player],
+    seeds: Sequence[int],
+    conditions: Conditions,
+    numbers: range,
+) -> Matches:
+    """The games with these numbers against each opponent. Each game has a seed of its own."""
+    rules, field = conditions.rules, Opponents.equal(opponents)
+    seeded = [(player.stochastic, each.stochastic) for each in opponents]
+
+    def drawn(rules: Rules, purpose: str, seeded: object) -> Luck:
+        own = [derive_seed(seed, purpose, number) for seed in seeds for number in numbers]
+        return Luck.drawn(rules, own, np.asarray(seeded), 1)
+
+    luck = drawn(rules, "game", np.repeat(seeded, len(numbers), 0))
+    if conditions.opening_rounds:
+        opening = drawn(Rules(turns=conditions.opening_rounds, noise=rules.noise), "opening", False)
+        luck = luck._replace(
+            turns=np.minimum(opening.turns + luck.turns, MAX_TURNS),
+            flips=np.hstack([opening.flips, luck.flips]),
+        )
+    if conditions.both_seats:
+        luck = luck._replace(sides=np.tile(numbers, len(opponents)) % 2)
+    return Matches.with_luck(field, rules, luck)
+
+
+def _scorelines(played: Played) -> list[Scoreline]:
+    """One for each game, up to and with any that was forfeited.
+
+    A side that forfeits gets 0, or the worst payoff for every turn if that is negative.
+    The other keeps its points, and gets the reward for each turn that was not played.
+    """
+    pay = np.array(played.matches.rules.payoffs.by_outcome, float)
+    turns, counts = played.matches.luck.turns, played.counts.copy()
+    counts[:, 0] += turns - counts.sum(-1)
+    a, b = ((counts * view).sum(-1).tolist() for view in (pay, pay.take(MIRRORED)))
+    games = list(map(Scoreline, turns.tolist(), zip(a, b, strict=True)))
+    if not played.fault:
+        return games
+    match, ours, theirs = played.fault
+    lost = min(0.0, float(pay.min())) * games[match].turns
+    points = (lost if ours else a[match], lost if theirs else b[match])
+    reasons = (str(ours) if ours else None, str(theirs) if theirs else None)
+    return [*games[:match], Scoreline(games[match].turns, points, reasons)]
 
 
 def _player(entry: Entry, conditions: Conditions, sandbox: SandboxSettings) -> Player:
@@ -93,33 +124,3 @@ class _Broken(NamedTuple):
     def play(self, rules: Rules, seed: int, seat: int) -> Play:
         yield from ()
         raise self.error
-
-
-class _Pair(NamedTuple):
-    """Two loaded players, and all that decides their games."""
-
-    players: tuple[Player, Player]
-    conditions: Conditions
-    seed: int
-
-    def transcripts(self) -> Iterator[Transcript]:
-        """The games, played in batches. The first is alone, so that a broken entry costs little."""
-        games, both_seats = self.conditions.games, self.conditions.both_seats
-        for start, end in pairwise([0, *range(1, games, _BATCH), games]):
-            lucks = [self._luck(game) for game in range(start, end)]
-            seats = [(1, 0) if both_seats and game % 2 else (0, 1) for game in range(start, end)]
-            records = play_matches(*self.players, self.conditions.rules, lucks, seats)
-            for luck, (outcomes, (ours, theirs)) in zip(lucks, records, strict=True):
-                reasons = (str(ours) if ours else None, str(theirs) if theirs else None)
-                yield Transcript(luck, outcomes, reasons)
-
-    def _luck(self, game: int) -> Luck:
-        """A game's seeds, noise and length, with the opening turns put in front."""
-        rules = self.conditions.rules
-        stochastic = (self.players[0].stochastic, self.players[1].stochastic)
-        [luck] = draw_luck(rules, derive_seed(self.seed, "game", game), stochastic, 1)
-        if not self.conditions.opening_rounds:
-            return luck
-        rules = Rules(turns=self.conditions.opening_rounds, noise=rules.noise)
-        [opening] = draw_luck(rules, derive_seed(self.seed, "opening", game), (False, False), 1)
-        return Luck(luck.seeds, (opening.flips + luck.flips)[:MAX_TURNS])

@@ -1,5 +1,6 @@
 """Recorded results, read from our database or from autoevolve's matches.json."""
 
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +30,18 @@ class Records:
     @property
     def names(self) -> list[str]:
         return [name for versions in self.versions.values() for name in versions]
+
+    def find(self, typed: str) -> str:
+        """The recorded name. A player's plain name, or its file, means its latest version."""
+        known = {name: versions[-1] for name, versions in self.versions.items()}
+        known |= {name: name for name in self.names}
+        folded = {name.casefold(): version for name, version in known.items()}
+        for name in (typed, Path(typed).stem):
+            if found := known.get(name) or folded.get(name.casefold()):
+                return found
+        near = difflib.get_close_matches(typed, known, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else "`leaderboard` lists the names."
+        raise UsageError(f"No games are recorded for {typed!r}. {hint}")
 
 
 class _Match(BaseModel):

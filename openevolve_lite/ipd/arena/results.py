@@ -1,7 +1,6 @@
 """The results of the games between two players: one by one, and summed up."""
 
 import math
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,11 +18,10 @@ class Scoreline(NamedTuple):
     @property
     def winner(self) -> int | None:
         """0 for A, 1 for B, None for a draw. A side that forfeits loses, whatever the points."""
-        if any(self.forfeits):
-            return None if all(self.forfeits) else self.forfeits.index(None)
-        if math.isclose(*self.points):
-            return None
-        return self.points.index(max(self.points))
+        _, (a, b), forfeits = self
+        if any(forfeits):
+            return None if all(forfeits) else forfeits.index(None)
+        return None if math.isclose(a, b) else int(b > a)
 
 
 class Mean(NamedTuple):
@@ -32,8 +30,29 @@ class Mean(NamedTuple):
 
 
 def estimate(values: Sequence[float]) -> Mean:
-    error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
-    return Mean(statistics.fmean(values), error)
+    """By hand, as `statistics.stdev` takes longer than the games themselves."""
+    count = len(values)
+    mean = math.fsum(values) / count
+    spread = math.dist(values, [mean] * count) if values.count(values[0]) < count else 0.0
+    return Mean(mean, spread / math.sqrt(count * (count - 1)) if count > 1 else None)
+
+
+class Showing(NamedTuple):
+    """How one side did in a series: all that the standings need of it. Contests store these."""
+
+    per_turn: float
+    per_turn_error: float | None
+    per_game_error: float | None
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    disqualification: str | None
+
+    @property
+    def per_game(self) -> float:
+        return self.points / (self.wins + self.draws + self.losses)
 
 
 @dataclass(frozen=True)
@@ -48,6 +67,10 @@ class Tally:
     mean_a: float | None = None
     mean_b: float | None = None
 
+    @classmethod
+    def of(cls, a: str, b: str, one: Showing, two: Showing) -> "Tally":
+        return cls(a, b, one.wins, two.wins, one.draws, one.per_game, two.per_game)
+
     @property
     def games(self) -> float:
         return self.wins_a + self.wins_b + self.draws
@@ -56,32 +79,11 @@ class Tally:
         return Tally(self.b, self.a, self.wins_b, self.wins_a, self.draws, self.mean_b, self.mean_a)
 
 
-class Showing(NamedTuple):
-    """How one side did in a series: all that the standings need of it."""
-
-    per_turn: float
-    per_turn_error: float | None
-    per_game_error: float | None
-    points: float
-    wins: int
-    draws: int
-    losses: int
-    forfeits: int
-    disqualification: str | None
-
-
 @dataclass(frozen=True)
 class Series:
     """A pair's games. Side 0 is player A and side 1 is player B."""
 
     games: tuple[Scoreline, ...]
-
-    def wins(self, side: int | None) -> int:
-        """The side's wins, or the draws for None."""
-        return sum(game.winner == side for game in self.games)
-
-    def points(self, side: int) -> list[float]:
-        return [game.points[side] for game in self.games]
 
     def per_turn(self, side: int) -> list[float]:
         return [game.points[side] / game.turns for game in self.games]
@@ -89,32 +91,31 @@ class Series:
     def forfeits(self, side: int) -> list[str]:
         return [reason for game in self.games if (reason := game.forfeits[side])]
 
-    def disqualification(self, side: int) -> str | None:
-        """The reason, if the side forfeited too many games, or all that there were."""
-        reasons = self.forfeits(side)
-        if len(reasons) < min(FORFEITS_TO_DISQUALIFY, len(self.games)):
-            return None
-        return reasons[-1]
-
-    @property
-    def void(self) -> bool:
-        """Whether a side was disqualified, so that these games count for nobody."""
-        return any(self.disqualification(side) for side in (0, 1))
-
     def showings(self) -> tuple[Showing, Showing]:
-        a, b = (
-            Showing(
-                *estimate(self.per_turn(side)),
-                estimate(self.points(side)).error,
-                math.fsum(self.points(side)),
-                *(self.wins(side), self.wins(None), self.wins(1 - side)),
-                len(self.forfeits(side)),
-                self.disqualification(side),
-            )
-            for side in (0, 1)
-        )
-        return a, b
+        winners = [game.winner for game in self.games]
+        return self._showing(0, winners), self._showing(1, winners)
 
-    def tally(self, a: str, b: str) -> Tally:
-        means = (statistics.fmean(self.points(side)) for side in (0, 1))
-        return Tally(a, b, self.wins(0), self.wins(1), self.wins(None), *means)
+    def _showing(self, side: int, winners: list[int | None]) -> Showing:
+        points, reasons = [game.points[side] for game in self.games], self.forfeits(side)
+        is_out = len(reasons) >= min(FORFEITS_TO_DISQUALIFY, len(points))
+        return Showing(
+            *estimate(self.per_turn(side)),
+            estimate(points).error,
+            math.fsum(points),
+            *map(winners.count, (side, None, 1 - side)),
+            len(reasons),
+            reasons[-1] if is_out else None,
+        )
+
+    def between_twins(self) -> "Series":
+        """For a player against itself: both sides get the mean of their points, and any forfeit."""
+        games = []
+        for turns, points, (one, two) in self.games:
+            mean = sum(points) / 2
+            games.append(Scoreline(turns, (mean, mean), (one or two, one or two)))
+        return Series(tuple(games))
+
+
+def is_void(showings: tuple[Showing, Showing]) -> bool:
+    """Whether a side was disqualified, so that the pair's games count for nobody."""
+    return any(each.disqualification for each in showings)

@@ -6,15 +6,15 @@ The `tournament` command, its page and the hosted contest all rank by this, so t
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.results import Showing
 
-# Two names, in sorted order.
+# Two names, in sorted order. In self-play they are the same.
 Pair = tuple[str, str]
 PairResults = Mapping[Pair, tuple[Showing, Showing]]
 
@@ -54,7 +54,13 @@ class Ruling:
     disqualified: dict[str, Disqualification]
 
 
-def judge(names: Iterable[str], results: PairResults) -> Ruling:
+def pairs_of(names: Iterable[str], self_play: bool = False) -> Iterator[Pair]:
+    if self_play:
+        return combinations_with_replacement(sorted(names), 2)
+    return combinations(sorted(names), 2)
+
+
+def judge(names: Iterable[str], results: PairResults, self_play: bool = False) -> Ruling:
     """Finds who is disqualified, which pairs count and which are still to play.
 
     Pairs are taken in the order of their names, so the order of play makes no difference.
@@ -63,7 +69,7 @@ def judge(names: Iterable[str], results: PairResults) -> Ruling:
     ordered = sorted(names)
     played, missing = [], []
     out: dict[str, Disqualification] = {}
-    for pair in combinations(ordered, 2):
+    for pair in pairs_of(ordered, self_play):
         if pair[0] in out or pair[1] in out:
             continue
         if pair not in results:
@@ -80,7 +86,8 @@ def standings(ruling: Ruling, results: PairResults, conditions: Conditions) -> l
     """Best first, with equal scores sharing a rank, and the disqualified last."""
     showings = defaultdict(list)
     for pair in ruling.counted:
-        for name, showing in zip(pair, results[pair], strict=True):
+        # A twin counts as one opponent, like any other.
+        for name, showing in dict(zip(pair, results[pair], strict=True)).items():
             showings[name].append(showing)
     places = [_place(name, played, conditions) for name, played in showings.items()]
     scores = {place.name: round(place.score or 0, 9) for place in places}

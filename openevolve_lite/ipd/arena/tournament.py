@@ -1,84 +1,128 @@
 """A round robin that runs on a pool, resumes from a database and outlasts broken entries."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from itertools import groupby, islice
 
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.database import Booking, MatchDatabase, Version
-from openevolve_lite.ipd.arena.matches import play_series
-from openevolve_lite.ipd.arena.results import Series
-from openevolve_lite.ipd.arena.standings import Pair, Place, judge, standings
+from openevolve_lite.ipd.arena.database import MatchDatabase
+from openevolve_lite.ipd.arena.lineup import Lineup
+from openevolve_lite.ipd.arena.matches import pair_seed, play_row, play_series
+from openevolve_lite.ipd.arena.results import Series, Tally, is_void
+from openevolve_lite.ipd.arena.standings import Pair, Place
+from openevolve_lite.ipd.players import library
+from openevolve_lite.ipd.players.player import kernel_of
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.workers import Pool
+from openevolve_lite.workers import Pool, open_pool
+
+# Kernels play so many turns in one task, and up to so many without a pool, which is slow to start.
+_TURNS_A_TASK, _TURNS_WITHOUT_POOL = 2_000_000, 100_000_000
 
 
 class RoundRobin:
-    """Starts from the pairs that the database holds. `play` plays and stores the others."""
+    """Starts from the pairs that the database holds. `play` plays and stores the others.
+
+    A task is one pair, or a row of pairs between library players that have kernels.
+    """
 
     def __init__(
         self,
-        entries: Sequence[Entry],
-        conditions: Conditions,
-        seed: int,
+        entries: Mapping[str, Entry],
+        lineup: Lineup,
+        sandbox: SandboxSettings,
         database: MatchDatabase | None = None,
     ) -> None:
-        self._entries = {entry.name: entry for entry in entries}
-        self._versions = {entry.name: Version(entry.name, entry.version) for entry in entries}
-        self._conditions, self._seed, self._database = conditions, seed, database
-        versions = self._versions.values()
-        self._series = dict(
-            database.tournament_pairs(versions, conditions, seed) if database else ()
-        )
-        self._results = {pair: series.showings() for pair, series in self._series.items()}
-        self.reused = len(self._series)
-        self._ruling = judge(self._entries, self._results)
+        self._entries, self._sandbox, self._database = entries, sandbox, database
+        self.lineup = lineup
+        self._results = database.pairs(lineup) if database else {}
+        # How many pairs the database held.
+        self.reused = len(self._results)
+        self._compiled = {
+            name: player
+            for name, entry in entries.items()
+            if entry.kind == library.KIND.name
+            and kernel_of(player := library.find(entry.name), lineup.conditions.rules)
+        }
 
     @property
     def played(self) -> int:
-        return len(self._series) - self.reused
+        return len(self._results) - self.reused
 
     @property
-    def missing(self) -> int:
-        return len(self._ruling.missing)
+    def places(self) -> list[Place]:
+        return self.lineup.places(self._results)
+
+    @property
+    def tallies(self) -> list[Tally]:
+        """One for each pair that counts."""
+        counted = self.lineup.ruling(self._results).counted
+        return [Tally.of(*pair, *self._results[pair]) for pair in counted]
 
     def play(
-        self, pool: Pool, sandbox: SandboxSettings, advance: Callable[[int, int], None]
+        self, workers: int | None, scheduler: str | None, advance: Callable[[int, int], None]
     ) -> None:
-        waiting = deque(self._ruling.missing)
-        running: dict[Future[Series], Pair] = {}
-        while self._ruling.missing:
-            advance(self.played, self.played + len(waiting) + len(running))
-            while waiting and len(running) < 2 * pool.size:
-                a, b = (self._entries[name] for name in waiting[0])
-                seed = self._booking(waiting[0]).seed
-                future = pool.submit(play_series, a, b, self._conditions, seed, sandbox)
-                running[future] = waiting.popleft()
-            done = wait(running, return_when=FIRST_COMPLETED).done
-            for future in done:
-                self._keep(running.pop(future), future.result())
-            # Only a disqualification changes which pairs are needed.
-            if not waiting or any(future.result().void for future in done):
-                self._ruling = judge(self._entries, self._results)
-                waiting = deque(p for p in self._ruling.missing if p not in running.values())
-        for future in running:
-            future.cancel()
-        advance(self.played, self.played)
+        missing = self._missing()
+        quick = list(filter(self._is_compiled, missing))
+        if not scheduler and len(quick) * self.lineup.conditions.turns <= _TURNS_WITHOUT_POOL:
+            for row in self._rows(quick):
+                advance(self.played, len(missing))
+                self._keep(row, self._task(row)())
+        if left := len(missing) - self.played:
+            with open_pool(min(workers or os.cpu_count() or 1, left), scheduler) as pool:
+                self._play_on(pool, advance)
+        if missing:
+            advance(self.played, self.played)
 
-    @property
-    def counted(self) -> dict[Pair, Series]:
-        """The games of each pair that counts."""
-        return {pair: self._series[pair] for pair in self._ruling.counted}
+    def _play_on(self, pool: Pool, advance: Callable[[int, int], None]) -> None:
+        running: dict[Future[list[Series]], list[Pair]] = {}
+        needed, waiting = set(missing := self._missing()), self._rows(missing)
+        while needed:
+            advance(self.played, self.played + len(needed))
+            for row in islice(waiting, 2 * pool.size - len(running)):
+                running[pool.submit(self._task(row))] = row
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                self._keep(row := running.pop(future), future.result())
+                needed.difference_update(row)
+                # Only a disqualification changes which pairs are needed. Kernels have none.
+                if is_void(self._results[row[0]]):
+                    needed, begun = set(self._missing()), set().union(*running.values())
+                    waiting = self._rows(sorted(needed - begun))
 
-    def standings(self) -> list[Place]:
-        return standings(self._ruling, self._results, self._conditions)
+    def _missing(self) -> list[Pair]:
+        return self.lineup.ruling(self._results).missing
 
-    def _booking(self, pair: Pair) -> Booking:
-        a, b = (self._versions[name] for name in pair)
-        return Booking.in_tournament(a, b, self._conditions, self._seed)
+    def _is_compiled(self, pair: Pair) -> bool:
+        return pair[0] in self._compiled and pair[1] in self._compiled
 
-    def _keep(self, pair: Pair, series: Series) -> None:
-        self._series[pair], self._results[pair] = series, series.showings()
+    def _rows(self, pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+        size = max(1, _TURNS_A_TASK // self.lineup.conditions.turns)
+        for _, alike in groupby(pairs, lambda pair: pair[0] if self._is_compiled(pair) else pair):
+            while row := list(islice(alike, size)):
+                yield row
+
+    def _task(self, row: list[Pair]) -> Callable[[], list[Series]]:
+        conditions, (a, b) = self.lineup.conditions, row[0]
+        seeds = [pair_seed(self.lineup.seed, *pair) for pair in row]
+        if len(row) == 1:
+            a_and_b = self._entries[a], self._entries[b]
+            return partial(_play_pair, *a_and_b, conditions, seeds[0], self._sandbox)
+        opponents = [self._compiled[name] for _, name in row]
+        return partial(play_row, self._compiled[a], opponents, conditions, seeds)
+
+    def _keep(self, row: list[Pair], results: list[Series]) -> None:
+        played = {
+            (a, b): series.between_twins() if a == b else series
+            for (a, b), series in zip(row, results, strict=True)
+        }
+        self._results.update((pair, series.showings()) for pair, series in played.items())
         if self._database:
-            self._database.record(self._booking(pair), series, in_tournament=True)
+            self._database.record_pairs(self.lineup, played)
+
+
+def _play_pair(
+    a: Entry, b: Entry, conditions: Conditions, seed: int, sandbox: SandboxSettings
+) -> list[Series]:
+    return [play_series(a, b, conditions, seed, sandbox)]

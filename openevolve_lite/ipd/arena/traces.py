@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from openevolve_lite.ipd.game import MIRRORED, Payoffs
+
 LONGEST_CYCLE = 12
 SHORTEST_FOLD = 6
 
@@ -15,6 +17,24 @@ class Turn(NamedTuple):
     flipped: tuple[bool, bool]
     payoffs: tuple[float, float]
     totals: tuple[float, float]
+
+
+class Transcript(NamedTuple):
+    """One game as player A saw it. After a forfeit there are fewer outcomes than flips."""
+
+    # For each turn, the outcome that the players meant, XOR the one that noise made of it.
+    flips: bytes
+    outcomes: bytes
+    forfeits: tuple[str | None, str | None] = (None, None)
+
+    def turns(self, payoffs: Payoffs) -> list[Turn]:
+        turns, totals = [], (0.0, 0.0)
+        for number, (outcome, flip) in enumerate(zip(self.outcomes, self.flips, strict=False), 1):
+            paid = (payoffs.by_outcome[outcome], payoffs.by_outcome[MIRRORED[outcome]])
+            totals = (totals[0] + paid[0], totals[1] + paid[1])
+            flipped = (bool(flip & 2), bool(flip & 1))
+            turns.append(Turn(number, divmod(outcome, 2), flipped, paid, totals))
+        return turns
 
 
 class Fold(NamedTuple):

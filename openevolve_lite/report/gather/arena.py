@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from openevolve_lite.ipd.arena import leaderboard
-from openevolve_lite.ipd.arena.database import Lineup, MatchDatabase, read_database, read_records
+from openevolve_lite.ipd.arena.database import MatchDatabase, open_database, read_records
+from openevolve_lite.ipd.arena.lineup import Lineup
 from openevolve_lite.ipd.arena.pair_points import pair_points
-from openevolve_lite.ipd.arena.standings import Place, judge, standings
 from openevolve_lite.report.render.arena import Arena, StoredTournament
 
 
@@ -34,7 +34,7 @@ def gather_arena(path: Path) -> Arena:
 
 def _tournaments(path: Path) -> tuple[list[StoredTournament], set[str]]:
     """Also the labels of the versions that the latest tournament replaced or disqualified."""
-    with read_database(path) as database:
+    with open_database(path) as database:
         lineups, labels = database.lineups(), database.labels()
         tournaments = [_tournament(database, lineup) for lineup in lineups]
     if not tournaments:
@@ -54,11 +54,7 @@ def _tournaments(path: Path) -> tuple[list[StoredTournament], set[str]]:
 
 
 def _tournament(database: MatchDatabase, lineup: Lineup) -> StoredTournament:
-    conditions = lineup.conditions
-    stored = database.tournament_pairs(lineup.versions, conditions, lineup.seed)
-    results = {pair: series.showings() for pair, series in stored}
-    ruling = judge((version.name for version in lineup.versions), results)
-    places = standings(ruling, results, conditions)
-    places += [Place(name, disqualified=why) for name, why in lineup.unreadable]
+    conditions, results = lineup.conditions, database.pairs(lineup)
+    ruling, places = lineup.ruling(results), lineup.places(results)
     points = pair_points(places, ruling, results, conditions)
     return StoredTournament(conditions, lineup.seed, places, points, len(ruling.missing))

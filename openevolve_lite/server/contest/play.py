@@ -10,9 +10,8 @@ import numpy as np
 from openevolve_lite import sandbox
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.database import Booking, Version
-from openevolve_lite.ipd.arena.matches import Transcript, play_series
-from openevolve_lite.ipd.engine.luck import Luck
+from openevolve_lite.ipd.arena.matches import pair_seed, play_series
+from openevolve_lite.ipd.arena.traces import Transcript
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import KINDS, Entry
@@ -67,15 +66,13 @@ def play_contest_pair(
 ) -> PlayedPair:
     """The games that `tournament` plays for this pair, with every turn kept."""
     _require_whole(confinement)
-    versions = Version(a.name, a.version), Version(b.name, b.version)
-    booking = Booking.in_tournament(*versions, conditions, seed)
     turns, began = bytearray(), time.monotonic()
 
     def keep(_: int, game: Transcript) -> None:
-        outcomes = np.frombuffer(game.outcomes.ljust(game.luck.turns, bytes([_UNPLAYED])), np.uint8)
-        turns.extend((outcomes | np.frombuffer(game.luck.flips, np.uint8) << 2).tobytes())
+        outcomes = np.frombuffer(game.outcomes.ljust(len(game.flips), bytes([_UNPLAYED])), np.uint8)
+        turns.extend((outcomes | np.frombuffer(game.flips, np.uint8) << 2).tobytes())
 
-    series = play_series(a, b, conditions, booking.seed, confinement, keep)
+    series = play_series(a, b, conditions, pair_seed(seed, a.name, b.name), confinement, keep)
     seconds = time.monotonic() - began
     return PlayedPair(series.showings(), seconds, series.games, zlib.compress(turns))
 
@@ -84,9 +81,9 @@ def transcript(played: PlayedPair, game: int) -> Transcript:
     """A stored game, counted from 0."""
     start = sum(each.turns for each in played.games[:game])
     turns = zlib.decompress(played.turns)[start : start + played.games[game].turns]
-    luck = Luck((0, 0), bytes(turn >> 2 & 3 for turn in turns))
+    flips = bytes(turn >> 2 & 3 for turn in turns)
     outcomes = bytes(turn & 3 for turn in turns if turn < _UNPLAYED)
-    return Transcript(luck, outcomes, played.games[game].forfeits)
+    return Transcript(flips, outcomes, played.games[game].forfeits)
 
 
 def require_confinement(database: Path, confinement: SandboxSettings) -> None:

@@ -1,7 +1,7 @@
-"""A match database in format 1, as the first release wrote it, with what that release printed.
+"""Match databases as the two releases wrote them, with what each release printed.
 
-It played the tournament below with `--seed 5`, played it again after `mine.asm` was edited, and
-recorded one match.
+4f10985 (format 1) played its tournament, played it again after `mine.asm` was edited, and recorded
+one match. 7d6d873 (format 2) played its two tournaments, and recorded one match.
 """
 
 import json
@@ -13,40 +13,58 @@ from projects import cli
 
 from openevolve_lite.report.gather.arena import gather_arena
 
-RELEASED = Path(__file__).parent / "released"
-TOURNAMENT = "tournament field --games 3 --rounds 12 --noise 0.1 --db matches.db --json"
+SHORT = "--games 3 --rounds 12 --noise 0.1"
+BOTH_SEATS = "--preset bastille --games 2 --prob-end 0.1 --noise 0.05"
+TOURNAMENTS = [
+    ("4f10985", "tournament", f"field {SHORT}"),
+    ("7d6d873", "tournament", f"field Random GTFT {SHORT}"),
+    ("7d6d873", "second", f"field Random GTFT {BOTH_SEATS}"),
+]
 
 
 @pytest.fixture(autouse=True)
-def _copy(tmp_path, monkeypatch):
-    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+def _copy(release, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "released" / release, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
 
 
 def printed(command):
-    return json.loads((RELEASED / f"{command}.json").read_text())
+    return json.loads(Path(f"{command}.json").read_text())
 
 
-def test_reading_gives_the_same_figures_and_changes_nothing():
+def about(rows):
+    return [row | {"error": pytest.approx(row["error"])} for row in rows]
+
+
+@pytest.mark.parametrize(("release", "name", "line"), TOURNAMENTS)
+def test_reading_gives_the_same_figures_and_changes_nothing(name, line):
+    content, before = Path("matches.db").read_bytes(), printed(name)
     rows = json.loads(cli("leaderboard", "--json").out)["standings"]
     assert rows == [pytest.approx(row) for row in printed("leaderboard")["standings"]]
     assert json.loads(cli("matrix", "--json").out) == printed("matrix")
-    [event] = gather_arena(Path("matches.db")).tournaments
-    unitless = {"score": None, "error": None}  # Format 1 does not keep the score's unit.
-    assert [vars(place) | unitless for place in event.places] == [
-        row | unitless for row in printed("tournament")["standings"]
+    [event] = [
+        it for it in gather_arena(Path("matches.db")).tournaments if it.seed == before["seed"]
     ]
-    assert Path("matches.db").read_bytes() == (RELEASED / "matches.db").read_bytes()
+    unitless = {"score": None, "error": None}  # Format 1 does not keep the score's unit.
+    assert [vars(it) | unitless for it in event.places] == [
+        row | unitless for row in before["standings"]
+    ]
+    assert Path("matches.db").read_bytes() == content
 
 
-def test_its_tournament_resumes_with_nothing_to_play():
-    resumed, before = json.loads(cli(*TOURNAMENT.split()).out), printed("tournament")
-    assert resumed == before | {"pairs_played": 0, "pairs_reused": 7}
+@pytest.mark.parametrize(("release", "name", "line"), TOURNAMENTS)
+def test_a_tournament_resumes_with_nothing_to_play(name, line):
+    before, held = printed(name), len(gather_arena(Path("matches.db")).tournaments)
+    resumed = json.loads(cli("tournament", *line.split(), "--db", "matches.db", "--json").out)
+    assert (resumed["pairs_played"], resumed["seed"]) == (0, before["seed"])
+    assert resumed["standings"] == about(before["standings"])
     assert json.loads(cli("matrix", "--json").out) == printed("matrix")
+    assert len(gather_arena(Path("matches.db")).tournaments) == held
 
 
 @pytest.mark.slow
-def test_its_seed_still_gives_the_same_games():
-    Path("matches.db").unlink()
-    again = json.loads(cli(*TOURNAMENT.split(), "--seed", 5, "--workers", 1).out)
-    assert again["pairs"] == printed("tournament")["pairs"]
+@pytest.mark.parametrize(("release", "name", "line"), TOURNAMENTS)
+def test_a_seed_still_gives_the_same_games(name, line):
+    before, flags = printed(name), ("--workers", 1, "--json")
+    again = json.loads(cli("tournament", *line.split(), "--seed", before["seed"], *flags).out)
+    assert again["pairs"] == before["pairs"]
