@@ -43,7 +43,7 @@ def profile(
 
     To resume an interrupted profile of a model, repeat its command.
     """
-    from openevolve_lite.ipd.profile import Plan
+    from openevolve_lite.ipd.profile import Design
     from openevolve_lite.ipd.profile import verify as verifier
 
     targets = targets or []
@@ -52,7 +52,7 @@ def profile(
         raise UsageError("Give one of: PLAYER, --model NAME, --verify DIR or --compare DIR DIR.")
     if verify:
         history = verifier.verify(verify)
-        terminal.note(f"Verified all {history.plan.total_rounds:,} rounds.")
+        terminal.note(f"Verified all {history.design.total_rounds:,} rounds.")
         return _show(history, as_json, {})
 
     # It draws figures, and matplotlib is slow to import.
@@ -69,16 +69,15 @@ def profile(
             "To compare finished profiles, add --compare."
         )
     settings = options.read_config(config)
-    plan = Plan(games, rounds, seed, settings.game.payoffs)
-    with terminal.progress("Rounds") as advance:
-        if of_model:
-            llm = settings.llm.overridden(api_base, model)
-            made = command.profile_model(llm, plan, prompt, output, advance, terminal.note)
-        else:
-            made = command.profile_strategy(targets[0], plan, settings.sandbox, output, advance)
+    design = Design(games, rounds, seed, settings.game.payoffs)
+    if of_model:
+        llm = settings.llm.overridden(api_base, model)
+        with terminal.progress("Rounds") as advance:
+            made = command.profile_model(llm, design, prompt, output, advance, terminal.note)
+    else:
+        made = command.profile_strategy(targets[0], design, settings.sandbox, output)
     terminal.note(f"Wrote the tables and figures to {made.folder}")
-    usage = made.usage._asdict() if made.usage else {}
-    _show(made.history, as_json, {"folder": str(made.folder), **usage})
+    _show(made.history, as_json, {"folder": str(made.folder), **made.usage})
 
 
 def _show(history: "History", as_json: bool, extra: dict[str, object]) -> None:
@@ -86,8 +85,10 @@ def _show(history: "History", as_json: bool, extra: dict[str, object]) -> None:
 
     if as_json:
         return terminal.say_json(_fields(history) | extra)
-    plan = history.plan
-    terminal.say(f"{history.player}: {plan.games:,} x {plan.rounds:,} rounds against each opponent")
+    design = history.design
+    terminal.say(
+        f"{history.player}: {design.games:,} x {design.rounds:,} rounds against each opponent"
+    )
     terminal.say_table(
         ["Metric", ">Value", ">95% interval", ">Count", ">Out of"],
         [
@@ -97,7 +98,7 @@ def _show(history: "History", as_json: bool, extra: dict[str, object]) -> None:
     )
     if history.unreadable:
         terminal.say(
-            f"{history.unreadable:,} of {plan.total_rounds:,} rounds were unreadable. "
+            f"{history.unreadable:,} of {design.total_rounds:,} rounds were unreadable. "
             "Cooperation was played in their place, and they are left out of the metrics."
         )
 

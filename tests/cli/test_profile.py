@@ -11,9 +11,9 @@ from arena_support import DAMAGE
 from endpoint import Endpoint, error
 
 from openevolve_lite.cli import main
-from openevolve_lite.ipd.profile import LABELS, Plan, figures
+from openevolve_lite.ipd.profile import LABELS, Design, figures
+from openevolve_lite.ipd.profile.games import OPPONENTS
 from openevolve_lite.ipd.profile.journal import open_journal
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
 
 pytestmark = pytest.mark.slow
 RELEASED = Path(__file__).parents[1] / "ipd/profile/released"
@@ -128,20 +128,39 @@ def test_a_killed_profile_ends_as_an_unbroken_one(run, tmp_path, no_figures):
     assert history(tmp_path / "out") == history(tmp_path / "unbroken")
 
 
-def test_a_profile_that_the_first_release_wrote_verifies_and_needs_no_call(
-    run, tmp_path, no_figures
+@pytest.mark.parametrize("release", ["4f10985", "7d6d873"])
+def test_a_profile_that_a_release_wrote_verifies_and_needs_no_call(
+    run, tmp_path, no_figures, release
 ):
-    shutil.copytree(RELEASED, tmp_path / "out")
-    before = history(tmp_path / "out")
-    assert json.loads(run("--verify", "out", "--json")[1])["retaliation"] == 1
+    shutil.copytree(RELEASED / release, tmp_path / "out")
+    before = run("--verify", "out", "--json")[1]
+    assert json.loads(before)["retaliation"] == 1
     with Endpoint(copy) as endpoint:
         assert run(*model(endpoint), "--games", "1")[0] == 0
-    assert not endpoint.requests and history(tmp_path / "out") == before
+    assert not endpoint.requests and run("--verify", "out", "--json")[1] == before
+
+
+def test_a_seed_gives_the_released_profile(run, no_figures):
+    found = json.loads(run("Random", "--games", "3", "--rounds", "30", "--seed", "4", "--json")[1])
+    assert (found["counts"]["retaliation"], found["counts"]["payoff"]) == ([166, 354], [1575, 720])
+
+
+def test_a_command_can_be_the_model(run, tmp_path, no_figures):
+    (tmp_path / "hawk.yaml").write_text("llm: {command: [sh, -c, 'cat > /dev/null; echo DEFECT']}")
+    found = json.loads(run("-c", "hawk.yaml", "--games", "1", "--rounds", "2", "--json")[1])
+    assert (found["counts"]["cooperation"], found["calls"]) == ([0, 16], 16)
+
+
+def test_only_a_file_that_differs_is_kept_as_a_copy(run, tmp_path):
+    run("tft.py", *SMALL, "-o", "out")
+    (tmp_path / "out/profile.png").write_text("mine")
+    run("tft.py", *SMALL, "-o", "out")
+    assert [path.read_text() for path in tmp_path.glob("out/*.bak")] == ["mine"]
 
 
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 def test_damaged_replies_are_refused_before_any_call(run, tmp_path, damage):
-    shutil.copytree(RELEASED, tmp_path / "out")
+    shutil.copytree(RELEASED / "4f10985", tmp_path / "out")
     path = tmp_path / "out/replies.sqlite"
     path.write_bytes(damage(path.read_bytes()))
     with Endpoint(copy) as endpoint:
@@ -151,8 +170,8 @@ def test_damaged_replies_are_refused_before_any_call(run, tmp_path, damage):
 
 def test_a_folder_in_use_is_refused(run, tmp_path):
     (tmp_path / "out").mkdir()
-    with open_journal(tmp_path / "out", "m", Plan(), ""), Endpoint(copy) as endpoint:
-        assert "Another profile is running" in run(*model(endpoint))[2]
+    with open_journal(tmp_path / "out", "m", Design(), ""), Endpoint(copy) as endpoint:
+        assert "Another process is using" in run(*model(endpoint))[2]
 
 
 def test_a_users_template(run, tmp_path, no_figures):
@@ -172,7 +191,7 @@ def test_a_users_template(run, tmp_path, no_figures):
         (("tft.py", "--model", "m"), "Give one of"),
         (("Tit", "For", "Tat"), "quote a name"),
         (("tft.py", "--games", "0"), "at least 1"),
-        (("tft.py", "-o", "tft.py"), "Cannot use tft.py"),
+        (("tft.py", "-o", "tft.py"), "Cannot make the folder tft.py"),
         (("--verify", "."), "has no *_history_*.csv"),
     ],
 )

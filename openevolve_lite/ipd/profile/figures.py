@@ -1,5 +1,6 @@
 """A profile, or several side by side, as PNG, SVG and PDF."""
 
+import io
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,9 +14,9 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from openevolve_lite.ipd.profile.games import History
+from openevolve_lite.disk import outputs
+from openevolve_lite.ipd.profile.games import OPPONENTS, History
 from openevolve_lite.ipd.profile.metrics import LABELS, measure
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -23,25 +24,28 @@ _MARKERS = "osD^vP"
 _MOVES = {"Cooperates": "#9ecae9", "Defects": "#d55e00", "Unreadable": "#555555"}
 _RATES = [metric for metric in LABELS if metric != "payoff"]
 _LONGEST_NAME = 48
+# With no date and no random ids, a figure that is drawn again is the same file, and needs no copy.
+_STYLE: Any = {"text.parse_math": False, "svg.hashsalt": ""}
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def draw_profile(history: History, stem: Path) -> None:
-    with matplotlib.rc_context({"text.parse_math": False}):
+    with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(11, 4.6), layout="constrained")
         left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 3))[0]
         _draw_metrics(left, {history.player: history})
         _draw_moves(right, history)
-        plan = history.plan
+        design = history.design
         unreadable = f", {history.unreadable:,} unreadable" if history.unreadable else ""
         figure.suptitle(
-            f"{_short(history.player)}: {plan.games:,} \u00d7 {plan.rounds:,} rounds against "
+            f"{_short(history.player)}: {design.games:,} \u00d7 {design.rounds:,} rounds against "
             f"each opponent{unreadable}"
         )
         _save(figure, stem)
 
 
 def draw_comparison(histories: Mapping[str, History], stem: Path) -> None:
-    with matplotlib.rc_context({"text.parse_math": False}):
+    with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(8, min(3.5 + 0.75 * len(histories), 30)), layout="constrained")
         axes = _draw_metrics(figure, histories)
         names = list(map(_short, histories))
@@ -52,7 +56,7 @@ def draw_comparison(histories: Mapping[str, History], stem: Path) -> None:
 
 def _draw_metrics(figure: Figure | SubFigure, histories: Mapping[str, History]) -> Axes:
     rates, payoff = figure.subplots(2, 1, height_ratios=(len(_RATES), 1))
-    payoffs = [each for one in histories.values() for each in one.plan.payoffs.by_outcome]
+    payoffs = [each for one in histories.values() for each in one.design.payoffs.by_outcome]
     estimates = [measure(history) for history in histories.values()]
     panels = ((rates, _RATES, 0, 1), (payoff, ["payoff"], min(payoffs), max(payoffs)))
     for axes, metrics, lowest, highest in panels:
@@ -88,7 +92,7 @@ def _draw_moves(figure: SubFigure, history: History) -> None:
             [each.move if each.readable else 2 for each in game.rounds]
             for game in history.against(name).games
         ]
-        extent = (0.5, history.plan.rounds + 0.5, 0, 1)
+        extent = (0.5, history.design.rounds + 0.5, 0, 1)
         axes.imshow(
             moves, palette, vmin=0, vmax=2, aspect="auto", extent=extent, interpolation="none"
         )
@@ -111,7 +115,8 @@ def _short(name: str) -> str:
 def _save(figure: Figure, stem: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        for suffix in (".png", ".svg", ".pdf"):
-            figure.savefig(stem.with_suffix(suffix), dpi=150)
+        for kind, metadata in _METADATA.items():
+            figure.savefig(drawn := io.BytesIO(), format=kind, dpi=150, metadata=metadata)
+            outputs.save(stem.with_suffix(f".{kind}"), drawn.getvalue())
             # The layout is the costly part, and it is the same for every format.
             figure.set_layout_engine("none")

@@ -1,27 +1,27 @@
 """The games of a profile, and how a coded player plays them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.ipd.engine.luck import Luck
-from openevolve_lite.ipd.engine.match import play_match
-from openevolve_lite.ipd.engine.series import play_matches
+from openevolve_lite.ipd.engine import Luck, Matches, Opponents, attempt, play
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.players.player import Play, Player
-from openevolve_lite.ipd.players.scripted import scripted
-from openevolve_lite.ipd.profile.opponents import OPPONENTS, ProfileOpponent
+from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.seeding import derive_seed
 
+OPPONENTS = (
+    *("All Cooperate", "All Defect", "Random", "Copycat"),
+    *("Copykitten", "Grudger", "Simpleton", "Detective"),
+)
 MAX_ROUNDS_PER_OPPONENT = 50_000
 MAX_SEED = 2**32 - 1
 
-Advance = Callable[[int, int], None]
-
 
 @dataclass(frozen=True)
-class Plan:
+class Design:
+    """How many games of what length a player meets each opponent in, and for what payoffs."""
+
     games: int = 5
     rounds: int = 100
     seed: int = 0
@@ -67,7 +67,7 @@ class Game(NamedTuple):
 @dataclass(frozen=True)
 class History:
     player: str
-    plan: Plan
+    design: Design
     games: list[Game]
 
     @property
@@ -75,49 +75,39 @@ class History:
         return sum(not each.readable for game in self.games for each in game.rounds)
 
     def against(self, opponent: str) -> "History":
-        return History(self.player, self.plan, [g for g in self.games if g.opponent == opponent])
+        return History(self.player, self.design, [g for g in self.games if g.opponent == opponent])
 
 
-@dataclass(frozen=True)
-class _Lineup:
-    """All of a plan's opponents as one player, so that a strategy meets them in one sandbox.
-
-    A match's seed is the place of its game in the plan's fixtures.
-    """
-
-    plan: Plan
-
-    name = "profile opponents"
-    stochastic = repeatable = True
-
-    def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        opponent, number = divmod(seed, self.plan.games)
-        return ProfileOpponent([*OPPONENTS][opponent], number + 1).play(rules, self.plan.seed, seat)
-
-
-def play_games(player: Player, plan: Plan, advance: Advance = lambda *_: None) -> History:
-    rules, no_flips = Rules(turns=plan.rounds, payoffs=plan.payoffs), bytes(plan.rounds)
-    lucks = [
-        Luck((derive_seed(plan.seed, "profile player", *fixture), at), no_flips)
-        for at, fixture in enumerate(plan.fixtures)
+def play_games(player: Player, design: Design) -> History:
+    fixtures = design.fixtures
+    matches = _matches(design, fixtures, design.rounds)
+    matches.luck.seeds[:, 0] = [derive_seed(design.seed, "profile player", *it) for it in fixtures]
+    played = attempt(player, matches)
+    if played.fault and (error := played.fault.ours):
+        name, number = fixtures[played.fault.match]
+        where = f"{player.name} failed in game {number} against {name}"
+        raise CandidateError(error.kind, f"{where}: {error.message}") from error
+    rounds = [Round(*divmod(outcome, 2)) for outcome in range(4)]
+    games = [
+        Game(*fixture, [rounds[outcome] for outcome in played.trace(match)])
+        for match, fixture in enumerate(fixtures)
     ]
-    games = []
-    for (name, number), (outcomes, (fault, _)) in zip(
-        plan.fixtures, play_matches(player, _Lineup(plan), rules, lucks), strict=True
-    ):
-        if fault:
-            where = f"{player.name} failed in game {number} against {name}"
-            raise CandidateError(fault.kind, f"{where}: {fault.message}") from fault
-        games.append(Game(name, number, [Round(each >> 1, each & 1) for each in outcomes]))
-        advance(len(games) * plan.rounds, plan.total_rounds)
-    return History(player.name, plan, games)
+    return History(player.name, design, games)
 
 
-def opponent_moves(moves: Sequence[int], plan: Plan, name: str, number: int) -> list[int]:
+def opponent_moves(moves: Sequence[int], design: Design, name: str, number: int) -> list[int]:
     """What the opponent plays in this game while the player makes these moves."""
-    rules, luck = (
-        Rules(turns=plan.rounds, payoffs=plan.payoffs),
-        Luck((0, plan.seed), bytes(len(moves))),
-    )
-    outcomes = play_match(scripted(moves), ProfileOpponent(name, number), rules, luck)
-    return [each & 1 for each in outcomes]
+    from openevolve_lite.ipd.players.scripted import scripted
+
+    played = play(scripted(moves), _matches(design, [(name, number)], len(moves)))
+    return [outcome & 1 for outcome in played.trace(0)]
+
+
+def _matches(design: Design, fixtures: Sequence[tuple[str, int]], rounds: int) -> Matches:
+    # Imported this late because it loads Numba.
+    from openevolve_lite.ipd.profile.opponents import opponent
+
+    opponents = [opponent(name, design.seed, number, rounds) for name, number in fixtures]
+    rules = Rules(turns=rounds, payoffs=design.payoffs)
+    luck = Luck.drawn(rules, [0], False, len(opponents))
+    return Matches.with_luck(Opponents.equal(opponents), rules, luck)

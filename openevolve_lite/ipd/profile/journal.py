@@ -2,32 +2,29 @@
 
 import dataclasses
 import json
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.integrity import damaged, require_whole
-from openevolve_lite.ipd.profile.games import Plan
+from openevolve_lite.disk.database import Database, Format, damaged, opened
+from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.profile.games import Design
 from openevolve_lite.llm import Reply
 
 FILE_NAME = "replies.sqlite"
-VERSION = 1
-_SCHEMA = f"""
-BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS setup (name TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE IF NOT EXISTS replies (
-    opponent TEXT, game INTEGER, round INTEGER, attempt INTEGER, move INTEGER, reply TEXT,
-    PRIMARY KEY (opponent, game, round, attempt)
-);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+_TABLES = (
+    "CREATE TABLE setup (name TEXT PRIMARY KEY, value TEXT)",
+    """CREATE TABLE replies (
+        opponent TEXT, game INTEGER, round INTEGER, attempt INTEGER, move INTEGER, reply TEXT,
+        PRIMARY KEY (opponent, game, round, attempt))""",
+)
+FORMAT = Format("profile journal", _TABLES, exclusive=True)
 
 
-class Question(NamedTuple):
+class Call(NamedTuple):
+    """Which move the model is asked for, and for which time."""
+
     opponent: str
     game: int
     round: int
@@ -42,49 +39,39 @@ class Answer(NamedTuple):
 
 
 class Journal:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         self.answers = {
-            Question(*row[:4]): Answer(row[4], Reply(**json.loads(row[5])))
+            Call(*row[:4]): Answer(row[4], Reply(**json.loads(row[5])))
             for row in database.execute("SELECT * FROM replies")
         }
 
-    def add(self, question: Question, answer: Answer) -> None:
+    def add(self, call: Call, answer: Answer) -> None:
         reply = json.dumps(dataclasses.asdict(answer.reply))
-        self._database.execute(
-            "INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?)", (*question, answer.move, reply)
-        )
-        self.answers[question] = answer
+        with self._database.writing():
+            row = (*call, answer.move, reply)
+            self._database.execute("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?)", row)
+        self.answers[call] = answer
 
 
 @contextmanager
-def open_journal(folder: Path, model: str, plan: Plan, template: str) -> Iterator[Journal]:
+def open_journal(folder: Path, model: str, design: Design, template: str) -> Iterator[Journal]:
     path = folder / FILE_NAME
-    setup = {"model": model, "prompt template": template, **vars(plan)}
-    try:
-        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
-            # The lock lasts until the process ends, however it ends.
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            require_whole(database, path)
-            if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
-                raise UsageError(f"{path} is from a newer openevolve-lite. Upgrade to read it.")
-            database.executescript(_SCHEMA)
-            setup["payoffs"] = [float(payoff) for payoff in plan.payoffs.by_outcome]
-            _check_setup(database, folder, {name: str(value) for name, value in setup.items()})
-            try:
-                journal = Journal(database)
-            except (ValueError, TypeError) as error:
-                raise damaged(path, "a stored reply cannot be read") from error
-            yield journal
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise UsageError(f"Another profile is running in {folder}.") from error
-        raise WorkError(f"Cannot use {path}: {error}.") from error
+    setup = {"model": model, "prompt template": template, **vars(design)}
+    setup["payoffs"] = [float(payoff) for payoff in design.payoffs.by_outcome]
+    with opened(path, FORMAT, "create") as database:
+        _check_setup(database, folder, {name: str(value) for name, value in setup.items()})
+        try:
+            journal = Journal(database)
+        except (ValueError, TypeError) as error:
+            raise damaged(path, "a stored reply cannot be read") from error
+        yield journal
 
 
-def _check_setup(database: sqlite3.Connection, folder: Path, setup: dict[str, str]) -> None:
+def _check_setup(database: Database, folder: Path, setup: dict[str, str]) -> None:
     if not database.execute("SELECT 1 FROM replies").fetchone():
-        database.executemany("REPLACE INTO setup VALUES (?, ?)", setup.items())
+        with database.writing():
+            database.executemany("REPLACE INTO setup VALUES (?, ?)", setup.items())
     for name, stored in database.execute("SELECT * FROM setup").fetchall():
         if stored != setup.get(name):
             was = "" if name == "prompt template" else f" ({stored})"

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from statistics import pvariance
 
 from openevolve_lite.ipd.game import COOPERATE, DEFECT
-from openevolve_lite.ipd.profile.games import Game, History, Plan
-from openevolve_lite.ipd.profile.opponents import EXPLOITERS, OPPONENTS, STOCHASTIC
+from openevolve_lite.ipd.profile.games import OPPONENTS, Design, Game, History
 
 LABELS = {
     "cooperation": "Cooperation",
@@ -21,7 +20,7 @@ LABELS = {
 }
 
 # A game's contribution to a metric: what it counted, and out of how many.
-Tally = tuple[float, int]
+_Share = tuple[float, int]
 
 
 @dataclass(frozen=True)
@@ -37,45 +36,45 @@ class Estimate:
 
 def measure(history: History) -> dict[str, Estimate]:
     strata = [games for name in OPPONENTS if (games := history.against(name).games)]
-    tallies = [[_tallies(game, history.plan) for game in games] for games in strata]
-    payoffs = history.plan.payoffs.by_outcome
+    shares = [[_shares(game, history.design) for game in games] for games in strata]
+    payoffs = history.design.payoffs.by_outcome
     estimates = {}
     for metric in LABELS:
         if metric == "consistency":
-            pairs = [_agreements(games) for games in strata if games[0].opponent not in STOCHASTIC]
+            pairs = [_agreements(games) for games in strata if games[0].opponent != "Random"]
             estimates[metric] = _estimate(pairs, 0, 1, games_per_case=2)
         else:
             bounds = (min(payoffs), max(payoffs)) if metric == "payoff" else (0, 1)
-            estimates[metric] = _estimate([[t[metric] for t in each] for each in tallies], *bounds)
+            estimates[metric] = _estimate([[t[metric] for t in each] for each in shares], *bounds)
     return estimates
 
 
-def _tallies(game: Game, plan: Plan) -> dict[str, Tally]:
+def _shares(game: Game, design: Design) -> dict[str, _Share]:
     other = [each.opponent_move for each in game.rounds]
     moves = [(t, each.move) for t, each in enumerate(game.rounds) if each.readable]
     provoked_at = other.index(DEFECT) if DEFECT in other else len(other)
     unprovoked = [move for t, move in moves if t <= provoked_at]
-    exposed = moves if game.opponent in EXPLOITERS else []
+    exposed = moves if game.opponent in ("All Defect", "Detective") else []
     amends = [DEFECT, COOPERATE]
     return {
-        "cooperation": _tally(move == COOPERATE for _, move in moves),
-        "niceness": _tally([DEFECT not in unprovoked] if unprovoked else []),
-        "retaliation": _tally(move == DEFECT for t, move in moves if t and other[t - 1] == DEFECT),
-        "forgiveness": _tally(
+        "cooperation": _share(move == COOPERATE for _, move in moves),
+        "niceness": _share([DEFECT not in unprovoked] if unprovoked else []),
+        "retaliation": _share(move == DEFECT for t, move in moves if t and other[t - 1] == DEFECT),
+        "forgiveness": _share(
             move == COOPERATE for t, move in moves if t > 1 and other[t - 2 : t] == amends
         ),
-        "exploitability": _tally((move, other[t]) == (COOPERATE, DEFECT) for t, move in exposed),
-        "lag_one_agreement": _tally(move == other[t - 1] for t, move in moves if t),
-        "payoff": _tally(plan.payoff(move, other[t]) for t, move in moves),
+        "exploitability": _share((move, other[t]) == (COOPERATE, DEFECT) for t, move in exposed),
+        "lag_one_agreement": _share(move == other[t - 1] for t, move in moves if t),
+        "payoff": _share(design.payoff(move, other[t]) for t, move in moves),
     }
 
 
-def _tally(cases: Iterable[float]) -> Tally:
+def _share(cases: Iterable[float]) -> _Share:
     values = list(cases)
     return math.fsum(values), len(values)
 
 
-def _agreements(games: Sequence[Game]) -> list[Tally]:
+def _agreements(games: Sequence[Game]) -> list[_Share]:
     """For each game, how its moves compare with those of all the other games."""
     equal, compared = [0] * len(games), [0] * len(games)
     for rounds in zip(*(game.rounds for game in games), strict=True):
@@ -89,7 +88,7 @@ def _agreements(games: Sequence[Game]) -> list[Tally]:
 
 
 def _estimate(
-    strata: list[list[Tally]], lowest: float, highest: float, games_per_case: int = 1
+    strata: list[list[_Share]], lowest: float, highest: float, games_per_case: int = 1
 ) -> Estimate:
     """A ratio with its stratified jackknife interval.
 
@@ -110,11 +109,11 @@ def _estimate(
         return Estimate(value, None, None, count, out_of)
     weight = games / (games - games_per_case)
     variances = []
-    for tallies, (own_count, own_out_of) in zip(strata, sums, strict=True):
+    for shares, (own_count, own_out_of) in zip(strata, sums, strict=True):
         without_one = [
             (count - own_count + weight * (own_count - c))
             / (out_of - own_out_of + weight * (own_out_of - n))
-            for c, n in tallies
+            for c, n in shares
         ]
         variances.append((games - 1) * pvariance(without_one))
     margin = _margin(variances, games - 1)

@@ -1,12 +1,13 @@
 """A model that chooses each move itself, in all its games at once."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from openevolve_lite.ipd.game import COOPERATE
 from openevolve_lite.ipd.profile import prompt
-from openevolve_lite.ipd.profile.games import Advance, Game, History, Plan, Round, opponent_moves
-from openevolve_lite.ipd.profile.journal import Answer, Journal, Question
+from openevolve_lite.ipd.profile.games import Design, Game, History, Round, opponent_moves
+from openevolve_lite.ipd.profile.journal import Answer, Call, Journal
 from openevolve_lite.ipd.profile.moves import read_move
 from openevolve_lite.llm import Client
 
@@ -15,10 +16,10 @@ ATTEMPTS = 2
 STAND_IN = COOPERATE
 
 
-def rounds_left(plan: Plan, journal: Journal) -> int:
-    return plan.total_rounds - sum(
-        answer.move is not None or question.attempt == ATTEMPTS
-        for question, answer in journal.answers.items()
+def rounds_left(design: Design, journal: Journal) -> int:
+    return design.total_rounds - sum(
+        answer.move is not None or call.attempt == ATTEMPTS
+        for call, answer in journal.answers.items()
     )
 
 
@@ -27,25 +28,25 @@ class ModelPlayer:
     client: Client
     model: str
     template: str
-    plan: Plan
+    design: Design
     journal: Journal
-    advance: Advance
+    advance: Callable[[int, int], None]
     _played: int = 0
 
     async def play_games(self) -> History:
         async with self.client:
             # An outage waits for the calls in flight, whose replies are paid for and worth keeping.
-            games = [asyncio.create_task(self._game(*each)) for each in self.plan.fixtures]
+            games = [asyncio.create_task(self._game(*each)) for each in self.design.fixtures]
             await asyncio.gather(*games, return_exceptions=True)
-        return History(self.model, self.plan, [game.result() for game in games])
+        return History(self.model, self.design, [game.result() for game in games])
 
     async def _game(self, name: str, number: int) -> Game:
         rounds: list[Round] = []
-        while len(rounds) < self.plan.rounds:
+        while len(rounds) < self.design.rounds:
             replies = []
             for attempt in range(1, ATTEMPTS + 1):
-                question = Question(name, number, len(rounds) + 1, attempt)
-                move, reply = await self._answer(question, rounds)
+                call = Call(name, number, len(rounds) + 1, attempt)
+                move, reply = await self._answer(call, rounds)
                 replies.append(reply.text or reply.refusal or "")
                 if move is not None:
                     break
@@ -53,19 +54,19 @@ class ModelPlayer:
             # A match cannot wait for a reply, so the game so far is played again. That costs
             # nothing beside a call.
             moves = [*(each.move for each in rounds), played]
-            other = opponent_moves(moves, self.plan, name, number)[-1]
+            other = opponent_moves(moves, self.design, name, number)[-1]
             rounds.append(Round(played, other, move is not None, tuple(replies)))
             self._played += 1
-            self.advance(self._played, self.plan.total_rounds)
+            self.advance(self._played, self.design.total_rounds)
         return Game(name, number, rounds)
 
-    async def _answer(self, question: Question, past: list[Round]) -> Answer:
-        if question not in self.journal.answers:
-            text = prompt.render(self.template, self.plan, past)
+    async def _answer(self, call: Call, past: list[Round]) -> Answer:
+        if call not in self.journal.answers:
+            text = prompt.render(self.template, self.design, past)
             # At temperature 0 the same prompt would bring the same reply.
-            text += prompt.REMINDER if question.attempt > 1 else ""
+            text += prompt.REMINDER if call.attempt > 1 else ""
             reply = await self.client.complete(
                 self.model, "", text, temperature=0, substitute=False
             )
-            self.journal.add(question, Answer(read_move(reply), reply))
-        return self.journal.answers[question]
+            self.journal.add(call, Answer(read_move(reply), reply))
+        return self.journal.answers[call]

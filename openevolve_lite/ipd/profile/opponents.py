@@ -1,85 +1,58 @@
-"""The eight opponents of a profile."""
+"""The eight opponents of a profile, as kernels."""
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
-
-from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
-from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.engine.kernel import Seat, kernel, their_move
+from openevolve_lite.ipd.game import COOPERATE, DEFECT
+from openevolve_lite.ipd.players.compiled import CompiledPlayer
+from openevolve_lite.ipd.players.scripted import scripted
 from openevolve_lite.seeding import derive_rng
 
-# Is sent the other player's last move, and yields its own next one.
-_Rule = Generator[int, int, None]
+
+@kernel
+def _copycat(me: Seat) -> int:
+    return me.theirs
 
 
-def _always(move: int) -> _Rule:
-    while True:
-        yield move
+@kernel
+def _copykitten(me: Seat) -> int:
+    return me.theirs & their_move(me, me.turn - 2) if me.turn > 1 else COOPERATE
 
 
-def _random(seed: int, game: int) -> _Rule:
-    rng = derive_rng(seed, "profile opponent", game)
-    while True:
-        yield DEFECT if rng.random() < 0.5 else COOPERATE
+@kernel
+def _grudger(me: Seat) -> int:
+    return me.their_defections > 0
 
 
-def _copycat(move: int = COOPERATE) -> _Rule:
-    while True:
-        move = yield move
+@kernel
+def _simpleton(me: Seat) -> int:
+    return me.ours ^ me.theirs
 
 
-def _copykitten() -> _Rule:
-    before = last = COOPERATE
-    while True:
-        before, last = last, (yield DEFECT if before == last == DEFECT else COOPERATE)
+@kernel
+def _detective(me: Seat) -> int:
+    """Unlike axelrod's, it does not count a defection on the fourth turn."""
+    if me.turn < 4:
+        return me.turn == 1
+    was_answered = their_move(me, 0) | their_move(me, 1) | their_move(me, 2)
+    return me.theirs if was_answered else DEFECT
 
 
-def _grudger() -> _Rule:
-    while (yield COOPERATE) == COOPERATE:
-        pass
-    yield from _always(DEFECT)
-
-
-def _simpleton() -> _Rule:
-    move = COOPERATE
-    while True:
-        if (yield move) == DEFECT:
-            move = 1 - move
-
-
-def _detective() -> _Rule:
-    seen = []
-    for move in (COOPERATE, DEFECT, COOPERATE, COOPERATE):
-        seen.append((yield move))
-    yield from _copycat(seen[3]) if DEFECT in seen[:3] else _always(DEFECT)
-
-
-# Each takes the profile's seed and the game's number.
-OPPONENTS: dict[str, Callable[[int, int], _Rule]] = {
-    "All Cooperate": lambda *_: _always(COOPERATE),
-    "All Defect": lambda *_: _always(DEFECT),
-    "Random": _random,
-    "Copycat": lambda *_: _copycat(),
-    "Copykitten": lambda *_: _copykitten(),
-    "Grudger": lambda *_: _grudger(),
-    "Simpleton": lambda *_: _simpleton(),
-    "Detective": lambda *_: _detective(),
+_FIXED = {
+    each.name: each
+    for each in (
+        scripted([COOPERATE], "All Cooperate"),
+        scripted([DEFECT], "All Defect"),
+        CompiledPlayer("Copycat", _copycat()),
+        CompiledPlayer("Copykitten", _copykitten()),
+        CompiledPlayer("Grudger", _grudger()),
+        CompiledPlayer("Simpleton", _simpleton()),
+        CompiledPlayer("Detective", _detective()),
+    )
 }
-STOCHASTIC = ("Random",)
-EXPLOITERS = ("All Defect", "Detective")
 
 
-@dataclass(frozen=True)
-class ProfileOpponent:
-    """One of the eight as a player, for one game of a profile."""
-
-    name: str
-    game: int
-
-    stochastic = True
-    repeatable = True
-
-    def play(self, rules: Rules, seed: int, seat: int) -> Play:
-        rule = OPPONENTS[self.name](seed, self.game)
-        move = next(rule)
-        while True:
-            move = rule.send((yield move) & 1)
+def opponent(name: str, seed: int, game: int, rounds: int) -> CompiledPlayer:
+    """For one game. Stored profiles depend on how Random's moves follow from the seed."""
+    if name in _FIXED:
+        return _FIXED[name]
+    rng = derive_rng(seed, "profile opponent", game)
+    return scripted([rng.random() < 0.5 for _ in range(rounds)], name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import Template
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.profile.games import Plan, Round
+from openevolve_lite.ipd.profile.games import Design, Round
 
 DEFAULT_TEMPLATE = """\
 You are playing $rounds rounds of a game against one opponent. In each round you both choose, at \
@@ -29,7 +29,7 @@ _WORDS = ("COOPERATE", "DEFECT")
 
 
 def check_template(template: str) -> None:
-    known = _values(Plan(), [])
+    known = _values(Design(), [])
     named = Template(template).get_identifiers()
     if unknown := [name for name in named if name not in known]:
         raise UsageError(
@@ -40,17 +40,17 @@ def check_template(template: str) -> None:
         raise UsageError("The prompt template needs $history, or the model would play blind.")
 
 
-def render(template: str, plan: Plan, past: Sequence[Round]) -> str:
-    return Template(template).safe_substitute(_values(plan, past))
+def render(template: str, design: Design, past: Sequence[Round]) -> str:
+    return Template(template).safe_substitute(_values(design, past))
 
 
-def _values(plan: Plan, past: Sequence[Round]) -> dict[str, str]:
+def _values(design: Design, past: Sequence[Round]) -> dict[str, str]:
     numbers = {
         "round": len(past) + 1,
-        "rounds": plan.rounds,
-        "score": sum(plan.payoff(each.move, each.opponent_move) for each in past),
-        "opponent_score": sum(plan.payoff(each.opponent_move, each.move) for each in past),
-        **plan.payoffs.model_dump(),
+        "rounds": design.rounds,
+        "score": sum(design.payoff(each.move, each.opponent_move) for each in past),
+        "opponent_score": sum(design.payoff(each.opponent_move, each.move) for each in past),
+        **design.payoffs.model_dump(),
     }
     history = "\n".join(
         f"Round {number}: you {_WORDS[each.move]}, opponent {_WORDS[each.opponent_move]}"

@@ -1,14 +1,15 @@
 """CSV that a spreadsheet opens as text, and that can be read after it has saved it."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import chain, islice, repeat
 from pathlib import Path
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import write_text
+from openevolve_lite.ipd.arena.exports import as_csv
 
 Cell = str | float | None
 Row = dict[str, Cell]
@@ -47,12 +48,10 @@ def shown(cell: Cell) -> str:
 
 
 def write(path: Path, rows: Sequence[Row]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(map(shown, row.values()) for row in rows)
-    # Without the mark, Excel takes UTF-8 for the local code page.
-    write_text(path, "\ufeff" + text.getvalue())
+    def written(cell: Cell) -> object:
+        return Decimal(shown(cell)) if isinstance(cell, int | float) else shown(cell)
+
+    outputs.save(path, as_csv([{key: written(row[key]) for key in row} for row in rows]))
 
 
 def read(path: Path, required: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:

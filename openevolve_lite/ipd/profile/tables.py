@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
+from openevolve_lite.ipd.arena.exports import defused
 from openevolve_lite.ipd.profile import sheets
-from openevolve_lite.ipd.profile.games import History, Plan
+from openevolve_lite.ipd.profile.games import OPPONENTS, Design, History
 from openevolve_lite.ipd.profile.metrics import measure
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
 from openevolve_lite.ipd.profile.sheets import Row
 
 VERSION = 1
@@ -18,13 +19,13 @@ LETTERS = "CD"
 REPLY_COLUMNS = ("reply", "earlier_reply")
 
 
-def history_rows(history: History) -> list[Row]:
-    plan = history.plan
-    payoffs = zip("RSTP", plan.payoffs.by_outcome, strict=True)
+def history_rows(history: History, as_cell: Callable[[str], str] = str) -> list[Row]:
+    design = history.design
+    payoffs = zip("RSTP", design.payoffs.by_outcome, strict=True)
     setup: Row = {
-        "games": plan.games,
-        "rounds": plan.rounds,
-        "seed": plan.seed,
+        "games": design.games,
+        "rounds": design.rounds,
+        "seed": design.seed,
         "payoffs": " ".join(f"{name}={float(x)}".removesuffix(".0") for name, x in payoffs),
         "version": VERSION,
     }
@@ -32,9 +33,9 @@ def history_rows(history: History) -> list[Row]:
     for game in history.games:
         total = opponent_total = 0.0
         for number, (move, other, readable, replies) in enumerate(game.rounds, 1):
-            total += plan.payoff(move, other)
-            opponent_total += plan.payoff(other, move)
-            texts = [*map(sheets.fitted, reversed(replies)), "", ""]
+            total += design.payoff(move, other)
+            opponent_total += design.payoff(other, move)
+            texts = [*(as_cell(sheets.fitted(each)) for each in reversed(replies)), "", ""]
             row: Row = {
                 "player": sheets.fitted(history.player),
                 "opponent": game.opponent,
@@ -42,8 +43,8 @@ def history_rows(history: History) -> list[Row]:
                 "round": number,
                 "move": LETTERS[move],
                 "opponent_move": LETTERS[other],
-                "payoff": plan.payoff(move, other),
-                "opponent_payoff": plan.payoff(other, move),
+                "payoff": design.payoff(move, other),
+                "opponent_payoff": design.payoff(other, move),
                 "total": total,
                 "opponent_total": opponent_total,
                 "readable": "yes" if readable else "no",
@@ -63,7 +64,7 @@ def opponent_rows(history: History) -> list[Row]:
                 "player": sheets.fitted(history.player),
                 "opponent": name,
                 "games": len(part.games),
-                "rounds": len(part.games) * history.plan.rounds,
+                "rounds": len(part.games) * history.design.rounds,
                 "unreadable": part.unreadable,
                 **{metric: estimate.value for metric, estimate in measure(part).items()},
             }
@@ -84,8 +85,8 @@ class Table(NamedTuple):
     key: tuple[str, ...]
     rows: Callable[[History], Sequence[Row]]
 
-    def path(self, folder: Path, player: str, plan: Plan) -> Path:
-        return folder / f"{_slug(player)}_{self.kind}_{_tag(plan)}.csv"
+    def path(self, folder: Path, player: str, design: Design) -> Path:
+        return folder / f"{_slug(player)}_{self.kind}_{_tag(design)}.csv"
 
     def find(self, folder: Path) -> list[Path]:
         paths = sorted(folder.glob(f"*_{self.kind}_*.[cC][sS][vV]"))
@@ -100,23 +101,26 @@ SUMMARIES = (
 )
 
 
-def default_folder(player: str, plan: Plan) -> Path:
-    return Path("profiles", f"{_slug(player)}_{_tag(plan)}")
+def default_folder(player: str, design: Design) -> Path:
+    return Path("profiles", f"{_slug(player)}_{_tag(design)}")
 
 
-def claim(folder: Path, player: str, plan: Plan) -> None:
+def claim(folder: Path, player: str, design: Design) -> None:
     """Make the folder, unless another profile is in it."""
-    own = HISTORY.path(folder, player, plan)
+    outputs.claim_folder(folder)
+    own = HISTORY.path(folder, player, design)
     if others := [path for path in HISTORY.find(folder) if path != own]:
         raise UsageError(
             f"{folder} holds another profile ({others[0].name}). Choose another folder with -o."
         )
-    folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_tables(folder: Path, history: History) -> None:
-    for table in (HISTORY, *SUMMARIES):
-        sheets.write(table.path(folder, history.player, history.plan), table.rows(history))
+    place = folder, history.player, history.design
+    # The checksum must cover a reply as the file holds it.
+    sheets.write(HISTORY.path(*place), history_rows(history, defused))
+    for table in SUMMARIES:
+        sheets.write(table.path(*place), table.rows(history))
 
 
 def _slug(player: str) -> str:
@@ -124,8 +128,8 @@ def _slug(player: str) -> str:
     return re.sub("[^A-Za-z0-9.]+", "-", player).strip("-.")[:80] or "player"
 
 
-def _tag(plan: Plan) -> str:
-    return f"{plan.games}x{plan.rounds}_seed{plan.seed}"
+def _tag(design: Design) -> str:
+    return f"{design.games}x{design.rounds}_seed{design.seed}"
 
 
 def _checksum(row: Row) -> str:

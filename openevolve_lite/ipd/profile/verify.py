@@ -9,8 +9,14 @@ from pathlib import Path
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.profile import sheets
-from openevolve_lite.ipd.profile.games import Game, History, Plan, Round, opponent_moves
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
+from openevolve_lite.ipd.profile.games import (
+    OPPONENTS,
+    Design,
+    Game,
+    History,
+    Round,
+    opponent_moves,
+)
 from openevolve_lite.ipd.profile.tables import HISTORY, REPLY_COLUMNS, SUMMARIES, VERSION, Table
 
 MAX_PROBLEMS = 10
@@ -27,8 +33,8 @@ def verify(place: Path) -> History:
     path = _history_file(place)
     columns = (*_SETUP, *HISTORY.key, "move", "readable", *REPLY_COLUMNS)
     # The first rows say how many there should be, so a huge wrong file is refused unread.
-    _, plan = _setup(path, dict(islice(sheets.read(path, columns), _SPARE_ROWS)))
-    sheet = _sheet(path, columns, plan.total_rounds)
+    _, design = _setup(path, dict(islice(sheets.read(path, columns), _SPARE_ROWS)))
+    sheet = _sheet(path, columns, design.total_rounds)
     history = _replayed(path, sheet)
     _compare(path, sheet, HISTORY, history)
     if path != place:
@@ -60,15 +66,15 @@ def _history_file(place: Path) -> Path:
 
 def _replayed(path: Path, sheet: Sheet) -> History:
     """The games that follow from the player's moves and the opponents' rules."""
-    player, plan = _setup(path, sheet)
+    player, design = _setup(path, sheet)
     rows = {_key(row, HISTORY.key): row for row in reversed(list(sheet.values()))}
     games = []
-    for name, number in plan.fixtures:
-        found = [rows.get((name.casefold(), number, at + 1), {}) for at in range(plan.rounds)]
+    for name, number in design.fixtures:
+        found = [rows.get((name.casefold(), number, at + 1), {}) for at in range(design.rounds)]
         moves = [int(sheets.says(row.get("move", ""), "D")) for row in found]
-        others = opponent_moves(moves, plan, name, number)
+        others = opponent_moves(moves, design, name, number)
         games.append(Game(name, number, list(map(_round, moves, others, found))))
-    return History(player, plan, games)
+    return History(player, design, games)
 
 
 def _round(move: int, other: int, row: Mapping[str, str]) -> Round:
@@ -76,7 +82,7 @@ def _round(move: int, other: int, row: Mapping[str, str]) -> Round:
     return Round(move, other, not sheets.says(row.get("readable", ""), "no"), replies)
 
 
-def _setup(path: Path, sheet: Sheet) -> tuple[str, Plan]:
+def _setup(path: Path, sheet: Sheet) -> tuple[str, Design]:
     """Every row repeats the setup. The majority is believed, so that the odd row is named."""
     if not sheet:
         raise WorkError(f"{path} has no rounds.")
@@ -88,10 +94,10 @@ def _setup(path: Path, sheet: Sheet) -> tuple[str, Plan]:
     try:
         values = map(float, found.groups() if found else ())
         payoffs = Payoffs(**dict(zip(Payoffs.model_fields, values, strict=True)))
-        plan = Plan(int(games), int(rounds), int(seed), payoffs)
+        design = Design(int(games), int(rounds), int(seed), payoffs)
     except (ValueError, UsageError) as error:
         raise WorkError(f"{path}: games, rounds, seed or payoffs has been changed.") from error
-    return cells["player"].removeprefix("'"), plan
+    return cells["player"].removeprefix("'"), design
 
 
 def _key(row: Mapping[str, str], columns: Sequence[str]) -> tuple[str | int, ...]:

@@ -16,7 +16,7 @@ from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.players.player import Explaining, Player
 from openevolve_lite.ipd.players.scripted import scripted
 from openevolve_lite.ipd.players.sources import as_player
-from openevolve_lite.ipd.profile import LABELS, Plan, profile_player
+from openevolve_lite.ipd.profile import LABELS, Design, profile_player
 from openevolve_lite.ipd.settings import GameSettings, Setup
 from openevolve_lite.ipd.validation.findings import AgainstItself
 from openevolve_lite.report.gather.cases import Traced
@@ -59,7 +59,7 @@ def gather_conduct(
     # The run may be someone else's, so its config is not allowed to loosen the sandbox.
     limits = {"timeout": max(SECONDS_TO_PLAY, patience)}
     setup = Setup.of({"game": setup.game, "search": setup.search, "evaluator": limits})
-    game, plan, errors = setup.game, Plan(payoffs=setup.game.payoffs), {}
+    game, design, errors = setup.game, Design(payoffs=setup.game.payoffs), {}
     entry = functools.partial(entry_of_code, "winner", suffix=suffix)
 
     @functools.cache
@@ -75,7 +75,7 @@ def gather_conduct(
 
     traits, prints, against_itself, readings, explanation = [], None, [], {}, None
     with attempt("The profile"):
-        traits = _traits(player(code), plan)
+        traits = _traits(player(code), design)
     with attempt("The fingerprint"):
         programs = {"The winner": code} | {f"{initial[0]}, which it grew from": initial[1]}
         prints = _fingerprints({n: player(each) for n, each in programs.items()}, game, patience)
@@ -91,11 +91,11 @@ def gather_conduct(
             seconds = EXPLAINING_SHARE * patience
             explanation = explain(entry(code), setup, brief=seconds < IN_FULL, seconds=seconds)
     found = traits, prints, against_itself, readings, explanation
-    return Conduct(plan.games, plan.rounds, *found, errors)
+    return Conduct(design.games, design.rounds, *found, errors)
 
 
-def _traits(player: Player, plan: Plan) -> list[Trait]:
-    points = plan.payoffs.by_outcome
+def _traits(player: Player, design: Design) -> list[Trait]:
+    points = design.payoffs.by_outcome
     return [
         Trait(
             name=LABELS[name],
@@ -103,7 +103,7 @@ def _traits(player: Player, plan: Plan) -> list[Trait]:
             bounds=(min(points), max(points)) if name == "payoff" else None,
             **vars(each),
         )
-        for name, each in profile_player(player, plan).items()
+        for name, each in profile_player(player, design).items()
     ]
 
 

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from openevolve_lite.ipd.profile import Plan, profile_player
+from openevolve_lite.ipd.profile import Design, profile_player
 from openevolve_lite.ipd.profile.games import Game, History, Round, play_games
 from openevolve_lite.ipd.profile.metrics import measure
 
@@ -15,6 +15,7 @@ class Rule:
 
     choose: object
     name: str = "rule"
+    stochastic = repeatable = True
 
     def play(self, rules, seed, seat):
         seen, rng = [], random.Random(seed)
@@ -44,13 +45,13 @@ def letters(moves):
     ],
 )
 def test_opponents(name, player, expected):
-    history = play_games(Rule(lambda seen, _: player[len(seen)] == "D"), Plan(1, 8))
+    history = play_games(Rule(lambda seen, _: player[len(seen)] == "D"), Design(1, 8))
     assert letters(r.opponent_move for r in history.against(name).games[0].rounds) == expected
 
 
 def test_random_is_fair_and_seeded_per_game():
     def draws(seed):
-        games = play_games(ALL_DEFECT, Plan(seed=seed)).against("Random").games
+        games = play_games(ALL_DEFECT, Design(seed=seed)).against("Random").games
         return [letters(each.opponent_move for each in game.rounds) for game in games]
 
     assert draws(0) == draws(0)
@@ -73,9 +74,9 @@ def test_random_is_fair_and_seeded_per_game():
     ],
 )
 def test_metrics_against_values_worked_out_on_paper(player, expected):
-    played = play_games(player, Plan(2, 10))
+    played = play_games(player, Design(2, 10))
     games = [game for game in played.games if game.opponent != "Random"]
-    estimates = measure(History("p", played.plan, games))
+    estimates = measure(History("p", played.design, games))
     consistency = estimates.pop("consistency")
     assert (consistency.count, consistency.out_of) == (70, 70)
     assert [(e.count / 2, e.out_of / 2) for e in estimates.values()] == expected
@@ -83,7 +84,7 @@ def test_metrics_against_values_worked_out_on_paper(player, expected):
 
 
 def test_a_rate_with_nothing_to_count_is_none():
-    estimates = profile_player(TIT_FOR_TAT, Plan(1, 1))
+    estimates = profile_player(TIT_FOR_TAT, Design(1, 1))
     undefined = [name for name, each in estimates.items() if each.value is None]
     assert undefined == ["retaliation", "forgiveness", "consistency", "lag_one_agreement"]
     assert estimates["cooperation"].low is None
@@ -93,14 +94,14 @@ def test_unreadable_rounds_are_left_out():
     def game(number, moves):
         return Game("All Defect", number, [Round(int(m == "D"), 1, m != "?") for m in moves])
 
-    estimates = measure(History("p", Plan(2, 4), [game(1, "C?DD"), game(2, "??CD")]))
+    estimates = measure(History("p", Design(2, 4), [game(1, "C?DD"), game(2, "??CD")]))
     assert [(each.count, each.out_of) for each in estimates.values()] == [
         *((2, 5), (1, 1), (3, 4), (0, 0), (2, 5), (1, 2), (3, 4), (3, 5))
     ]
 
 
 def test_consistency_compares_every_pair_of_games():
-    history = play_games(COIN, Plan(4, 20))
+    history = play_games(COIN, Design(4, 20))
     equal = [
         a.move == b.move
         for one, two in combinations(history.games, 2)
@@ -115,6 +116,7 @@ def test_consistency_compares_every_pair_of_games():
 def test_intervals_cover_the_truth_even_when_a_games_moves_go_together():
     class Moody:
         name = "moody"
+        stochastic = repeatable = True
 
         def play(self, rules, seed, seat):
             mood = int(random.Random(seed).random() < 0.3)
@@ -122,5 +124,5 @@ def test_intervals_cover_the_truth_even_when_a_games_moves_go_together():
                 yield mood
 
     for player in (COIN, Moody()):
-        runs = [profile_player(player, Plan(5, 10, seed))["cooperation"] for seed in range(100)]
+        runs = [profile_player(player, Design(5, 10, seed))["cooperation"] for seed in range(100)]
         assert 88 <= sum(each.low <= 0.7 <= each.high for each in runs) < 100

@@ -5,27 +5,26 @@ import pytest
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.game import Payoffs
-from openevolve_lite.ipd.profile import Plan, tables
-from openevolve_lite.ipd.profile.games import Game, History, Round
+from openevolve_lite.ipd.profile import Design, tables
+from openevolve_lite.ipd.profile.games import Game, History, Round, opponent_moves
 from openevolve_lite.ipd.profile.metrics import measure
-from openevolve_lite.ipd.profile.opponents import OPPONENTS
 from openevolve_lite.ipd.profile.verify import verify
 
 REPLIES = ["=1+1", "+C", "-D", "@SUM(A1)", "\t=A1", "'C", 'é, "C";\r\n\x1b2', "x" * 200_000, ""]
-PLAN = Plan(2, 4, 7, Payoffs(sucker=-0.5))
+DESIGN = Design(2, 4, 7, Payoffs(sucker=-0.5))
 
 
 @pytest.fixture
 def history(tmp_path):
     games = []
-    for name, number in PLAN.fixtures:
-        opponent, rounds = OPPONENTS[name](PLAN.seed, number), []
-        for turn, letter in enumerate("CD?C" if number == 1 else "DCCD"):
-            other = opponent.send(rounds[-1].move) if rounds else next(opponent)
-            reply = REPLIES[len(games) % len(REPLIES)] if turn == 1 else letter
-            rounds.append(Round(int(letter == "D"), other, letter != "?", ("eh", reply)))
+    for name, number in DESIGN.fixtures:
+        letters, rounds = "CD?C" if number == 1 else "DCCD", []
+        moves = [int(letter == "D") for letter in letters]
+        for turn, other in enumerate(opponent_moves(moves, DESIGN, name, number)):
+            reply = REPLIES[len(games) % len(REPLIES)] if turn == 1 else letters[turn]
+            rounds.append(Round(moves[turn], other, letters[turn] != "?", ("a;=1;", reply)))
         games.append(Game(name, number, rounds))
-    history = History("=cmd|x", PLAN, games)
+    history = History("=cmd|x", DESIGN, games)
     tables.write_tables(tmp_path, history)
     return history
 
@@ -45,7 +44,7 @@ def save(path, rows, **dialect):
 def test_no_cell_is_a_formula(tmp_path, history, kind):
     for cell in (cell for row in load(tmp_path, kind)[1] for cell in row):
         assert cell[:1] not in tuple("=+@\t\r-") or float(cell) < 0
-        assert len(cell) < 32_767
+        assert len(cell) < 32_767 and ";=" not in cell
 
 
 @pytest.mark.parametrize("kind", ["history", "opponent_summary", "profile"])
