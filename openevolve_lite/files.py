@@ -1,4 +1,4 @@
-"""Text files as users save them, and as a killed process must leave them."""
+"""Text files as users save them."""
 
 from pathlib import Path
 
@@ -17,10 +17,3 @@ def read_text(path: Path, limit: int = MAX_SOURCE_BYTES) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def write_text(path: Path, text: str) -> None:
-    """Replace the file in one step, so that a reader never sees half of it."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(path)

@@ -4,8 +4,7 @@ from pathlib import Path
 import axelrod as axl
 import pytest
 
-from openevolve_lite.ipd.engine.luck import Luck
-from openevolve_lite.ipd.engine.match import play_match
+from openevolve_lite.ipd.engine import Matches, Opponents, play
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.as_axelrod import as_axelrod
 from openevolve_lite.ipd.players.sources import as_player, read_entry
@@ -26,8 +25,8 @@ ROOT = Path(__file__).parents[3]
 )
 def test_it_plays_in_axelrod_as_it_does_here(file):
     entry = read_entry(str(ROOT / file))
-    players = (as_player(each, SandboxSettings()) for each in (entry, read_entry("Cycler DDC")))
-    expected = play_match(*players, Rules(turns=15), Luck((0, 0), bytes(15)))
+    ours, theirs = (as_player(it, SandboxSettings()) for it in (entry, read_entry("Cycler DDC")))
+    expected = play(ours, Matches.of(Opponents.equal([theirs]), Rules(turns=15), 0)).trace(0)
     player = as_axelrod(entry)
     assert isinstance(player, axl.Player)
     for each in (player, player, player.clone(), pickle.loads(pickle.dumps(player.clone()))):

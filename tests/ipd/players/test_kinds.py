@@ -12,7 +12,6 @@ from arena_support import MIRROR, run, write
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
 from openevolve_lite.ipd.arena.matches import play_series
-from openevolve_lite.ipd.engine.sides import side_of
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players import in_process, library
 from openevolve_lite.ipd.players.player import ENDED
@@ -36,7 +35,6 @@ class Mirror(axl.Player):
     "script.sh": "#!/bin/sh\nprintf '\\001'\nexec cat\n",
 }
 SOURCES = [*FILES, "tit for TAT"]
-ONE_BY_ONE = ("script.sh", "a_contest_entry.py")
 
 
 def spec_of(source, folder):
@@ -71,10 +69,10 @@ def test_matches_of_one_player_are_apart(kind, tmp_path):
     assert made == [0, 0, 1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("source", [each for each in SOURCES if each not in ONE_BY_ONE])
+@pytest.mark.parametrize("source", [each for each in FILES if each.endswith(".py")])
 def test_in_lockstep(source, tmp_path):
     spec = spec_of(source, tmp_path)
-    with side_of(load_player(spec, SANDBOX), Rules(), [1, 2, 3], [0] * 3) as side:
+    with load_player(spec, SANDBOX).side(Rules(), [1, 2, 3]) as side:
         assert side.first_moves().tolist() == [0, 0, 0]
         assert side.next_moves(np.array([1, 0, ENDED], np.uint8)).tolist()[:2] == [1, 0]
         assert side.next_moves(np.array([2, 1, ENDED], np.uint8)).tolist()[:2] == [0, 1]

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from openevolve_lite import sandbox
-from openevolve_lite.errors import UsageError
-from openevolve_lite.files import write_text
+from openevolve_lite.disk import outputs
+from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.game import Payoffs
 
@@ -144,9 +144,9 @@ def stored(key: str, build: Callable[[], Any]) -> Any:
     with suppress(OSError, ValueError):
         return json.loads(path.read_bytes())
     built = build()
-    with suppress(OSError):
+    with suppress(OSError, WorkError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_text(path, json.dumps(built))
+        outputs.save(path, json.dumps(built), expendable=lambda _: True)
     return built
 
 
