@@ -109,9 +109,7 @@ def tell(
         else:
             _show(verdict, "Program")
             if standing.repair:
-                terminal.say(
-                    "The next prompt shows the failed program, for one attempt to mend it."
-                )
+                terminal.say("The next prompt shows the fault, for one attempt to mend it.")
             terminal.say(f"The best so far is {_best(standing)}.")
             terminal.say(f"Iterations so far: {standing.iterations:,}.")
         sys.stdout.flush()
@@ -158,6 +156,8 @@ def _read(path: Path) -> str:
 
 
 def _show(verdict: "Verdict", noun: str) -> None:
+    from openevolve_lite.search.mutators.llm.ideas import earnings
+
     if found := verdict.comparison:
         terminal.say(
             f"{noun} {verdict.step} scores {found.after:.4f}: "
@@ -180,6 +180,9 @@ def _show(verdict: "Verdict", noun: str) -> None:
             )
     else:
         terminal.say(f"{noun} {verdict.step} failed. {verdict.error}")
+    for child in verdict.children:
+        if child.worths:
+            terminal.say(f"Statistics of {noun.lower()} {child.step}: {earnings(child.worths)}.")
     if verdict.children[1:]:
         terminal.say("Each variant against the parent:")
         for child in verdict.children:

@@ -7,14 +7,26 @@ from openevolve_lite.evaluation import Brief
 from openevolve_lite.ipd.briefing import description
 from openevolve_lite.ipd.briefing.advice import advice
 from openevolve_lite.ipd.briefing.interfaces import interface_of
+from openevolve_lite.ipd.briefing.invitation import invitation
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.sources import load_player
+from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.settings import Config, Setup
 
 
 def describe(config: Config = None, suffix: str = ".py", programs: Sequence[str] = ()) -> str:
     """The task, for a model that evolves these initial programs."""
     return description.describe(Setup.of(config), interface_of(programs, suffix))
+
+
+def invite(code: str, suffix: str = ".py", config: Config = None) -> str:
+    """How to write statistics for the `fit` hook. Empty if this program has no place for them.
+
+    Rules are fitted against kernels alone, and self-play's rivals have none.
+    """
+    layout = layout_of(code, suffix)
+    takes_them = layout and layout.takes_inventions and not Setup.of(config).search.hall_of_fame
+    return invitation() if takes_them else ""
 
 
 def advise(brief: Brief, seed: int = 0, config: Config = None, suffix: str = ".py") -> list[str]:

@@ -46,26 +46,28 @@ class Consulting(Mutator):
         """Get the reply, and store it."""
 
     async def children(self, plan: Plan) -> Sequence[Outcome]:
-        workshop, prompter, material = self.workshop, self._prompter, gather(self.workshop, plan)
+        workshop, prompter = self.workshop, self._prompter
+        material = await gather(workshop, plan)
         reply = workshop.store.reply(plan.number, 0)
         reply = reply or await self._consult(await self._question(plan, material))
-        tryout = Tryout(
-            material,
-            workshop.parent(plan).code,
-            prompter.allows_bare_reply(material.suffix),
-            functools.partial(self._score, plan, prompter.room(material)),
-        )
+        blank, bare = _credited_to(reply), prompter.allows_bare_reply(material.suffix)
+        tryout = Tryout(workshop, plan, material, bare, prompter.room(material))
         try:
             variants = read_variants(answer_of(reply))
         except CandidateError as error:
-            return [_credited_to(reply).failed(error.kind, error.message)]
-        children = await tryout.children(_credited_to(reply), variants)
-        if all(child.error_kind for child in children):
-            first = await self._repaired(children[0], variants[0], tryout, plan)
-            children[0] = first
-            if not first.error_kind:
-                # The variants that build on the first get another chance too.
-                children = await tryout.children(_credited_to(reply), variants, first)
+            return [blank.failed(error.kind, error.message)]
+        proposals = [at for at, each in enumerate(variants) if tryout.statistics_in(each.text)]
+        if proposals and workshop.config.mutator == ExternalMutator.name:
+            workshop.notice("Compiling the reply's statistics, and fitting rules round them.")
+        children = await tryout.children(blank, variants, {})
+        # One repair: for statistics that failed, or else for the first variant if all did.
+        failed = [at for at, child in enumerate(children) if child.error_kind]
+        broken = [at for at in proposals if at in failed]
+        for at in broken[:1] or ([0] if len(failed) == len(children) else []):
+            children[at] = await self._repaired(children[at], variants[at], tryout)
+            # The variants that build on it get another chance.
+            done = {place: it for place, it in enumerate(children) if variants[place].base != at}
+            children = await tryout.children(blank, variants, done)
         return await tryout.noted(variants, children)
 
     async def _question(self, plan: Plan, material: Material) -> Question:
@@ -78,20 +80,25 @@ class Consulting(Mutator):
             material = await with_advice(material, self.workshop, plan)
         return Question(plan.number, 0, prompter.system, prompter.mutation(material))
 
-    async def _repaired(
-        self, first: Outcome, variant: ReplyVariant, tryout: Tryout, plan: Plan
-    ) -> Outcome:
+    async def _repaired(self, first: Outcome, variant: ReplyVariant, tryout: Tryout) -> Outcome:
         """The failed child after one attempt to mend it."""
-        error = failure = f"{first.error_kind}: {first.error}"
-        if first.code is None and first.error_kind == "syntax":
+        prompter, material, plan = self._prompter, tryout.material, tryout.plan
+        code, error = first.code or tryout.parent_code, f"{first.error_kind}: {first.error}"
+        if statistics := tryout.statistics_in(variant.text):
+            code, prompt = (
+                tryout.parent_code,
+                prompter.statistics_repair(statistics, error, material),
+            )
+        elif first.code is None and first.error_kind == "syntax":
             # The code could not even be put in its place, so it is quoted beside the parent.
             failure = f"{error}\nThis reply was not applied:\n{variant.text}"
+            prompt = prompter.repair(code, failure, material)
         elif first.code is None or first.error_kind in _BEYOND_REPAIR:
             return first
-        code, prompter = first.code or tryout.parent_code, self._prompter
+        else:
+            prompt = prompter.repair(code, error, material)
         repair = self.workshop.store.reply(plan.number, 1)
-        may_ask = self.workshop.config.mutator == self.name
-        if not repair and may_ask and (prompt := prompter.repair(code, failure, tryout.material)):
+        if prompt and not repair and self.workshop.config.mutator == self.name:
             repair = await self._consult(Question(plan.number, 1, prompter.system, prompt, error))
         if not repair:
             return first
@@ -99,20 +106,13 @@ class Consulting(Mutator):
             answer = read_variants(answer_of(repair))[0].text
         except CandidateError:
             return first
-        second = await tryout.scored(tryout.child(_credited_to(repair), code, answer))
-        if second.code is None:
+        second = await tryout.child(_credited_to(repair), code, answer)
+        if second.code is None and not statistics:
             return first
         authors = ", repaired by ".join(filter(None, dict.fromkeys((first.detail, second.detail))))
         return replace(
             second, mutator=first.mutator, detail=authors, attempts=first.attempts + second.attempts
         )
-
-    async def _score(self, plan: Plan, room: int, child: Outcome) -> Outcome:
-        # No prompt could show a longer program, so it must not become a parent.
-        if room < (length := len(child.code or "")) <= self.workshop.config.max_code_length:
-            reason = f"{length:,} characters; prompt.max_characters leaves room for {room:,}"
-            return child.failed("too_long", reason)
-        return await self.workshop.score(child, plan)
 
 
 def _credited_to(reply: Reply) -> Outcome:

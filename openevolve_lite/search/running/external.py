@@ -14,6 +14,7 @@ from openevolve_lite.llm import Reply
 from openevolve_lite.llm.failures import excuse_in
 from openevolve_lite.search import history
 from openevolve_lite.search.mutators.consulting import ExternalMutator
+from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.mutators.llm.verdict import Child, Verdict
@@ -127,7 +128,7 @@ class Session:
             if not following.attempt:
                 raise WorkError("The reply's parent fails with the changed evaluator. `ask` again.")
             store.set_facts(question=vars(following))
-            failed = Child(Program(store.state().committed + 1, ""), following.error, "")
+            failed = Child(Program(store.state().committed + 1, ""), following.error, "", {})
             announce(self._verdict([failed], plan), self._standing(repair=True))
         return self._standing(repair=not announced)
 
@@ -202,7 +203,8 @@ async def _next_question(loop: Loop) -> Question:
 
 
 def _child(program: Program, step: StepRow | Outcome) -> Child:
-    return Child(program, step.error_kind and f"{step.error_kind}: {step.error}", step.idea)
+    error = step.error_kind and f"{step.error_kind}: {step.error}"
+    return Child(program, error, step.idea, note.worths if (note := read_note(step.note)) else {})
 
 
 def _case(label: str, parent: Program, mask: Mask) -> str:

@@ -12,7 +12,7 @@ from openevolve_lite.evaluation import EvaluationResult, Record
 from openevolve_lite.folding import fold
 from openevolve_lite.search.mutators import tokens
 from openevolve_lite.search.mutators.llm.comparison import compare, extremes
-from openevolve_lite.search.mutators.llm.ideas import memory
+from openevolve_lite.search.mutators.llm.ideas import earnings, memory
 from openevolve_lite.search.mutators.llm.material import EarlierEdit, Material
 from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.selection.programs import Program
@@ -44,6 +44,7 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     long |= long_artifacts
     yield Exhibit("metrics", [metrics])
     yield Exhibit("artifacts", [artifacts])
+    yield Exhibit("artifacts", [_own_statistics(material)])
     for text in material.advice:
         # Indented lines are examples, which can go if room is short.
         # They name cases; the other lines may quote the model's own code.
@@ -67,7 +68,23 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
             yield Exhibit(
                 "artifacts", [f"# Its {name}\n{fenced(each, '')}" for each in (text, cut)]
             )
-    yield from _programs(material, with_artifacts)
+    # Where rules are fitted, the engine borrows from other programs by itself.
+    if with_edits or not material.invitation:
+        yield from _programs(material, with_artifacts)
+
+
+def _own_statistics(material: Material) -> str:
+    """What they earned in the latest fit among the parent's ancestors."""
+    fits = [it.note for it in material.ideas if it.note.worths and it.step in material.ancestors]
+    worths = fits[-1].worths if fits else {}
+    if not (
+        held := {name: it for name, it in worths.items() if it and name in material.parent.code}
+    ):
+        return ""
+    return (
+        "# The program's own statistics\nWhat the score falls by when the rules that need one are "
+        f"knocked out: {material.mask.text(earnings(held))}."
+    )
 
 
 def _artifacts(material: Material) -> dict[str, Any]:

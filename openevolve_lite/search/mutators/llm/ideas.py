@@ -3,7 +3,7 @@
 Each child of a reply is stored with a note. Later prompts, on every island, show a few of them.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
@@ -24,7 +24,6 @@ _ERROR_CHARACTERS = 120
 
 class Note(BaseModel):
     version: int = 1
-    idea: str
     # For each sibling whose change this child also holds, how many steps earlier it is.
     holds: tuple[int, ...] = ()
     error: str | None = None
@@ -35,6 +34,10 @@ class Note(BaseModel):
     worse: int = 0
     # Its largest win and its largest loss.
     extremes: tuple[TracedChange, ...] = ()
+    # If rules were fitted: what the score falls by without each statistic of the child's own, and
+    # which of those the reply defined.
+    worths: dict[str, float] = {}
+    defined: tuple[str, ...] = ()
 
     @property
     def is_joint(self) -> bool:
@@ -48,17 +51,25 @@ class Note(BaseModel):
         scores = {"score": found.after, "gain": found.gain}
         return self.model_copy(update={**scores, **counts, "extremes": extremes(found, child)})
 
-    def line(self, mask: Mask) -> str:
-        idea = "Also: " * bool(self.holds) + mask.text(self.idea)
-        if self.error:
-            return f"failed ({mask.text(self.error)[:_ERROR_CHARACTERS]}): {idea}"
-        cases = f" ({self.better} up, {self.worse} down)" * bool(self.better + self.worse)
-        return f"{self.gain:+.4f}{cases} {idea}"
-
 
 class Idea(NamedTuple):
     step: int
+    sentence: str
     note: Note
+
+    def line(self, mask: Mask) -> str:
+        note, idea = self.note, ("Also: " if self.note.holds else "") + self.sentence
+        if note.error:
+            return f"failed ({mask.text(note.error)[:_ERROR_CHARACTERS]}): {mask.text(idea)}"
+        cases = f" ({note.better} up, {note.worse} down)" if note.better or note.worse else ""
+        if note.defined:
+            idea += f" [{earnings({name: note.worths[name] for name in note.defined})}]"
+        return f"{note.gain:+.4f}{cases} {mask.text(idea)}"
+
+
+def earnings(worths: Mapping[str, float]) -> str:
+    each = (f"{name} earns {it:.4f}" if it else f"{name} unused" for name, it in worths.items())
+    return ", ".join(each)
 
 
 def read_note(text: str) -> Note | None:
@@ -73,7 +84,9 @@ def memory(
     ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask, with_traces: bool
 ) -> Iterator[str]:
     """The prompt's section, from its fullest form to its shortest. `ideas` are oldest first."""
-    kept = {step - back for step, note in ideas if step in ancestors for back in (0, *note.holds)}
+    kept = {
+        step - back for step, _, note in ideas if step in ancestors for back in (0, *note.holds)
+    }
     ideas = [each for each in ideas if not each.note.is_joint]
     latest = ideas[-_LATEST_SHOWN:]
     # What the program holds can be read in it. What gained elsewhere may gain here too.
@@ -82,13 +95,15 @@ def memory(
     others = [each for each in reversed(earlier) if each.note.gain <= 0 and not each.note.error]
     by_worth = [*reversed(latest), *[*gains[:_GAINS_SHOWN], *others][:_EARLIER_SHOWN]]
     losers = [each for each in latest if with_traces and each.note.gain < 0 and each.note.extremes]
+    # A refit changes every rule, so its traces say nothing about the idea.
+    losers = [each for each in losers if not each.note.defined]
     traced = [each.step for each in sorted(losers, key=lambda each: -each.note.better)[:_TRACED]]
     for count in range(len(by_worth), 0, -1):
         lines = [
             "# Ideas tried so far\nOldest first, each with its gain over the program that it "
             "changed. * marks those that the current program holds."
         ]
-        for step, note in sorted(by_worth[:count], key=lambda each: each.step):
-            lines.append(f"{'*' if step in kept else '-'} {note.line(mask)}")
-            lines += [f"  {each.line(mask)}" for each in note.extremes if step in traced]
+        for idea in sorted(by_worth[:count], key=lambda each: each.step):
+            lines.append(f"{'*' if idea.step in kept else '-'} {idea.line(mask)}")
+            lines += [f"  {it.line(mask)}" for it in idea.note.extremes if idea.step in traced]
         yield "\n".join(lines)

@@ -37,6 +37,8 @@ class Material:
     mask: Mask = field(default_factory=Mask)
     # The evaluator's own facts about the parent. They replace the tables of cases and records.
     advice: Sequence[str] = ()
+    # How to write statistics for the evaluator's `fit` hook. Empty if the parent takes none.
+    invitation: str = ""
     ideas: Sequence[Idea] = ()
     # The parent's id, and those of the programs that it descends from.
     ancestors: frozenset[int] = frozenset()
@@ -50,7 +52,7 @@ class Material:
     stagnant: bool = False
 
 
-def gather(workshop: Workshop, plan: Plan) -> Material:
+async def gather(workshop: Workshop, plan: Plan) -> Material:
     """All but the advice, which takes simulation."""
     store, suffix, parent = workshop.store, workshop.survey.suffix, workshop.parent(plan)
     mask = Mask.of(workshop.config.prompt, parent.latest.cases)
@@ -63,13 +65,14 @@ def gather(workshop: Workshop, plan: Plan) -> Material:
     while len(ancestors) < _ANCESTORS and (earlier := store.step(ancestors[-1]).parent):
         ancestors.append(earlier)
     shown = (parent.id, *plan.mates, *plan.top, *plan.diverse)
-    notes = ((row.id, read_note(row.note)) for row in store.notes(plan.horizon, REMEMBERED)[::-1])
+    notes = ((row, read_note(row.note)) for row in store.notes(plan.horizon, REMEMBERED)[::-1])
     return Material(
         mask.text(workshop.task),
         suffix,
         masked(parent.id),
         mask,
-        ideas=[Idea(step, note) for step, note in notes if note],
+        invitation=await workshop.hook("invite", parent.code, suffix=suffix) or "",
+        ideas=[Idea(row.id, row.idea, note) for row, note in notes if note],
         ancestors=frozenset(ancestors),
         tuned=frozenset(each for each in shown if store.step(each).mutator == TuningMutator.name),
         mates=[*map(masked, plan.mates)],

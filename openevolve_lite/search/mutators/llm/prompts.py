@@ -44,6 +44,11 @@ _VARIANTS = (
     "`IDEA: what it tries, in under 20 words`, which is all that later steps remember of it. "
     "Then give "
 )
+_STATISTICS_FIRST = (
+    "Begin with a line `IDEA: what it tries, in under 20 words`, which is all that later steps "
+    "remember of it, and give your new statistics. If code of your own would do better than any "
+    "rules, then instead or after another IDEA line give "
+)
 _ALSO = (
     "A variant that begins `ALSO: ...` gives edits to the program of your last IDEA instead. Use "
     "that to try a doubtful part on or off. Edits that gain are also tried together."
@@ -149,6 +154,16 @@ class Prompter:
         forms = (_joined(_titled("Task", material.description), needed), needed)
         return next((each for each in forms if len(each) <= self._budget), "")
 
+    def statistics_repair(self, proposal: str, error: str, material: Material) -> str:
+        """Empty if it does not fit the size budget."""
+        prompt = _joined(
+            _titled("New statistics", material.invitation),
+            f"# Your statistics\n{fenced(material.mask.text(proposal), '.py')}",
+            f"# They failed\n{fenced(material.mask.text(error), '')}",
+            "# Your step\nMend the fault, and give all of your statistics again in one code fence.",
+        )
+        return prompt if len(prompt) <= self._budget else ""
+
     def _limit(self, material: Material) -> int:
         return min(self.config.max_code_length, self.room(material))
 
@@ -170,7 +185,8 @@ class Prompter:
             evaluation = f"the last of its {count} evaluations" if count > 1 else "its evaluation"
             return _joined(
                 task,
-                _titled("How to reply", self._how_to_reply),
+                _titled("New statistics", self._invitation(material)),
+                _titled("How to reply", self._how_to_reply(material)),
                 f"# Current program, score {evidence.score(parent)}\n"
                 + fenced(parent.code, material.suffix),
                 _titled(f"How it did in {evaluation}", part("metrics")),
@@ -208,23 +224,27 @@ class Prompter:
     def _form(self) -> str:
         return _EDITS if self.config.diff_based_evolution else _REWRITE
 
-    @property
-    def _how_to_reply(self) -> str:
+    def _invitation(self, material: Material) -> str:
+        return "" if self.terse or self._template else material.invitation
+
+    def _how_to_reply(self, material: Material) -> str:
         if self.terse:
             return f"Say in a sentence what you try. Then give {self._form}".rstrip()
+        invites = bool(self._invitation(material))
         remarks = [
-            _ALSO * self.config.diff_based_evolution,
-            _NAMELESS * (not self.config.prompt.opponent_names),
-            _TUNED * self.config.search.tuning,
-            f"A line of code must earn {self.line_price:g} to be kept." * bool(self.line_price),
+            _ALSO if self.config.diff_based_evolution and not invites else "",
+            "" if self.config.prompt.opponent_names else _NAMELESS,
+            _TUNED if self.config.search.tuning and not invites else "",
+            f"A line of code must earn {self.line_price:g} to be kept." if self.line_price else "",
         ]
-        return f"{_VARIANTS}{self._form}\n{' '.join(filter(None, remarks))}".rstrip()
+        opening = _STATISTICS_FIRST if invites else _VARIANTS
+        return f"{opening}{self._form}\n{' '.join(filter(None, remarks))}".rstrip()
 
     def _aim(self, material: Material) -> str:
-        return (
-            "Change the current program to raise its score; any other is only for comparison."
-            + f" {_NEW_TACTICS}" * material.stagnant
-        )
+        aim = "Change the current program to raise its score; any other is only for comparison."
+        if self._invitation(material):
+            aim = "Invent the statistics that the current program lacks, unlike those tried so far."
+        return f"{aim} {_NEW_TACTICS}" if material.stagnant else aim
 
     def _bounds(self, material: Material, limit: int) -> str:
         marked = any(markers(material.parent.code))

@@ -15,6 +15,7 @@ class Child(NamedTuple):
     program: Program
     error: str | None
     idea: str
+    worths: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class ChildResult:
     error: str | None
     # What the reply said that it tries.
     idea: str
+    # If rules were fitted, what the score falls by without each statistic of the child's own.
+    worths: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Verdict:
                 comparison.standard_error if comparison else None,
                 child.error and mask.text(child.error),
                 mask.text(child.idea),
+                child.worths,
             )
             for child, comparison in zip(children, found, strict=True)
         ]

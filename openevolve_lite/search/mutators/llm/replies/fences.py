@@ -1,6 +1,7 @@
 """Which part of a reply is the new code."""
 
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
 from openevolve_lite.blocks import Source, markers
@@ -13,6 +14,10 @@ _PYTHON_LABELS = ("", "py", "py3", "python", "python3")
 _OTHER_LABELS = ("bash", "console", "diff", "json", "output", "sh", "shell", "text", "txt")
 _PROSE_LABELS = ("", "markdown", "md", "plaintext", "prompt", "text", "txt")
 PROSE_SUFFIXES = (".markdown", ".md", ".prompt", ".rst", ".text", ".txt")
+_FUNCTION = re.compile(r"^def \w", re.MULTILINE)
+_PART_OF_PROGRAM = re.compile(
+    r"^(class \w|\s*+def \w++\(\s*self\b|def strategy\b|\s*+<{4})", re.MULTILINE
+)
 
 
 class Fence(NamedTuple):
@@ -39,6 +44,13 @@ def choose(answer: str, parent: Source, suffix: str, bare: bool = False) -> str 
         return _python(codes, parent)
     marked = [code for code in codes if any(markers(code))]
     return marked[-1] if marked else max(reversed(codes), key=len)
+
+
+def statistics_in(answer: str) -> str:
+    """The reply's code if that is only plain functions, with no class or method. Else nothing."""
+    fences = _fences(answer, ".py") or [Fence("", answer)]
+    code = "\n".join(dedent(each.code) for each in fences if _may_be_code(each, ".py"))
+    return code if _FUNCTION.search(code) and not _PART_OF_PROGRAM.search(code) else ""
 
 
 def _wraps(fence: Fence, answer: str) -> bool:
