@@ -72,7 +72,7 @@ def test_artifacts_can_be_left_out(settings):
 
 
 def test_a_prompt_for_a_short_parent_does_not_grow_with_the_run():
-    ideas = [Idea(at, Note(idea=f"idea {at} " + "and so on " * 15, gain=-1)) for at in range(200)]
+    ideas = [Idea(at, f"idea {at} " + "and so on " * 15, Note(gain=-1)) for at in range(200)]
     others = [program(f"other_{at} = 1\n" * 40, 0.5) for at in range(50)]
     for advice in ([], ["# Advice\n" + "a fact\n" * 600]):
         prompt = prompter().mutation(replace(MATERIAL, ideas=ideas, top=others, advice=advice))

@@ -128,7 +128,8 @@ class LLMMutator(Consulting):
         self._turns = asyncio.Semaphore(workshop.config.llm.concurrency)
         self._client: Client | None = None
         self._exits = AsyncExitStack()
-        self._estimated: asyncio.Event | None = None
+        # The earliest plan's prompt gives the estimate, which the user hears before any call.
+        self._earliest, self._estimated = 0, asyncio.Event()
 
     @classmethod
     def obstacle(cls, config: SearchConfig) -> str | None:
@@ -147,16 +148,18 @@ class LLMMutator(Consulting):
     async def close(self) -> None:
         await self._exits.aclose()
 
+    async def children(self, plan: Plan) -> Sequence[Outcome]:
+        if not (self._earliest or self.has_begun(plan)):
+            self._earliest = plan.number
+        return await super().children(plan)
+
     async def _question(self, plan: Plan, material: Material) -> Question:
-        """The earliest plan's prompt gives the estimate, which the user hears before any call."""
-        is_earliest = self._estimated is None
-        estimated = self._estimated = self._estimated or asyncio.Event()
         question, workshop = await super()._question(plan, material), self.workshop
-        if is_earliest:
+        if plan.number == self._earliest:
             prompt, spent = question.system + question.prompt, workshop.store.usage(plan.number)
             workshop.notice(str(Bill.expected(workshop.config, prompt, plan.iteration, spent)))
-            estimated.set()
-        await estimated.wait()
+            self._estimated.set()
+        await self._estimated.wait()
         return question
 
     async def _consult(self, question: Question) -> Reply:

@@ -45,6 +45,8 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     yield Exhibit("metrics", [metrics])
     yield Exhibit("artifacts", [artifacts])
     yield Exhibit("artifacts", [_own_statistics(material)])
+    # A reader that remembers nothing would otherwise try the same idea again.
+    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask, with_artifacts)))
     for text in material.advice:
         # Indented lines are examples, which can go if room is short.
         # They name cases; the other lines may quote the model's own code.
@@ -54,7 +56,6 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     for name, text in long.items():
         if len(text) <= _SHORT_ARTIFACT:
             yield Exhibit("artifacts", [f"# Its {name}\n{fenced(text, '')}"])
-    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask, with_artifacts)))
     with_cases = with_artifacts and not material.advice
     if with_cases and (traced := [each for each in material.records if each.trace]):
         yield Exhibit("artifacts", [_records(traced, result.traces, mask)])
