@@ -2,20 +2,13 @@
 
 import ast
 
-from openevolve_lite.ipd.rules.inventions import MAX_LINES, MAX_MEMORIES
+from openevolve_lite.ipd.rules.formats.notation import MOVES, Notation, function_lines
+from openevolve_lite.ipd.rules.inventions import MAX_MEMORIES
+from openevolve_lite.ipd.rules.rule_list import MAX_CONDITIONS, RuleList
 from openevolve_lite.ipd.rules.vocabulary import MEMORY_SIZE, READINGS, STATISTICS
 
-EXAMPLE = '''\
-def rut(rut: float, episode: int, after: list[float], pace: float = 0.2) -> float:
-    """they have lately repeated {%} of their replies to the same two turns"""
-    before, move = episode // 4, episode % 2
-    is_same = after[before] == move + 1
-    after[before] = move + 1
-    return rut + pace * (is_same - rut)
-
-if rut >= 0.9 and planned_gain >= 0.5:
-    return D
-'''
+# Our strongest statistic shows the form, and what a new one has to outdo.
+_EXAMPLE = STATISTICS["planned_gain"]
 
 
 def invitation() -> str:
@@ -24,29 +17,53 @@ def invitation() -> str:
     learners = "".join(
         f"\n- {each.name}: {(ast.get_docstring(each.function) or '').splitlines()[0]}"
         for each in ours
-        if each.is_long
+        if each.is_long and each != _EXAMPLE
     )
+    example = "\n".join(function_lines(_EXAMPLE, dict(_EXAMPLE.numbers)))
     return f"""\
-An engine builds programs as lists of rules over running statistics of the match. It tries many \
-thousands of rules against the opponents and against strangers, so it finds thresholds, probes and \
-endings better than you can. But it cannot invent a statistic, and only a new one gets it much \
-further. Give it numbers that say what the present ones cannot: a better forecast of the \
-opponent, or of what a move will earn. It tunes them, refits all rules, and keeps what pays.
+An engine builds the program as a list of rules over running statistics of the match. It tries \
+thousands of rules against the opponents and against strangers, so it finds thresholds and endings \
+better than you can. But it cannot invent a statistic. You write those; it tunes their numbers, \
+refits all rules, and keeps what pays for its lines.
 
-Write one to four statistics in one code fence, with no class. Rules under them are optional hints.
+Ours, whose names are taken: {counters}.{learners}
+- And the strongest, which shows the form:
 ```python
-{EXAMPLE}```
-Each is called after every turn, and its docstring completes a rule's sentence. A parameter is:
+{example}
+```
+A statistic is called after every turn, with the moves really played. Its docstring is a clause \
+for a rule's sentence, such as "they tolerate {{}} defections". A parameter is:
 - A reading: turn (turns played), turns_left (may be infinite), we_defected, they_defected (last \
 turn), provoked, they_had_defected (we, they defected the turn before it), the payoffs R, S, T, P; \
 payoff (ours, last turn); episode (the last three outcomes in base 4, the newest last; R, S, T, P \
 are 0 to 3).
 - A statistic, ours or yours; its own name gives its last value, at first 0.
-- `name: list[float]`: a memory for the match, {MEMORY_SIZE} zeros at first. At most {MAX_MEMORIES}.
-- A number with a default, which is tuned.
+- `name: list`: a memory for the match, {MEMORY_SIZE} zeros at first. At most {MAX_MEMORIES}.
+- A number with a default, which is tuned: make each guess and prior one.
 It is compiled: use only numbers, tuples, memories, `if`, `for`, `while`, `math` and abs, min, max, \
-int, round, range. No other list, no inner function, no chance. Index with an int, and never \
-divide by zero. Keep it far under {MAX_LINES} lines and 300 operations a turn. To replace a \
-statistic of the program's own, use its name.
+int, round, range. No other list, no inner function, no chance. Index with an int, in bounds also \
+in a match of 1,000 turns, and never divide by zero. Keep it under 25 lines and 300 operations a turn.
 
-Ours: {counters}.{learners}"""
+Another count or average adds little. These can add much:
+- A truer model of the opponent, and the gain of a move by it. Ours cannot see counting (a share \
+or a number of defections that is tolerated, growing punishments), cycles, or a change of habit.
+- Telling kinds of opponent apart in few turns: by the odds of each, or by how they answered.
+- What a probe or an offer of peace would reveal, against its risk and the turns left.
+- A whole tactic with a state, as a bool that says when to make its move.
+
+Give one to three statistics in one code fence, with no class. One with the name of a statistic of \
+the program's own replaces it, and the rules stay. Under them give a few rules that use them, as in \
+`if x >= 0.5 and not provoked: return D`, each with up to {MAX_CONDITIONS} such conditions. They \
+are tried among the program's rules, and alone as the start of a new search."""
+
+
+def outline(rules: RuleList) -> str:
+    """A program of rules in the form of a reply. It takes a third of the tokens of its code."""
+    notation = Notation(rules)
+    functions = ("\n".join(function_lines(it, rules.numbers(it))) for it in rules.inventions)
+    decisions = [
+        f"# We open with {MOVES[rules.opening]}. The first rule that fits decides; "
+        "if none does, we repeat their last move.",
+        *(f"if {notation.test(rule)}: return {MOVES[rule.move]}" for rule in rules.rules),
+    ]
+    return "\n\n".join([*functions, "\n".join(decisions)])
