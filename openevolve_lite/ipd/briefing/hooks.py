@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from openevolve_lite import scratch
 from openevolve_lite.evaluation import Brief
-from openevolve_lite.ipd.briefing import description
+from openevolve_lite.ipd.briefing import description, invitation
 from openevolve_lite.ipd.briefing.advice import advice
 from openevolve_lite.ipd.briefing.interfaces import interface_of
-from openevolve_lite.ipd.briefing.invitation import invitation
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.sources import load_player
-from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.settings import Config, Setup
 
 
@@ -26,7 +25,13 @@ def invite(code: str, suffix: str = ".py", config: Config = None) -> str:
     """
     layout = layout_of(code, suffix)
     takes_them = layout and layout.takes_inventions and not Setup.of(config).search.hall_of_fame
-    return invitation() if takes_them else ""
+    return invitation.invitation() if takes_them else ""
+
+
+def outline(code: str, suffix: str = ".py") -> str:
+    """What a model that is invited needs to see of a program. Empty unless that is only rules."""
+    rules = exact_rules(code, suffix)
+    return invitation.outline(rules) if rules else ""
 
 
 def advise(brief: Brief, seed: int = 0, config: Config = None, suffix: str = ".py") -> list[str]:

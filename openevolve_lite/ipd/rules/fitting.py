@@ -12,7 +12,8 @@ from openevolve_lite.ipd.rules.formats.layout import Layout
 from openevolve_lite.ipd.rules.formats.notation import UPDATE, rule_of
 from openevolve_lite.ipd.rules.formats.python_file import PythonFile
 from openevolve_lite.ipd.rules.inventions import checked, source_of
-from openevolve_lite.ipd.rules.rule_list import MAX_CONDITIONS, MAX_RULES, RuleList
+from openevolve_lite.ipd.rules.rule_list import MAX_CONDITIONS, MAX_RULES, Condition, Rule, RuleList
+from openevolve_lite.ipd.rules.vocabulary import is_whole
 from openevolve_lite.sandbox import Zygote
 
 RESULT = TypeAdapter(Result)
@@ -101,7 +102,14 @@ def _sound(rules: RuleList) -> RuleList:
         raise ValueError
     if len(rules.rules) > MAX_RULES or not all(vocabulary[name].clauses for name in rules.tested):
         raise ValueError
-    sound = rules._replace(tuned=())
+
+    def plain(condition: Condition) -> Condition:
+        """JSON does not tell 3 from 3.0."""
+        is_count = is_whole(vocabulary[condition.statistic]) and not condition.bound % 1
+        return condition._replace(bound=int(condition.bound)) if is_count else condition
+
+    plain_rules = (Rule(tuple(map(plain, each.conditions)), each.move) for each in rules.rules)
+    sound = rules._replace(rules=tuple(plain_rules), tuned=())
     for name, number, value in rules.tuned:
         sound = sound.with_number(name, number, type(dict(vocabulary[name].numbers)[number])(value))
     return sound

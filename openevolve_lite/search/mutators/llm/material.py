@@ -39,6 +39,8 @@ class Material:
     advice: Sequence[str] = ()
     # How to write statistics for the evaluator's `fit` hook. Empty if the parent takes none.
     invitation: str = ""
+    # With an invitation, the parent in short: its statistics and rules. Empty for other code.
+    outline: str = ""
     ideas: Sequence[Idea] = ()
     # The parent's id, and those of the programs that it descends from.
     ancestors: frozenset[int] = frozenset()
@@ -66,12 +68,15 @@ async def gather(workshop: Workshop, plan: Plan) -> Material:
         ancestors.append(earlier)
     shown = (parent.id, *plan.mates, *plan.top, *plan.diverse)
     notes = ((row, read_note(row.note)) for row in store.notes(plan.horizon, REMEMBERED)[::-1])
+    invitation = await workshop.hook("invite", parent.code, suffix=suffix)
+    outline = invitation and await workshop.hook("outline", parent.code, suffix=suffix)
     return Material(
         mask.text(workshop.task),
         suffix,
         masked(parent.id),
         mask,
-        invitation=await workshop.hook("invite", parent.code, suffix=suffix) or "",
+        invitation=invitation or "",
+        outline=mask.code(outline or "", suffix),
         ideas=[Idea(row.id, row.idea, note) for row, note in notes if note],
         ancestors=frozenset(ancestors),
         tuned=frozenset(each for each in shown if store.step(each).mutator == TuningMutator.name),

@@ -46,9 +46,9 @@ _VARIANTS = (
 )
 _STATISTICS_FIRST = (
     "Begin with a line `IDEA: what it tries, in under 20 words`, which is all that later steps "
-    "remember of it, and give your new statistics. If code of your own would do better than any "
-    "rules, then instead or after another IDEA line give "
+    "remember of it. Then give your statistics and rules."
 )
+_OR_CODE = "If code of your own would do better than any rules, give instead "
 _ALSO = (
     "A variant that begins `ALSO: ...` gives edits to the program of your last IDEA instead. Use "
     "that to try a doubtful part on or off. Edits that gain are also tried together."
@@ -181,18 +181,19 @@ class Prompter:
         )
         parent, task = material.parent, _titled("Task", material.description)
         if self._template is None:
-            count = len(parent.evaluations)
+            count, outline = len(parent.evaluations), self._outline(material)
             evaluation = f"the last of its {count} evaluations" if count > 1 else "its evaluation"
             return _joined(
                 task,
                 _titled("New statistics", self._invitation(material)),
                 _titled("How to reply", self._how_to_reply(material)),
-                f"# Current program, score {evidence.score(parent)}\n"
-                + fenced(parent.code, material.suffix),
+                f"# Current program{' in outline' * bool(outline)}, score {evidence.score(parent)}\n"
+                + fenced(outline or parent.code, material.suffix),
                 _titled(f"How it did in {evaluation}", part("metrics")),
                 part("artifacts"),
                 history,
-                f"# Your step\n{self._aim(material)} {self._bounds(material, limit)}",
+                f"# Your step\n{self._aim(material)}"
+                + f" {self._bounds(material, limit)}" * (not outline),
             )
         result, axes = parent.evaluations[-1].result, self.config.database.feature_dimensions
         facts = result.artifacts | result.metrics
@@ -227,6 +228,9 @@ class Prompter:
     def _invitation(self, material: Material) -> str:
         return "" if self.terse or self._template else material.invitation
 
+    def _outline(self, material: Material) -> str:
+        return self._invitation(material) and material.outline
+
     def _how_to_reply(self, material: Material) -> str:
         if self.terse:
             return f"Say in a sentence what you try. Then give {self._form}".rstrip()
@@ -237,13 +241,15 @@ class Prompter:
             _TUNED if self.config.search.tuning and not invites else "",
             f"A line of code must earn {self.line_price:g} to be kept." if self.line_price else "",
         ]
-        opening = _STATISTICS_FIRST if invites else _VARIANTS
-        return f"{opening}{self._form}\n{' '.join(filter(None, remarks))}".rstrip()
+        opening = f"{_STATISTICS_FIRST} {_OR_CODE}" if invites else _VARIANTS
+        # Edits need the lines that an outline leaves out.
+        form = _REWRITE if self._outline(material) else self._form
+        return f"{opening}{form}\n{' '.join(filter(None, remarks))}".rstrip()
 
     def _aim(self, material: Material) -> str:
         aim = "Change the current program to raise its score; any other is only for comparison."
         if self._invitation(material):
-            aim = "Invent the statistics that the current program lacks, unlike those tried so far."
+            aim = "Invent what the program lacks, or better a statistic that earns much. Repeat no idea."
         return f"{aim} {_NEW_TACTICS}" if material.stagnant else aim
 
     def _bounds(self, material: Material, limit: int) -> str:
