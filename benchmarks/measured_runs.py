@@ -38,10 +38,10 @@ def tree_cpu(root=None):
     return seconds
 
 
-def watch(command, progress=lambda: 0, **options):
+def watch(command, progress=lambda: 0, stdout=subprocess.DEVNULL, **options):
     """CPU includes start-up, every worker and every sandboxed process."""
     result, began = Measurement(), time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **options) as process:
+    with subprocess.Popen(command, stdout=stdout, **options) as process:
         root = psutil.Process(process.pid)
         while process.poll() is None:
             with suppress(psutil.Error):

@@ -1,88 +1,102 @@
-"""What a prompt is worth to a reader: a model that sees it alone, and remembers and runs nothing.
+"""What prompts are worth to readers: models that see one alone, and remember and run nothing.
 
-    python benchmarks/readers.py step FOLDER -c CONFIG --seed 1
-    python benchmarks/readers.py table FOLDER ... --entries ENTRIES
+    python benchmarks/readers.py step FOLDER
+    python benchmarks/readers.py table FOLDER --entries ENTRIES
 
-`step` tells the run FOLDER/reply.txt, if there is one, and writes the next FOLDER/prompt.txt. Have
-a new reader answer each. `table` scores the leader that each run had after so many replies.
-It counts tokens with the package `tokenizers`, in a version below 1.
+FOLDER holds three runs with the shipped config and hidden names. `step` tells run N the file
+FOLDER/N.reply, if there is one, and writes its next FOLDER/N.prompt. Have a new reader answer each.
+Prompts, replies, leaders and CPU times are kept in FOLDER/N.log, and `step --replay OTHER` tells
+the replies that another folder has kept. `table` scores the leader that each run had after so many
+replies. It counts tokens with the package `tokenizers`, in a version below 1.
 """
 
 import argparse
-import re
 import shutil
-import subprocess
+import sys
 from pathlib import Path
 from statistics import median
 
+import yaml
+from measured_runs import shipped_config, watch
 from strangers import Scores, scores_of
 
-from openevolve_lite.ipd.players import library
-
+RUNS = (1, 2, 3)
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_CODE = re.compile(r"(```python.*?\n```)", re.DOTALL)
 
 
-def masked(prompt):
-    """With numbers for the opponents' names, for a release that cannot hide them itself."""
-    numbers = {each.name: at for at, each in enumerate(library.short_run_time())}
-    names = "|".join(map(re.escape, sorted(numbers, key=len, reverse=True)))
-    # Code stays as it is, or a reply's edits would not match it.
-    parts = _CODE.split(prompt.replace(" of the axelrod library", ""))
-    parts[::2] = [
-        re.sub(rf"(?<!\w)({names})(?!\w)", lambda found: f"case {numbers[found[1]]}", part)
-        for part in parts[::2]
-    ]
-    return "".join(parts)
+def cpu_of(output, *arguments):
+    with output.open("w", encoding="utf-8") as file:
+        command = [sys.executable, "-m", "openevolve_lite", *arguments]
+        return watch(command, stdout=file).cpu_seconds
+
+
+def advance(folder, number):
+    run, prompt, reply, log = (folder / f"{number}.{it}" for it in ("run", "prompt", "reply", "log"))
+    log.mkdir(exist_ok=True)
+    told = len(list(log.glob("*.reply")))
+    if reply.exists():
+        kept = log / str(told := told + 1)
+        seconds = cpu_of(kept.with_suffix(".verdict"), "tell", run, reply)
+        kept.with_suffix(".tell").write_text(str(seconds))
+        prompt.rename(kept.with_suffix(".prompt"))
+        reply.rename(kept.with_suffix(".reply"))
+        shutil.copy(run / "best_program.py", kept.with_suffix(".py"))
+        lines = kept.with_suffix(".verdict").read_text(encoding="utf-8").splitlines()
+        print(f"Run {number}, reply {told}:", *(it for it in lines if it.endswith(".")), sep="\n  ")
+    if not prompt.exists():
+        start = [] if run.exists() else ["-c", folder / "config.yaml", "--seed", str(100 + number)]
+        seconds = cpu_of(draft := log / "next", "ask", run, *start)
+        (log / f"{told + 1}.ask").write_text(str(seconds))
+        draft.rename(prompt)
+    print(f"{prompt} awaits reply {told + 1} in {reply}", flush=True)
 
 
 def step(options):
-    folder, run = options.folder, options.folder / "run"
-    prompt, reply, log = folder / "prompt.txt", folder / "reply.txt", folder / "log"
-    log.mkdir(parents=True, exist_ok=True)
-    if reply.exists():
-        subprocess.run([options.command, "tell", run, reply], check=True)
-        number = len(list(log.glob("*.reply"))) + 1
-        prompt.rename(log / f"{number}.prompt")
-        reply.rename(log / f"{number}.reply")
-        shutil.copy(run / "best_program.py", log / f"{number}.py")
-    start = [] if run.exists() else ["-c", options.config, "--seed", options.seed]
-    text = subprocess.check_output([options.command, "ask", run, *start], text=True)
-    prompt.write_text(masked(text) if options.mask else text, encoding="utf-8")
+    folder = options.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (config := folder / "config.yaml").exists():
+        config.write_text(yaml.safe_dump(shipped_config({"prompt": {"opponent_names": False}})))
+    for number in options.runs:
+        advance(folder, number)
+        kept = options.replay.glob(f"{number}.log/*.reply") if options.replay else ()
+        for reply in sorted(kept, key=lambda each: int(each.stem)):
+            if not (folder / f"{number}.log" / reply.name).exists():
+                shutil.copy(reply, folder / f"{number}.reply")
+                advance(folder, number)
 
 
 def table(options):
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_pretrained(TOKENIZER)
+    logs = [options.folder / f"{number}.log" for number in options.runs]
 
-    def tokens(folder, replies, kind):
-        files = [folder / f"log/{number + 1}.{kind}" for number in range(replies)]
-        return sum(len(tokenizer.encode(each.read_text(encoding="utf-8"))) for each in files)
+    def tokens(text):
+        return len(tokenizer.encode(text))
 
-    print(f"| Replies | Prompt tokens | Reply tokens | {Scores.HEADINGS} |\n{'|---' * 7}|")
+    def total(log, replies, measure, *kinds):
+        files = (log / f"{number + 1}.{kind}" for number in range(replies) for kind in kinds)
+        return sum(measure(each.read_text(encoding="utf-8")) for each in files)
+
+    columns = [(tokens, "prompt"), (tokens, "reply"), (float, "ask", "tell")]
+    print(f"| Replies | Prompt tokens | Reply tokens | CPU seconds | {Scores.HEADINGS} |")
+    print("|---" * 9 + "|")
     for replies in options.after:
-        counts = [
-            f"{median(tokens(each, replies, kind) for each in options.folders):,.0f}"
-            for kind in ("prompt", "reply")
-        ]
-        leaders = [each / f"log/{replies}.py" for each in options.folders]
-        scores = Scores.cells([scores_of(each, options.entries) for each in leaders])
-        print(f"| {replies} | {' | '.join(counts)} | {scores} |", flush=True)
+        totals = (median(total(log, replies, *column) for log in logs) for column in columns)
+        scores = Scores.cells([scores_of(log / f"{replies}.py", options.entries) for log in logs])
+        print(f"| {replies} | {' | '.join(f'{it:,.0f}' for it in totals)} | {scores} |", flush=True)
 
 
 def main():
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument("folder", type=Path)
+    shared.add_argument("--runs", type=int, nargs="+", default=RUNS)
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    one = commands.add_parser("step")
-    one.add_argument("folder", type=Path)
-    one.add_argument("-c", "--config", default="config.yaml")
-    one.add_argument("--seed", default="1")
-    one.add_argument("--command", default="openevolve-lite", help="of the version to measure")
-    one.add_argument("--mask", action="store_true", help="hide the names for it")
+    one = commands.add_parser("step", parents=[shared])
+    one.add_argument("--replay", type=Path, help="a folder whose replies are told in turn")
     one.set_defaults(do=step)
-    all_runs = commands.add_parser("table")
-    all_runs.add_argument("folders", type=Path, nargs="+")
+    all_runs = commands.add_parser("table", parents=[shared])
     all_runs.add_argument("--entries", type=Path, required=True, help="other people's strategies")
     all_runs.add_argument("--after", type=int, nargs="+", default=[1, 5, 10])
     all_runs.set_defaults(do=table)

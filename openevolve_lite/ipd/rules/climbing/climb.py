@@ -56,9 +56,9 @@ class Climb:
     def work(self) -> int:
         return _PROPOSAL * self._proposals + sum(screen.work for screen in self.screens)
 
-    def worth_of(self, statistic: str) -> float:
-        """What the score against the opponents of the screens falls by without a statistic."""
-        fewer = Draft("knock out", self.rules.without(statistic))
+    def loss_with(self, rules: RuleList) -> float:
+        """What the score against the opponents of the screens falls by with these rules."""
+        fewer = Draft("knock out", rules)
         own = self._objective.own_payoff(fewer.player, self._seed)
         counts = [each.play(fewer.player, each.everything).counts for each in self.screens]
         pairs = zip(self.screens, counts, strict=True)

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from openevolve_lite.ipd.objectives.objective import Objective
@@ -11,12 +12,16 @@ from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
 from openevolve_lite.ipd.rules.vocabulary import is_whole
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.seeding import derive_rng
+from openevolve_lite.size import size_of
 
 # The work of a round, as a multiple of its samples' turns. Where opponents have no kernels, it is
 # at least twice the work of playing them once.
 EFFORT = 16
 # How many times as often as others a statistic that learns is drawn.
 LEARNERS = 4
+# What rules with inventions may add to a bare program's ten lines. A climb prices a long statistic
+# as a short one, so without a limit every reply would make the program longer.
+_MOST_LINES = 140
 
 
 @dataclass(frozen=True)
@@ -60,33 +65,57 @@ def take(step: Step) -> Result:
     choice = Choice(highest, _names(step, highest, rng))
     result = Result(step.rules)
 
+    most_lines = _MOST_LINES + size_of(layout.code(RuleList()) or "").lines
+
     def has_room(rules: RuleList) -> bool:
         # Printing takes as long as many drafts, so only a program that may be full is printed.
-        if layout.has_no_limit and 600 * len(rules.rules) + 6000 < step.setup.max_code_length:
+        is_short = 600 * len(rules.rules) + 6000 < step.setup.max_code_length
+        if is_short and layout.has_no_limit and not rules.inventions:
             return True
         code = layout.code(rules.trimmed())
-        return code is not None and len(code) <= step.setup.max_code_length
+        if code is None or len(code) > step.setup.max_code_length:
+            return False
+        return not rules.inventions or size_of(code).lines <= most_lines
 
-    def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int) -> Climb:
+    def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int, free: bool = False) -> Climb:
         samples = samples_of(objective, random.Random(seed), kernels_only=bool(rules.inventions))
-        it = Climb(rules, objective, samples, choice, step.line_price, has_room, rng)
+        room = (lambda _: True) if free else has_room
+        it = Climb(rules, objective, samples, choice, step.line_price, room, rng)
         turns = sum(each.matches.luck.turns.sum() for each in samples)
         it.run(max(EFFORT * turns, 2 * it.work), offered)
         result.drafts += it.drafts
         return it
 
     offered, rival = (*step.proposed.rules, *step.offered), step.proposed
+    # New statistics first show their worth with no limit on the length. They may call for new
+    # rules altogether, so those are climbed too.
+    trial = step.rounds // 3 if step.proposed.inventions else 0
     for number in range(step.rounds):
-        latest = climb(result.rules, offered, seed := rng.getrandbits(32))
-        # New statistics may call for new rules altogether, so at first those are climbed too.
-        if step.proposed.inventions and number < step.rounds // 3:
-            fresh = climb(step.rules._replace(rules=rival.rules), (), seed)
+        latest = climb(result.rules, offered, seed := rng.getrandbits(32), number < trial)
+        if number < trial:
+            fresh = climb(step.rules._replace(rules=rival.rules), (), seed, free=True)
             latest, other = sorted((latest, fresh), key=lambda it: -it.score)
             rival, offered = other.rules, (*other.rules.rules, *offered)
+        if number + 1 == trial and not has_room(latest.rules):
+            seed, shorter = rng.getrandbits(32), _shortened(latest.rules, latest.loss_with, has_room)
+            latest = max((climb(each, offered, seed) for each in shorter), key=lambda it: it.score)
         result.rules = latest.rules
         result.edits += latest.edits
-    result.worths = {each.name: latest.worth_of(each.name) for each in step.rules.inventions}
+    for each in step.rules.inventions:
+        result.worths[each.name] = latest.loss_with(result.rules.without(each.name))
     return result
+
+
+def _shortened(
+    rules: RuleList, loss_with: Callable[[RuleList], float], has_room: Callable[[RuleList], bool]
+) -> Iterator[RuleList]:
+    """Ways to make room: by the rules that earn least, and so without each long statistic too."""
+    losses = {rule: loss_with(rules.spliced(at, at + 1)) for at, rule in enumerate(rules.rules)}
+    for short in (rules, *(rules.without(it.name) for it in rules.needed if it.is_long)):
+        while short.rules and not has_room(short):
+            weakest = short.rules.index(min(short.rules, key=losses.__getitem__))
+            short = short.spliced(weakest, weakest + 1)
+        yield short
 
 
 def _highest_bounds(step: Step, objective: Objective) -> dict[str, float]:
