@@ -31,7 +31,9 @@ def cpu_of(output, *arguments):
 
 
 def advance(folder, number):
-    run, prompt, reply, log = (folder / f"{number}.{it}" for it in ("run", "prompt", "reply", "log"))
+    run, prompt, reply, log = (
+        folder / f"{number}.{it}" for it in ("run", "prompt", "reply", "log")
+    )
     log.mkdir(exist_ok=True)
     told = len(list(log.glob("*.reply")))
     if reply.exists():

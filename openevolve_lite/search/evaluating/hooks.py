@@ -24,6 +24,7 @@ HOOKS = {
     "line_price": Hook(float),
     "advise": Hook(list[str], runs_programs=True),
     "invite": Hook(str),
+    "outline": Hook(str),
     "fit": Hook(Mutation, runs_programs=True),
     "examine": Hook(_Scores, runs_programs=True),
     "examine_baselines": Hook(dict[str, _Scores]),

@@ -97,7 +97,10 @@ def take(step: Step) -> Result:
             latest, other = sorted((latest, fresh), key=lambda it: -it.score)
             rival, offered = other.rules, (*other.rules.rules, *offered)
         if number + 1 == trial and not has_room(latest.rules):
-            seed, shorter = rng.getrandbits(32), _shortened(latest.rules, latest.loss_with, has_room)
+            seed, shorter = (
+                rng.getrandbits(32),
+                _shortened(latest.rules, latest.loss_with, has_room),
+            )
             latest = max((climb(each, offered, seed) for each in shorter), key=lambda it: it.score)
         result.rules = latest.rules
         result.edits += latest.edits
