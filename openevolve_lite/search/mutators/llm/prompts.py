@@ -182,12 +182,13 @@ class Prompter:
         parent, task = material.parent, _titled("Task", material.description)
         if self._template is None:
             count, outline = len(parent.evaluations), self._outline(material)
+            short = " in outline" if outline else ""
             evaluation = f"the last of its {count} evaluations" if count > 1 else "its evaluation"
             return _joined(
                 task,
                 _titled("New statistics", self._invitation(material)),
                 _titled("How to reply", self._how_to_reply(material)),
-                f"# Current program{' in outline' * bool(outline)}, score {evidence.score(parent)}\n"
+                f"# Current program{short}, score {evidence.score(parent)}\n"
                 + fenced(outline or parent.code, material.suffix),
                 _titled(f"How it did in {evaluation}", part("metrics")),
                 part("artifacts"),
@@ -249,7 +250,7 @@ class Prompter:
     def _aim(self, material: Material) -> str:
         aim = "Change the current program to raise its score; any other is only for comparison."
         if self._invitation(material):
-            aim = "Invent what the program lacks, or better a statistic that earns much. Repeat no idea."
+            aim = "Invent a statistic that the program lacks, or improve one. Repeat no idea."
         return f"{aim} {_NEW_TACTICS}" if material.stagnant else aim
 
     def _bounds(self, material: Material, limit: int) -> str:
