@@ -9,7 +9,7 @@ from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, RuleList
 from openevolve_lite.ipd.settings import Setup
 
 # What a line of code must earn, as a share of the objective's stride.
-LINE_PRICE = 0.0002
+LINE_PRICE = 0.00035
 # A climb from nothing takes more rounds, to outdo an initial program. One that fits a model's
 # statistics takes more still, since a reply costs far more than a round.
 _FIRST_ROUNDS, _FITTING_ROUNDS = 3, 12

@@ -154,30 +154,13 @@ def recent_surplus(recent_surplus: float, payoff: float, R: float, pace: float =
     return recent_surplus + pace * (payoff - R - recent_surplus)
 
 
+# The last three outcomes as the digits of a number in base 4, the latest last.
 def episode(episode: int, we_defected: bool, they_defected: bool) -> int:
     return episode % 16 * 4 + 2 * we_defected + they_defected
 
 
-def expected_defection(
-    episode: int, seen: list[float], defections: list[float], doubt: float = 0.7
-) -> float:
-    """The chance that they defect next, going by what followed such turns before.
-
-    we put their chance of defecting next at {%}
-    """
-    # Count their move by the two outcomes before it, by the last one, and by our last move.
-    before, now = episode // 4, episode % 16
-    for cell in (before, 16 + before % 4, 20 + before // 2 % 2):
-        seen[cell] += 1
-        defections[cell] += episode % 2
-    # Where a cell has seen little, lean on the coarser one.
-    chance = 0.1 + 0.7 * (now // 2 % 2)
-    for cell in (20 + now // 2 % 2, 16 + now % 4, now):
-        chance = (defections[cell] + doubt * chance) / (seen[cell] + doubt)
-    return chance
-
-
 def planned_gain(
+    turn: int,
     episode: int,
     R: float,
     S: float,
@@ -199,14 +182,19 @@ def planned_gain(
     for cell in (episode // 4, 16 + episode // 4 % 4, 20 + episode // 8 % 2):
         seen[cell] += 1
         defections[cell] += episode % 2
-    # Update the worth of each pair of last outcomes, ending with the pair that we are in.
-    for step in range(1, 17):
-        pair = (episode + step) % 16
-        chance = 0.1 + 0.7 * (pair // 2 % 2)
-        for cell in (20 + pair // 2 % 2, 16 + pair % 4, pair):
-            chance = (defections[cell] + doubt * chance) / (seen[cell] + doubt)
-        after = pair % 4 * 4
-        if_c = (1 - chance) * (R + worth[after]) + chance * (S + worth[after + 1])
-        if_d = (1 - chance) * (T + worth[after + 2]) + chance * (P + worth[after + 3])
-        worth[pair] = foresight * max(if_c, if_d)
-    return if_d - if_c
+    # Look one turn further ahead from each pair of last outcomes. `worth` has two halves: the
+    # worth of each pair as it was a turn ago, and as it is now.
+    old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
+    for last in range(4):
+        # Where a cell has seen little, lean on the coarser one.
+        usual, after = 0.1 + 0.7 * (last // 2), old + 4 * last
+        for cell in (20 + last // 2, 16 + last):
+            usual = (defections[cell] + doubt * usual) / (seen[cell] + doubt)
+        r, s = R + worth[after], S + worth[after + 1]
+        t, p = T + worth[after + 2], P + worth[after + 3]
+        for pair in range(last, 16, 4):
+            chance = (defections[pair] + doubt * usual) / (seen[pair] + doubt)
+            if_c, if_d = r + chance * (s - r), t + chance * (p - t)
+            worth[new + pair] = foresight * max(if_c, if_d)
+            gain = if_d - if_c if pair == episode % 16 else gain
+    return gain

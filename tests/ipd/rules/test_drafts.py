@@ -21,6 +21,7 @@ from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.sandbox import SandboxSettings
 
 GAME = {"opponents": ["Tit For 2 Tats", "Random", "Alternator", "Grudger"], "turns": 24}
+GAME["unseen_opponents"] = 8
 
 
 @pytest.mark.parametrize("kind", PROGRAMS)
@@ -48,7 +49,7 @@ def climbed(game):
     choice, samples = Choice(bounds, list(bounds)), samples_of(objective, rng, False)
     climb = Climb(TIT_FOR_TAT, objective, samples, choice, 0.0002, lambda rules: True, rng)
     before = climb.score
-    climb.run(600_000)
+    climb.run(1_200_000)
     assert climb.score > before and len(climb.rules.rules) > 1
     return climb, Editor(climb.rules, climb.screens, choice, rng)
 

@@ -85,7 +85,7 @@ def test_a_player_has_named_quantities_and_a_sentence_for_each_rule():
         ([("deadlock", True, 1)], "both just defected"),
         ([("their_temper", False, 0)], "none of their recent moves were defections"),
         ([("retaliation_rate", True, 1.0)], "they have punished all of our defections"),
-        ([("their_lead", False, -2)], "we have defected at least 2 times more than they have"),
+        ([("their_lead", False, -2)], "we have defected at least twice more than they have"),
         ([("their_lead", False, 0)], "they have defected no more often than we have"),
         ([("reciprocity", False, -0.0)], "our defecting does not raise their chance of defecting"),
         (

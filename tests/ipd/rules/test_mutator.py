@@ -76,7 +76,7 @@ def test_a_high_price_buys_no_rule_and_sheds_those_that_do_not_earn_it(specimen)
 
 
 def test_a_mates_rule_is_borrowed(specimen):
-    odd = Rule((Condition("turn", True, 27), Condition("hostility", False, 0.987)), 1)
+    odd = Rule((Condition("turns_left", False, 1), Condition("hostility", False, 0.987)), 1)
     parent, mate = (specimen(layout("class").code(RuleList(each, 0))) for each in ((), (odd,)))
     assert score(mate) > score(parent)
     assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
@@ -84,18 +84,18 @@ def test_a_mates_rule_is_borrowed(specimen):
 
 @pytest.mark.parametrize("game", [{}, {"hide_length": True}])
 def test_only_a_length_that_is_told_can_mean_the_end(game, specimen):
-    config = {"game": {"opponents": ["Grudger", "Tit For Tat"], "turns": 20} | game}
+    config = {"game": SMALL_GAME | {"opponents": ["Grudger", "Tit For Tat"], "turns": 20} | game}
     parent = specimen(PROGRAMS["class"][0], config=config)
-    rules = layout_of(task.mutate(brief(parent), 0, config=config).code, ".py").rules
-    conditions = [each for rule in rules.rules for each in rule.conditions]
-    assert ("turns_left" in rules.tested) == (not game)
+    made = [layout_of(it.code, ".py") for it in islice(children(brief(parent), config=config), 4)]
+    conditions = [each for it in made for rule in it.rules.rules for each in rule.conditions]
+    assert any(each.statistic == "turns_left" for each in conditions) == (not game)
     assert max(each.bound for each in conditions) <= 10
 
 
 def test_the_winner_of_a_released_run_is_improved(specimen):
     with tarfile.open(ROOT / "tests/released/4f10985/finished.tar.xz") as archive:
         code = archive.extractfile("finished/best_program.py").read().decode()
-    config = {"game": {"opponents": ["Tit For 2 Tats", "Bully", "Cycler CCD"], "turns": 40}}
+    config = {"game": SMALL_GAME | {"opponents": ["Tit For 2 Tats", "Bully", "Cycler CCD"]}}
     parent = specimen(code, config=config)
     child = next(children(brief(parent), config=config))
     assert score(specimen(child.code, config=config)) > score(parent)

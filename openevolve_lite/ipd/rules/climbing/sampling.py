@@ -18,8 +18,9 @@ from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.players.player import Player, kernel_of
 
-# Matches against each opponent that has luck in it, and generated opponents for each of the field.
-_REPETITIONS, _GENERATED, _FEWEST_GENERATED = 5, 4, 100
+# Matches against each opponent that has luck in it.
+_REPETITIONS = 5
+_FEWEST_GENERATED = 100
 # Other lengths of a match, as multiples of the configured one. Each has its share of the weight,
 # and the share of the opponents that it meets.
 _LENGTHS = ((0.25, 0.05, 0.5), (4, 0.08, 0.2))
@@ -44,7 +45,7 @@ class _Entry(NamedTuple):
 
 def samples_of(objective: Objective, rng: random.Random, kernels_only: bool) -> list[Sample]:
     share, conditions = objective.generated_share, objective.conditions.values()
-    size = max(_FEWEST_GENERATED, min(_GENERATED * len(objective.opponents), 2000))
+    size = max(_FEWEST_GENERATED, 2 * objective.setup.game.unseen_opponents)
     strangers = generated.drawn(rng.getrandbits(32), size).players if share else ()
     samples = []
     for at, rules in enumerate(conditions):
