@@ -12,7 +12,7 @@ from openevolve_lite.ipd.settings import Setup
 LINE_PRICE = 0.00035
 # A climb from nothing takes more rounds, to outdo an initial program. One that fits a model's
 # statistics takes more still, since a reply costs far more than a round.
-_FIRST_ROUNDS, _FITTING_ROUNDS = 3, 12
+_FIRST_ROUNDS, _FITTING_ROUNDS = 2, 12
 
 
 def child_of(
@@ -27,7 +27,9 @@ def child_of(
         return None
     layouts = (layout_of(mate.code, suffix) for mate in brief.mates)
     mates = [each.rules for each in layouts if each and each.rules]
-    rules, rounds = layout.rules or TIT_FOR_TAT, 1 if layout.rules else _FIRST_ROUNDS
+    # While other code leads, the climb goes on from a mate's rules, until they overtake it.
+    start = layout.rules or next((each for each in mates if layout.code(each)), None)
+    rules, rounds = start or TIT_FOR_TAT, 1 if start else _FIRST_ROUNDS
     proposed = RuleList()
     if proposal is not None:
         rules, proposed = proposal_in(proposal, rules, layout)

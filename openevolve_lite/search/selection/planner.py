@@ -21,9 +21,6 @@ from openevolve_lite.search.settings import SearchConfig
 from openevolve_lite.search.steps import Kind, Outcome, Plan, Step, Survey
 from openevolve_lite.seeding import derive_rng
 
-# With a `mutate` hook: how often the leader is the parent before any other choice is considered,
-# and the share of its score by which a migrant must be ahead to be let in.
-_HOOK_LEADER_SHARE, _HOOK_MIGRANT_LEAD = 0.8, 0.01
 # How many of the other islands' leaders the hook gets as mates.
 _FOREIGN_MATES = 3
 
@@ -55,7 +52,7 @@ class Planner:
         self._suffix = survey.suffix
         self._migrates = bool(database.migration_interval and database.migration_rate)
         # Whether the evaluator's `mutate` hook makes the children. It knows the task, so it can
-        # take single ideas from other islands' leaders, and the islands need not copy each other.
+        # take single ideas from other islands' leaders.
         self._uses_hook = "mutate" in survey.hooks and not pace.fits_trials
 
     def ask(self) -> list[Plan]:
@@ -85,7 +82,7 @@ class Planner:
         if plan.kind == "seed" and not state.pending:
             population.fill_empty_islands()
         if plan.is_iteration:
-            population.count_iteration(plan.island, _HOOK_MIGRANT_LEAD if self._uses_hook else None)
+            population.count_iteration(plan.island)
         population.settle()
         if self._is_united and not (state.pending and state.pending[0].kind == "seed"):
             population.unite()
@@ -160,16 +157,26 @@ class Planner:
         )
 
     def _parent(self, island: Island, rng: random.Random) -> Program:
-        if self._is_united or (self._uses_hook and rng.random() < _HOOK_LEADER_SHARE):
-            return self.population.leader(island)
-        return parents.choose(self._config, self.population, island, rng)
+        """For a hook, the islands race: those in the worse half go on from the best program."""
+        population = self.population
+        if not (self._uses_hook or self._is_united):
+            return parents.choose(self._config, population, island, rng)
+        leader, islands = population.leader(island), self.state.islands
+        ahead = sum(population.beats(population.leader(each), leader) for each in islands)
+        is_behind = self._migrates and 2 * ahead >= len(islands)
+        return population.best or leader if is_behind else leader
 
     def _mates(self, island: Island, parent: Program, rng: random.Random) -> tuple[int, ...]:
-        """The programs from which the child may borrow: other islands' leaders, or a specialist."""
+        """The programs from which the child may borrow.
+
+        A hook gets the best other one of its island, and other islands' leaders. A model gets a
+        specialist.
+        """
         mates: list[int] = []
         if self._uses_hook:
+            mates = [each for each in island.members if each != parent.id][:1]
             leaders = [each.members[0] for each in self.state.islands if each is not island]
-            mates = rng.sample(leaders, min(len(leaders), _FOREIGN_MATES)) if self._migrates else []
+            mates += rng.sample(leaders, min(len(leaders), _FOREIGN_MATES * self._migrates))
         elif self._config.search.specialists:
             mate = parents.specialist(parent, self.population.ranked(island))
             mates = [mate.id] if mate else []

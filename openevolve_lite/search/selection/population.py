@@ -39,7 +39,7 @@ class Population:
     def best(self) -> Program | None:
         leaders = [self.leader(island) for island in self.state.islands if island.members]
         return (
-            reduce(lambda one, two: two if self._beats(two, one) else one, leaders)
+            reduce(lambda one, two: two if self.beats(two, one) else one, leaders)
             if leaders
             else None
         )
@@ -88,15 +88,12 @@ class Population:
         self.fill_empty_islands()
         self.settle()
 
-    def count_iteration(self, place: int, least_lead: float | None = None) -> None:
-        """Count one of the island's iterations. After every so many, its best programs migrate.
-
-        With `least_lead`, a migrant must be ahead of its new leader by that share of the score.
-        """
+    def count_iteration(self, place: int) -> None:
+        """Count one of the island's iterations. After every so many, its best programs migrate."""
         island, interval = self.state.islands[place], self._settings.migration_interval
         island.iterations += 1
         if interval and island.iterations % interval == 0:
-            self._migrate(place, least_lead)
+            self._migrate(place)
 
     def unite(self) -> None:
         """Make the best program the leader of every island."""
@@ -114,7 +111,7 @@ class Population:
             self._judge_challengers(island)
         self.programs = {each: self.programs[each] for each in living(self.state)}
 
-    def _beats(self, program: Program, other: Program) -> bool:
+    def beats(self, program: Program, other: Program) -> bool:
         return program.beats(other, self.state.line_price, self.state.wary)
 
     def _add_scores(self, program: Program, outcome: Outcome) -> None:
@@ -139,7 +136,7 @@ class Population:
             return
         if not island.members:
             island.members.append(program.id)
-        elif self._beats(program, self.leader(island)):
+        elif self.beats(program, self.leader(island)):
             island.challengers.append(program.id)
         else:
             self._keep(program, island)
@@ -152,7 +149,7 @@ class Population:
         island.challengers = []
         for program in racing:
             leader = self.leader(island)
-            if not self._beats(program, leader) or len(island.challengers) == MAX_CHALLENGERS:
+            if not self.beats(program, leader) or len(island.challengers) == MAX_CHALLENGERS:
                 self._keep(program, island)
             elif leader.scores.keys() - program.scores.keys():
                 island.challengers.append(program.id)
@@ -204,10 +201,8 @@ class Population:
         for place, island in enumerate(self.state.islands):
             island.members = island.members or [leaders[place % len(leaders)]]
 
-    def _migrate(self, place: int, least_lead: float | None) -> None:
+    def _migrate(self, place: int) -> None:
         islands = self.state.islands
         ranked, target = self.ranked(islands[place]), islands[(place + 1) % len(islands)]
         for program in ranked[: math.ceil(self._settings.migration_rate * len(ranked))]:
-            leader = self.leader(target)
-            if least_lead is None or program.lead_over(leader) > least_lead * abs(leader.mean):
-                self._admit(program, target)
+            self._admit(program, target)
