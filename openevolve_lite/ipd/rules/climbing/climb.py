@@ -16,6 +16,9 @@ from openevolve_lite.ipd.rules.vocabulary import with_inputs
 _PROPOSAL = 500
 # The chance that a draft is a borrowed rule, while any are left.
 _BORROWING = 0.25
+# Beyond this size, to grow costs ever more. Otherwise early gains, which come easily, would fill a
+# program with rules that later ones then lean on.
+_ROOMY = 60
 
 
 class Climb:
@@ -95,7 +98,10 @@ class Climb:
         self._tried.add(draft.rules)
         own = self._objective.own_payoff(draft.player, self._seed)
         # An edit that keeps the size must earn something too, or the climb would wander on luck.
-        price = self._line_price * (size(draft.rules) - self._size or 0.2)
+        growth = size(draft.rules) - self._size
+        roomy = _ROOMY * (1.4 if self.rules.inventions else 1)
+        crowding = max(1, self._size / roomy) ** 7 if growth > 0 else 1
+        price = self._line_price * crowding * (growth or 0.2)
         race = Race(draft, self.screens, own, price, self._rng.random())
         if race.is_won(own != self._own) and self._has_room(draft.rules):
             self.rules, self._own, self._size = draft.rules, own, size(draft.rules)
