@@ -14,18 +14,16 @@ from pathlib import Path
 from statistics import median
 
 import yaml
-from measured_runs import shipped_config, small_game
+from measured_runs import shipped_config
 from strangers import Scores, scores_of
 
 ROOT = Path(__file__).parents[1]
 # The search was developed on other run seeds.
 FIRST_SEED = 201
-ABLATIONS = {
-    "everything": {},
-    "one-island": {"num_islands": 1},
-    "no-migration": {"migration_interval": 0},
-    # Parents come from the archive, or are specialists, only where the elite is passed over.
-    "no-archive": {"archive_size": 0, "exploitation_ratio": 1, "elite_selection_ratio": 0},
+GAMES = {
+    "snowdrift": "snowdrift",
+    "stag-hunt": "stag-hunt",
+    "donation": {"benefit": 3, "cost": 1},
 }
 # By part and then by config, the changes to the shipped one.
 PARTS = {
@@ -34,13 +32,12 @@ PARTS = {
         for name in ("field", "general", "invade", "resist")
     },
     "noise": {"noise": {"game": {"noise": 0.05}}},
+    "games": {name: {"game": {"payoffs": payoffs}} for name, payoffs in GAMES.items()},
     "formats": {
         Path(path).stem: {"initial_programs": [str(ROOT / "examples" / path)]}
         for path in ("autoevolve/patient.py", "prison/mirror.asm")
     },
-    "ablations": {
-        name: {"game": small_game(), "database": changes} for name, changes in ABLATIONS.items()
-    },
+    "islands": {"one-island": {"database": {"num_islands": 1}, "search": {"window": 1}}},
 }
 COLUMNS = {"fresh_score": ".3f", "unseen_score": ".3f", "lines": ".0f", "characters": ",.0f"}
 

@@ -9,7 +9,7 @@ from openevolve_lite.ipd.opponents import generated
 class General(MeanPayoff):
     """Each seed brings other generated opponents, so nothing is gained by learning them."""
 
-    generated_share = 0.7
+    generated_share = 0.8
 
     def matches(self, seed: int) -> dict[str, Matches]:
         game, sets = self.setup.game, {"field": self.opponents, GENERATED: generated.drawn(seed)}

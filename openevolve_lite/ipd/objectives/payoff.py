@@ -9,7 +9,7 @@ from openevolve_lite.ipd.objectives.objective import Marks, Objective, Worth
 
 class MeanPayoff(Objective):
     score_name = case_name = "payoff per turn"
-    generated_share = 0.5
+    generated_share = 0.55
 
     def worth(self, matches: Matches) -> Worth:
         points = np.array(matches.rules.payoffs.by_outcome, float)

@@ -12,7 +12,7 @@ from openevolve_lite.ipd.settings import Setup
 LINE_PRICE = 0.00035
 # A climb from nothing takes more rounds, to outdo an initial program. One that fits a model's
 # statistics takes more still, since a reply costs far more than a round.
-_FIRST_ROUNDS, _FITTING_ROUNDS = 2, 12
+_FIRST_ROUNDS, _FITTING_ROUNDS = 2, 9
 
 
 def child_of(
@@ -38,7 +38,7 @@ def child_of(
         rules = merged(rules, mate)
     offered = tuple(rule for each in mates for rule in each.rules)
     where = brief.parent.code, suffix, setup
-    step = Step(*where, rules, proposed, offered, brief.island, brief.line_price, rounds, seed)
+    step = Step(*where, rules, proposed, offered, brief.line_price, rounds, seed)
     result = take_in_sandbox(step) if rules.inventions else take(step)
     code = layout.code(result.rules.trimmed()) if result.edits or proposal else None
     operator = ", ".join(dict.fromkeys(result.edits)) or "no better draft"

@@ -18,7 +18,7 @@ _PROPOSAL = 500
 _BORROWING = 0.25
 # Beyond this size, to grow costs ever more. Otherwise early gains, which come easily, would fill a
 # program with rules that later ones then lean on.
-_ROOMY = 60
+_ROOMY = 62
 
 
 class Climb:

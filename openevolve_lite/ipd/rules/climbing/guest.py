@@ -77,7 +77,7 @@ def _warm_up() -> None:
     rules = RuleList(inventions=(Statistic.of(source),))
     setup = Setup.of({"game": {"turns": 2}})
     code = "def strategy(ours, theirs):\n    return True"
-    take(Step(code, ".py", setup, rules, RuleList(), (), 0, 1, 1, 0))
+    take(Step(code, ".py", setup, rules, RuleList(), (), 1, 1, 0))
 
 
 _warm_up()

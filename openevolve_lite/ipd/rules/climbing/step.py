@@ -36,7 +36,6 @@ class Step:
     proposed: RuleList
     # Other programs' rules, to be tried too.
     offered: tuple[Rule, ...]
-    island: int
     line_price: float
     rounds: int
     seed: int
