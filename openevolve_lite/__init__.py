@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from openevolve_lite.api import (
         BookResult,
         ComparisonResult,
+        ConversionResult,
         Evaluation,
         EvolutionResult,
         ExplanationResult,
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
         ValidationResult,
         book,
         compare,
+        convert,
         evaluate,
         explain,
         match,
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BookResult",
     "ComparisonResult",
+    "ConversionResult",
     "Evaluation",
     "EvolutionResult",
     "ExplanationResult",
@@ -42,6 +45,7 @@ __all__ = [
     "WorkError",
     "book",
     "compare",
+    "convert",
     "evaluate",
     "explain",
     "match",

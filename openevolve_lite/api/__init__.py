@@ -2,6 +2,7 @@
 
 from openevolve_lite.api.arena import match, tournament
 from openevolve_lite.api.comparing import compare
+from openevolve_lite.api.converting import ConversionResult, convert
 from openevolve_lite.api.evolving import read_run, resume, run_evolution
 from openevolve_lite.api.results import (
     BookResult,
@@ -19,6 +20,7 @@ from openevolve_lite.api.scoring import book, evaluate, explain, validate
 __all__ = [
     "BookResult",
     "ComparisonResult",
+    "ConversionResult",
     "Evaluation",
     "EvolutionResult",
     "ExplanationResult",
@@ -28,6 +30,7 @@ __all__ = [
     "ValidationResult",
     "book",
     "compare",
+    "convert",
     "evaluate",
     "explain",
     "match",

@@ -15,6 +15,7 @@ from openevolve_lite.cli import (
     agents,
     book,
     check,
+    convert,
     evolve,
     experiments,
     explain,
@@ -74,7 +75,7 @@ def _clear_up() -> None:
 _JOBS = {
     "Evolve strategies": (evolve, runs, report, experiments),
     "Evolve them by hand, or with a coding agent": (agents,),
-    "Judge and improve a strategy": (scoring, explain, book, profile),
+    "Judge and improve a strategy": (scoring, explain, book, convert, profile),
     "Play matches and tournaments": (match, tournament, check, ratings),
     "Host a contest": (serve,),
 }

@@ -42,7 +42,7 @@ def read_entries(spec: str) -> list[Entry]:
 
 
 def is_path(spec: str) -> bool:
-    path = _split(Path(spec))[0]
+    path = file_and_class(Path(spec))[0]
     looks_like_one = path.name != spec or path.suffix[1:].isalpha()
     # Unlike Path.exists, this takes a name that is too long for a path.
     return os.path.exists(path) or (looks_like_one and ": " not in spec)  # noqa: PTH110
@@ -57,7 +57,7 @@ def file_entries(path: Path) -> list[Entry]:
 
 def read_file(path: Path) -> Entry:
     """The file as one entry, or the class that `FILE.py:Class` names."""
-    path, name = _split(path)
+    path, name = file_and_class(path)
     if not (entry := _recognised(path)):
         formats = "".join(f"\n- {kind.description}" for kind in KINDS.values() if kind.read)
         raise UsageError(f"{path} is not a player. Give one of these:{formats}")
@@ -66,7 +66,7 @@ def read_file(path: Path) -> Entry:
     return _chosen(entry, name) if name else entry
 
 
-def _split(path: Path) -> tuple[Path, str]:
+def file_and_class(path: Path) -> tuple[Path, str]:
     """The file and the class of `FILE.py:Class`. Any other path has no class."""
     file, _, name = path.name.rpartition(":")
     if file.lower().endswith(".py") and name.isidentifier() and not os.path.exists(path):  # noqa: PTH110

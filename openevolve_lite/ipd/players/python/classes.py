@@ -37,13 +37,24 @@ def player_names(code: str) -> list[str]:
     return [name for name, plays in has_strategy.items() if plays]
 
 
+def _candidates(code: str) -> list[str]:
+    """`Evolvo` if the file has one, else its players. A private class is the last resort."""
+    names = player_names(code)
+    for node in parsed(code).body:
+        targets = map(ast.unparse, node.targets) if isinstance(node, ast.Assign) else []
+        if "Evolvo" in (getattr(node, "name", ""), *targets):
+            return ["Evolvo"]
+    return [name for name in names if not name.startswith("_")] or names[-1:]
+
+
+def player_name(code: str) -> str | None:
+    """The class that plays, or None if the strategy is a function."""
+    return next(iter(_candidates(code)), None)
+
+
 def choices(code: str) -> list[str]:
     """The players among which one must be chosen. There are none if the file is one player."""
-    names = player_names(code)
-    public = [name for name in names if not name.startswith("_")]
-    assigned = (node.targets for node in parsed(code).body if isinstance(node, ast.Assign))
-    names += [ast.unparse(target) for targets in assigned for target in targets]
-    return public if len(public) > 1 and "Evolvo" not in names else []
+    return names if len(names := _candidates(code)) > 1 else []
 
 
 def with_choice(code: str, name: str) -> str:

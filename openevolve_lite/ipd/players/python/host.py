@@ -25,7 +25,7 @@ from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind, Limits
 from openevolve_lite.ipd.players.player import Decision, Moves, NoLockstep, Play, Side
-from openevolve_lite.ipd.players.python.classes import player_names
+from openevolve_lite.ipd.players.python.classes import player_name
 from openevolve_lite.ipd.players.python.guest import wire
 from openevolve_lite.ipd.players.python.one_core import one_core
 from openevolve_lite.sandbox import Child, SandboxSettings, Zygote, imports_late
@@ -35,7 +35,7 @@ _Notes = list[tuple[Literal[0, 1], NonNegativeInt | None, NonNegativeInt | None]
 _NOTES = TypeAdapter(_Notes)
 _NO_MOVES = "the strategy's process sent something else than moves"
 
-_NAMES_MEMORY = re.compile(r"def\s+strategy\s*\([^)]*\bmem")
+_NAMES_MEMORY = re.compile(r"^def\s+strategy\s*\([^)]*\bmem", re.MULTILINE)
 # Loaded beforehand where a guest can open no file, and so import nothing.
 _OTHER_LIBRARIES = """
     array cmath datetime difflib hashlib logging numbers numpy.fft numpy.polynomial numpy.typing
@@ -93,7 +93,7 @@ class PythonPlayer:
         """Whether it is a function `strategy(history, memory)`. Only a call can tell."""
         with closing(self.play(rules, 0, 0)) as play:
             next(play)
-        return self._is_contest and not player_names(self.code)
+        return self._is_contest and not player_name(self.code)
 
     @contextmanager
     def side(self, rules: Rules, seeds: Sequence[int]) -> Iterator[Side]:

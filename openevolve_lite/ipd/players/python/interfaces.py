@@ -8,6 +8,7 @@ import numpy as np
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.axelrod_adapter.objects import NotAMoveError, axl
 from openevolve_lite.ipd.players.player import Play
+from openevolve_lite.ipd.players.python.moves import is_contest_defection
 
 _WHOLE_NUMBERS = (int, np.bool_, np.integer)
 
@@ -64,17 +65,3 @@ def play_contest_function(strategy: Callable[[Any, Any], object]) -> Play:
             history = np.tile(history, 2)
         history[0, turn], history[1, turn] = outcome < 2, not outcome & 1
         turn += 1
-
-
-def is_contest_defection(move: object) -> bool:
-    """A false value defects, and so does a word or a member of an enum that spells a defection.
-
-    The contest itself knows only "defect" and "tell truth", and counts "D" as cooperation.
-    """
-    if isinstance(move, int):
-        return not move
-    word = move if isinstance(move, str) else getattr(move, "name", None)
-    if not isinstance(word, str):
-        return not move
-    word = word.strip().lower().replace("_", " ")
-    return word in ("d", "0", "false", "tell truth") or word.startswith(("defect", "betray"))
