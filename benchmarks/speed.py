@@ -1,54 +1,122 @@
 """The CPU of an evaluation and of a run, as ratios to baselines, and whether a long run slows.
 
-    python benchmarks/speed.py FOLDER evaluations default long [--earlier PYTHON]
+    python benchmarks/speed.py FOLDER evaluations files default long [--earlier PYTHON]
 
 A run that FOLDER already holds is not made again.
 """
 
 import argparse
 import json
-import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import fmean
 
 from measured_runs import SEARCH_ONLY, evolve, query, shipped_config, small_game, tree_cpu
 
 from openevolve_lite.config import STARTER
-from openevolve_lite.ipd import task
+from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.ipd.objectives.scoring import bare_score, score
+from openevolve_lite.ipd.players.player import kernel_of
+from openevolve_lite.ipd.players.sources import as_player, read_file
+from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.ipd.task import evaluate
 
 SEEDS = sorted(STARTER.glob("seeds/*.py"))
-LONG = 10_000
+WINNER = Path(__file__).parents[1] / "examples/default_winner.py"
+LONG, FILES = 10_000, 2_000
+# SEED makes each a new program.
+STRATEGIES = {
+    "A short Python strategy": """
+import axelrod as axl
+C, D = axl.Action.C, axl.Action.D
+
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        if opponent.defections > 5 + SEED:
+            return D
+        return D if opponent.history[-2:] == [D, D] else C
+""",
+    "One that computes with NumPy": """
+import axelrod as axl
+import numpy as np
+C, D = axl.Action.C, axl.Action.D
+
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        recent = np.array([move == D for move in opponent.history[-5:]])
+        return D if recent.sum() > 1 or opponent.defections > 5 + SEED else C
+""",
+    "One in the contest's form": """
+def strategy(history, memory):
+    if history.shape[1] == 0:
+        return 1, 0
+    memory += history[1, -1] == 0
+    return (0 if memory > 5 + SEED else history[1, -1]), memory
+""",
+}
 
 
-def baseline(noise):
-    """The CPU seconds of one evaluation by `axelrod.Tournament`."""
+def baseline():
+    """The CPU seconds of one evaluation by `axelrod.Tournament`, without its imports."""
     script = Path(__file__).with_name("plain_tournament.py")
-    command = [sys.executable, script, SEEDS[2], f"--noise={noise}", "--seeds=1"]
+    command = [sys.executable, script, SEEDS[2], "--seeds=1"]
     return json.loads(subprocess.check_output(command))["cpu_seconds"]
 
 
-def first_evaluations(noise, hook):
-    """In a process that has imported axelrod and started its sandbox. Each is on a new seed."""
-    evaluate, seconds = getattr(task, hook), []
-    evaluate(str(SEEDS[0]), 0, {"game": {"turns": 1}})
-    for seed, program in enumerate(SEEDS, 1):
-        before = tree_cpu()
-        evaluate(str(program), seed, {"game": {"noise": noise}})
-        seconds.append(tree_cpu() - before)
-    return fmean(seconds)
+def seconds_each(work, times):
+    """CPU of all processes. A first call, not counted, loads the kernels and starts the sandbox."""
+    work(0)
+    before = tree_cpu()
+    for seed in range(1, times + 1):
+        work(seed)
+    return (tree_cpu() - before) / times
 
 
-def evaluations(_):
-    print("| CPU per evaluation | ms | Tournament's ms | Ratio |\n|---|---|---|---|")
-    theirs = {noise: baseline(noise) for noise in (0, 0.05)}
-    rows = {"Usual": (0, "evaluate"), "5% noise": (0.05, "evaluate"), "Plain path": (0, "replay")}
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for name, (noise, hook) in rows.items():
-            ours, slow = pool.apply(first_evaluations, (noise, hook)), theirs[noise]
-            print(f"| {name} | {1000 * ours:,.0f} | {1000 * slow:,.0f} | {slow / ours:.1f} |")
+def evaluations(options):
+    """Each is on a new seed, and each Python strategy is new. `evaluate` is the evaluator's."""
+    options.folder.mkdir(parents=True, exist_ok=True)
+    setup, winner, program = Setup.of({}), options.winner.read_text(), options.folder / "new.py"
+    player = as_player(read_file(options.winner), setup.sandbox)
+    if not kernel_of(player, setup.game.rules):
+        sys.exit(f"{options.winner} is not just the built-in mutator's rules.")
+
+    def evaluating(code):
+        def work(seed):
+            program.write_text(code.replace("SEED", str(seed)))
+            evaluate(str(program), seed)
+
+        return work
+
+    rows = {
+        "The winner's rules": (lambda seed: score(player, setup, seed), 100),
+        "The same, for the score alone": (
+            lambda seed: bare_score(player, objective_of(setup), seed),
+            100,
+        ),
+        "The same through `evaluate`": (evaluating(winner), 50),
+        **{name: (evaluating(code), 20) for name, code in STRATEGIES.items()},
+    }
+    theirs = options.baseline or baseline()
+    print(f"| CPU of an evaluation | ms | Times quicker than Tournament's {theirs:.1f} s |")
+    print("|---|---|---|")
+    for name, (work, times) in rows.items():
+        ours = seconds_each(work, times)
+        print(f"| {name} | {1000 * ours:.1f} | {theirs / ours:,.0f} |", flush=True)
+
+
+def files(options):
+    """The memory of a run on two workers whose opponents are all files."""
+    folder = options.folder / "opponents"
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(FILES):
+        move = f"theirs[-{number % 7 + 1}:].count(False) <= {number % 3}"
+        (folder / f"entry{number}.py").write_text(f"def strategy(mine, theirs): return {move}\n")
+    game = {"opponents": [str(folder)], "turns": 10}
+    config = shipped_config(SEARCH_ONLY, {"mutator": "builtin", "max_iterations": 2, "game": game})
+    config["initial_programs"] = config["initial_programs"][:2]
+    found = evolve(options.folder / "files", config, "--workers=2")
+    print(f"{FILES:,} files: at most {found.peak_mb:.0f} MB, and {found.cpu_seconds:.0f} CPU s")
 
 
 def default(options):
@@ -71,7 +139,7 @@ def default(options):
     [[drafts, scored]] = query(
         options.folder / "now", "SELECT sum(drafts), sum(attempts) FROM steps"
     )
-    seconds, theirs = runs["now"].result().cpu_seconds, baseline(0)
+    seconds, theirs = runs["now"].result().cpu_seconds, options.baseline or baseline()
     for name, count in (("drafts screened", drafts), ("evaluations", scored)):
         ratio = count * theirs / seconds
         print(f"{count:,} {name}: {ratio:.0f} in the {theirs:.1f} CPU s of one by Tournament")
@@ -90,11 +158,13 @@ def long(options):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (evaluations, default, long)}
+    parts = {each.__name__: each for each in (evaluations, files, default, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).absolute())
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--earlier", metavar="PYTHON", help="of an earlier release's environment")
+    parser.add_argument("--winner", type=Path, default=WINNER, help="of the built-in mutator")
+    parser.add_argument("--baseline", type=float, help="Tournament's seconds, if just measured")
     options = parser.parse_args()
     for name in options.parts:
         parts[name](options)

@@ -184,7 +184,7 @@ def _play_the_field(entry: Entry, config: Config, seed: int, notify: Notify) -> 
         objective_of(setup),
     )
     sets = scoring.play_all(player, objective, seed)
-    result = scoring.score(player, setup, seed)
+    result = scoring.score(player, setup, seed, sets)
     return Scored(
         entry.name,
         result.metrics["combined_score"],

@@ -1,5 +1,6 @@
 """Reads config.yaml. docs/reference/config.md explains each key."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -70,7 +71,7 @@ def default_config() -> Path:
 def load_config(path: Path | None = None) -> tuple[Config, list[str]]:
     """The config, and a warning for each key that has no effect. A misspelt key is an error."""
     path = path or default_config()
-    return config_from(_parse(path), str(path), path.absolute().parent)
+    return config_from(_parse(path, read_text(path)), str(path), path.absolute().parent)
 
 
 def config_from(written: Mapping[str, Any], origin: str, folder: Path) -> tuple[Config, list[str]]:
@@ -102,9 +103,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _parse(path: Path) -> dict[Any, Any]:
+@functools.lru_cache(maxsize=4)  # A script may call `evaluate` in a loop.
+def _parse(path: Path, text: str) -> Mapping[Any, Any]:
     try:
-        values = yaml.load(read_text(path).expandtabs(2), _Loader)
+        values = yaml.load(text.expandtabs(2), _Loader)
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1

@@ -32,21 +32,13 @@ __all__ = [
     "require",
 ]
 
-# Imported on demand: every fork pays for what the zygote holds, and it needs no pydantic.
-_HOMES = {
-    "channel": ("Channel", "report_failure"),
-    "settings": ("NO_FILES", "Access", "SandboxSettings"),
-    "host.cache": ("cache_folder",),
-    "host.child": ("Child",),
-    "host.process": ("Process",),
-    "host.support": ("check", "imports_late", "refusal", "require"),
-    "host.zygote": ("Zygote",),
-}
+# Imported on demand, lightest first: every fork pays for what the zygote holds.
+_HOMES = ("channel", "settings", "host.cache", "host.support", "host.zygote")
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"{__name__}.{home}"), name)
+        for module in (import_module(f"{__name__}.{home}") for home in _HOMES if name in __all__):
+            if hasattr(module, name):
+                return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -153,12 +153,6 @@ def test_children_share_no_state(run):
     assert run("result = hasattr(sys, 'mark'), sys.flags.hash_randomization") == (False, 0)
 
 
-def test_another_hash_seed_orders_sets_in_another_way(run):
-    code = "result = list(set('abcdefghijklmnop'))"
-    with Zygote("sandbox_guest", hash_seed=1) as other, other.spawn("run", SETTINGS, 30) as child:
-        assert child.ask(code.encode()).decode() != repr(run(code))
-
-
 def test_many_children_live_at_once_and_leave_no_descriptor(zygote, run):
     run("")
     before = psutil.Process().num_fds()

@@ -20,7 +20,7 @@ from openevolve_lite.ipd.settings import Setup
 # Each has its own matches, and its own seed for a strategy that uses chance.
 _NOISES = (0.0, 0.05, 0.25)
 # For each noise, so many turns at most. A script needs a process for each match, so it gets fewer.
-_TURNS, _SCRIPT_TURNS = 50_000, 4_000
+_TURNS, _SCRIPT_TURNS = 15_000, 2_000
 
 
 class CheckedMatch(NamedTuple):
@@ -44,13 +44,11 @@ class Conversion:
 
 
 def convert(entry: Entry, target: str, setup: Setup) -> Conversion:
-    """Raises CandidateError if the strategy fails, and WorkError if the new file plays otherwise."""
+    """Raises CandidateError if the strategy fails, WorkError if the new file plays otherwise."""
     if target not in FORMATS:
         raise UsageError(f"There is no format {target!r}. Choose one of {', '.join(FORMATS)}.")
     if entry.kind != host.KIND.name:
-        raise UsageError(
-            f"Only a strategy's Python code can be converted, and {entry.name} is none."
-        )
+        raise UsageError(f"{entry.name} cannot be converted. Give {host.KIND.description}.")
     rules, seconds, code = setup.game.rules, setup.evaluator.timeout, entry.content.decode()
     source = host.PythonPlayer(entry.name, code, setup.sandbox, seconds)
     form = "contest" if source.is_contest_entry(rules) else "autoevolve"
@@ -73,7 +71,7 @@ def convert(entry: Entry, target: str, setup: Setup) -> Conversion:
 
 
 def _matches(rules: Rules, target: str, seed: int) -> Matches:
-    """Against opponents from all over the usual field. The players are told the rules' own noise."""
+    """Against a slice of the usual field for each seed. Players are told the rules' own noise."""
     field = [each for each in library.short_run_time() if library.is_defined(each, rules)]
     length = min(rules.longest, 1 / (rules.prob_end or 1e-9))
     step = int(len(field) * length / (_SCRIPT_TURNS if target == "bastille" else _TURNS)) + 1

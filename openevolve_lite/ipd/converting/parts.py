@@ -135,7 +135,8 @@ class _Action(_enum.Enum):
     def __repr__(self):
         return self.name
 
-    __str__ = __repr__
+    def __str__(self):
+        return self.name
 
     def __lt__(self, other):
         return self.value < other.value
@@ -245,12 +246,13 @@ class _Player:
     state_distribution = property(lambda self: self._history.state_distribution)
 
 
-class _axl:
+class _Names:
     Action, Game, History, Player = _Action, _Game, _History, _Player
     DefaultGame, actions_to_str = _Game(), _actions_to_str
 
 
-_axl.action = _axl.game = _axl.history = _axl.player = _axl
+class _axl(_Names):
+    action = game = history = player = _Names
 """
 
 # Only for the check: these make a file draw the numbers that the original does with `$seed`.

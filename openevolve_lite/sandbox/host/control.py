@@ -31,7 +31,7 @@ serve(sys.argv[1])
 
 
 class Control:
-    def __init__(self, modules: str, hash_seed: int) -> None:
+    def __init__(self, modules: str) -> None:
         """`modules` are names, apart by spaces. The last has the functions that children call."""
         self._lock = threading.Lock()
         self._socket, theirs = socket_pair()
@@ -45,7 +45,7 @@ class Control:
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 cwd="/",
-                env=ENVIRONMENT | inherited | {"PYTHONHASHSEED": str(hash_seed)},
+                env=ENVIRONMENT | inherited,
                 # Out of reach of the terminal's Ctrl-C. In a session of its own, Linux would give
                 # it a full share of the CPU however nice it is.
                 process_group=0,

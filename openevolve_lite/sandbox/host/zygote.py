@@ -19,13 +19,9 @@ from openevolve_lite.sandbox.settings import NO_FILES, Access, SandboxSettings
 
 
 class Zygote:
-    """Imports `module` and `libraries` once, on first use, in a process that holds no secret.
+    """Imports `module` and `libraries` once, on first use, in a process that holds no secret."""
 
-    `hash_seed` decides the order of its children's sets, and is fixed so that results repeat.
-    """
-
-    def __init__(self, module: str, libraries: Sequence[str] = (), hash_seed: int = 0) -> None:
-        self._hash_seed = hash_seed
+    def __init__(self, module: str, libraries: Sequence[str] = ()) -> None:
         self._modules = " ".join([*libraries, module])
         self._control: Control | None = None
         self._lock = threading.Lock()
@@ -69,7 +65,7 @@ class Zygote:
                 if self._control is None or not self._control.alive:
                     self.close()
                     descriptors.prepare()
-                    self._control = Control(self._modules, self._hash_seed)
+                    self._control = Control(self._modules)
                 control = self._control
             yield control, _order(settings, access)
         except OSError as error:

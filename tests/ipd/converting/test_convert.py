@@ -125,18 +125,19 @@ def test_a_class_plays_in_axelrods_own_match(form, tmp_path):
 
 def returning(expression):
     return (
-        "import random, time, axelrod as axl\nC, D = axl.Action\nclass Evolvo(axl.Player):\n"
+        "import random, axelrod as axl\nC, D = axl.Action\nclass Evolvo(axl.Player):\n"
         f"    def strategy(self, opponent):\n        return {expression}\n"
     )
 
 
 @pytest.mark.parametrize("target", ["contest", "bastille"])
-def test_chance_is_checked_draw_for_draw(target):
+def test_chance_is_checked_draw_for_draw(target, caplog):
     draws = (
         "self._random.randint(1, 6) + self._random.choice([1, 2, 4], p=[0.2, 0.5, 0.3]) "
         "+ self._random.choice(3) + self._random.random_choice(0.3).value + random.randrange(2)"
     )
     assert converted(returning(f"D if ({draws}) % 2 else C"), target).turns > 0
+    assert "slow" not in caplog.text
 
 
 @pytest.mark.parametrize(

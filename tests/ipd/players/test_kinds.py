@@ -248,7 +248,8 @@ def strategy(mine, theirs):
     return answer(theirs)
 """
     player = load_player(str(write(tmp_path, "f.py", code)), SANDBOX)
-    assert player.deciding_lines(Rules(), 0, bytes([0, 1, 2, 0])) == [4, 4, 3, 4]
+    [decisions] = player.decisions(Rules(), [(0, bytes([0, 1, 2, 0]))])
+    assert [each.line for each in decisions] == [4, 4, 3, 4]
 
 
 def test_a_class_of_the_callers_is_named_after_itself_unless_it_has_a_name():

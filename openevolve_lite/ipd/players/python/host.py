@@ -145,9 +145,6 @@ class PythonPlayer:
         watched = self._watched(rules, [(seed, outcomes[:-1]) for seed, outcomes in matches])
         return [[Decision(move, line) for move, line, _ in notes] for notes in watched]
 
-    def deciding_lines(self, rules: Rules, seed: int, outcomes: bytes) -> list[int | None]:
-        return [each.line for each in self.decisions(rules, [(seed, outcomes)])[0]]
-
     def history_limit(self, rules: Rules) -> int | None:
         [[(_, _, limit)]] = self._watched(rules, [(0, b"")])
         return limit

@@ -64,12 +64,18 @@ def _new_set(made: Any) -> Any:
     return kind(made) if kind and not (made and all(map(_is_steady, made))) else made
 
 
+def _reduce(values: Any) -> tuple[object, ...]:
+    """A copy sees no order, and every player copies the set in its classifier."""
+    return type(values), (list(_unordered(values)),), values.__getstate__()
+
+
 def _kind_of(base: type, **methods: Callable[..., Any]) -> type:
     def making(method: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *sets: _new_set(method(*sets))
 
     methods |= {name: making(getattr(base, name)) for name in _MAKE_SETS.split()}
-    return _Kind(base.__name__, (base,), {"__slots__": (), "__iter__": _in_drawn_order, **methods})
+    methods |= {"__iter__": _in_drawn_order, "__reduce__": _reduce}
+    return _Kind(base.__name__, (base,), {"__slots__": (), **methods})
 
 
 _KINDS: dict[type, type] = {set: _kind_of(set, pop=_pop), frozenset: _kind_of(frozenset)}
