@@ -2,6 +2,10 @@
 
 `host` starts and watches children, `inside` runs in them, and `system` holds what confines them.
 The modules here are what the two sides share.
+
+A warm process, the zygote, imports what candidates need and never holds a key, a seed or an
+opponent. It forks for each candidate. The fork closes all descriptors but its own and confines
+itself, and only then receives the code. Nothing that it sends is unpickled.
 """
 
 from importlib import import_module

@@ -36,12 +36,15 @@ def nested(code: str, stand_in: bool) -> Nested:
             shared.update(node.names)
         elif stand_in and isinstance(node, _Import) and _imports_axelrod(node):
             edits[node] = "; ".join(_from_stand_in(node, nodes))
-        elif isinstance(node, ast.ImportFrom):
-            if node.module == "__future__" or node.names[0].name == "*":
-                edits[node] = ""
-                top.append(ast.unparse(node))
+        elif isinstance(node, ast.ImportFrom) and _belongs_at_the_top(node):
+            edits[node] = ""
+            top.append(ast.unparse(node))
     declared = "".join(f"{name}: object\n" for name in sorted(shared))
     return Nested(top, _indented(_edited(code, edits).strip("\n") + "\n" + declared))
+
+
+def _belongs_at_the_top(node: ast.ImportFrom) -> bool:
+    return node.module == "__future__" or node.names[0].name == "*"
 
 
 def _is_main_block(node: ast.stmt) -> bool:

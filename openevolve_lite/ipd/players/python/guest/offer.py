@@ -131,8 +131,8 @@ _OF_ARRAYS = """
 """
 _OF_OTHERS = """
     __doc__ __name__ _asdict _fields _make _replace args cache_clear end exp findall finditer
-    fullmatch group groups limit_denominator ln match move_to_end quantize search send setstate setter
-    span sqrt start step stop sub
+    fullmatch group groups limit_denominator ln match move_to_end quantize search send setstate
+    setter span sqrt start step stop sub
 """
 # The attributes that may be read of any object. Each leads to a value or to the object's own parts.
 PUBLIC = frozenset(
