@@ -10,14 +10,14 @@ def main(arguments: list[str] | None = None) -> None:
 
         application.run(arguments)
     except BaseException as error:
-        if isinstance(error, SystemExit) or not _is_interrupt(error):
+        if not (interrupt := _interrupt_behind(error)):
             raise
-        print("Interrupted.", file=sys.stderr)
+        print("Interrupted.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
         sys.exit(130)
 
 
-def _is_interrupt(error: BaseException | None) -> bool:
-    """A library that is interrupted while it loads may raise an error of its own instead."""
-    return bool(error) and (
-        isinstance(error, KeyboardInterrupt) or _is_interrupt(error and error.__context__)
-    )
+def _interrupt_behind(error: BaseException | None) -> KeyboardInterrupt | None:
+    """Typer turns Ctrl-C into a silent exit, and a library that is loading into an error."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error if isinstance(error, KeyboardInterrupt) else None

@@ -4,12 +4,8 @@ Command modules import what plays a game inside the command, so that `--help` st
 """
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 import typer
-from typer.core import TyperGroup
 
 from openevolve_lite.cli import (
     agents,
@@ -31,30 +27,7 @@ from openevolve_lite.cli import (
 )
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 
-
-@contextmanager
-def _saying_interrupted() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        terminal.note("Interrupted.")
-        raise typer.Exit(130) from None
-
-
-class _Commands(TyperGroup):
-    """Answers Ctrl-C with one line, where Typer would end without a word."""
-
-    def make_context(self, *arguments: Any, **named: Any) -> Any:
-        with _saying_interrupted():
-            return super().make_context(*arguments, **named)
-
-    def invoke(self, ctx: Any) -> Any:
-        with _saying_interrupted():
-            return super().invoke(ctx)
-
-
 app = typer.Typer(
-    cls=_Commands,
     help="Discover Iterated Prisoner's Dilemma strategies by evolving their code.",
     no_args_is_help=True,
     add_completion=False,

@@ -6,10 +6,10 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from openevolve_lite.cli import options, terminal
-from openevolve_lite.errors import UsageError, WorkError
+from openevolve_lite.errors import UsageError
 
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
@@ -128,7 +128,7 @@ def resume(
         max_minutes=max_minutes,
         max_tokens=max_tokens,
         mutator=mutator or ("llm" if names_model else None),
-        log_level=log_level and log_level.value,
+        log_level=log_level,
         llm=stored.llm.overridden(api_base, primary_model, secondary_model),
     )
     if checkpoint is not None and output:
@@ -161,18 +161,13 @@ def _run_and_show(
     from openevolve_lite.search.running.observer import Observer
     from openevolve_lite.search.running.start import Crew
 
-    again = f"openevolve-lite resume {shlex.quote(str(folder))}"
-    notice = options.notices(config)
+    notice, crew = options.notices(config), Crew(workers, scheduler)
     notice(f"Run: {folder}")
-    try:
-        with progress.shown(config.log_level in ("debug", "info")) as progressed:
-            observer, crew = Observer(notice, progressed), Crew(workers, scheduler)
-            ending = runs.carry_on(folder, config, observer, crew)
-    except KeyboardInterrupt:
-        terminal.note(f"Interrupted. To go on: {again}")
-        raise Exit(130) from None
-    except WorkError as error:
-        raise WorkError(f"{error}\nNothing is lost. To go on: {again}") from error
+    with (
+        terminal.resumable(f"To go on: openevolve-lite resume {shlex.quote(str(folder))}"),
+        progress.shown(config.log_level in ("debug", "info")) as progressed,
+    ):
+        ending = runs.carry_on(folder, config, Observer(notice, progressed), crew)
     summary.show(folder, ending)
 
 

@@ -4,10 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from openevolve_lite.cli import options, terminal
-from openevolve_lite.errors import WorkError
 
 if TYPE_CHECKING:
     from openevolve_lite.report.render.comparison import Study
@@ -49,23 +48,17 @@ def experiment(
     }
     folder = output or Path("checkpoints", "-vs-".join(names)[:100])
     again = f"The runs so far are in {folder}. To go on, give the same command again."
-    try:
-        with terminal.progress("Iterations") as advance:
-            made = run_experiment(
-                settings,
-                folder,
-                range(seed, seed + runs),
-                folds,
-                workers=workers,
-                scheduler=scheduler,
-                notice=terminal.note,
-                advance=advance,
-            )
-    except KeyboardInterrupt:
-        terminal.note(f"Interrupted. {again}")
-        raise Exit(130) from None
-    except WorkError as error:
-        raise WorkError(f"{error}\n{again}") from error
+    with terminal.resumable(again), terminal.progress("Iterations") as advance:
+        made = run_experiment(
+            settings,
+            folder,
+            range(seed, seed + runs),
+            folds,
+            workers=workers,
+            scheduler=scheduler,
+            notice=terminal.note,
+            advance=advance,
+        )
     study = comparing.compare(made, workers=workers, scheduler=scheduler)
     page, table = folder / "comparison.html", csv or folder / "runs.csv"
     comparing.save(study, page, table, folder / "curves.csv")

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,21 +11,11 @@ from openevolve_lite.cli import terminal
 if TYPE_CHECKING:
     from openevolve_lite.config import Config
 
-
-class LogLevel(StrEnum):
-    debug = "debug"
-    info = "info"
-    warning = "warning"
-    error = "error"
-    critical = "critical"
-
-
 Level = Annotated[
-    LogLevel | None,
+    str | None,
     Option(
         "--log-level",
         "-l",
-        case_sensitive=False,
         metavar="LEVEL",
         help="debug: also what the evaluator prints. warning: no progress. error: no remarks.",
     ),
@@ -43,11 +32,11 @@ Points = Annotated[
 ]
 
 
-def read_config(path: Path | None, log_level: LogLevel | None = None) -> "Config":
+def read_config(path: Path | None, log_level: str | None = None) -> "Config":
     from openevolve_lite.config import load_config
 
     config, warnings = load_config(path)
-    config = config.changed(log_level=log_level and log_level.value)
+    config = config.changed(log_level=log_level)
     for warning in warnings:
         notices(config)(f"Warning: {warning}")
     return config

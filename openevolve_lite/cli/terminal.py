@@ -14,6 +14,8 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from openevolve_lite.errors import WorkError
+
 PLAIN_LINE_SECONDS = 5
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -68,6 +70,18 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(width=None if sys.stdout.isatty() else 10_000).print(table(headings, rows))
+
+
+@contextmanager
+def resumable(advice: str) -> Iterator[None]:
+    """If the work within is interrupted or fails, the message ends with how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(inert(advice))
+        raise
+    except WorkError as error:
+        raise WorkError(f"{error}\nNothing is lost. {advice}") from error
 
 
 @contextmanager
