@@ -1,7 +1,7 @@
 """A hosted contest under load, and what a pair costs. Run `python benchmarks/serving.py`.
 
-It starts `serve` on loopback, uploads 200 entries and lets all pairs play. Then it times the
-standings page, by turns with nothing to play and while new versions keep every worker busy.
+It takes about a minute. It starts `serve` on loopback, uploads 100 entries and lets all pairs play.
+Then it times the standings page, with nothing to play and while new versions keep every core busy.
 The targets: a 95th percentile of at most three times the idle one, one row of pairs for a new
 version, and nothing lost. It exits with 1 if one is missed.
 
@@ -20,7 +20,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,7 +34,7 @@ from openevolve_lite.ipd.arena.entrants import gather
 from openevolve_lite.ipd.players.sources import Entry, read_entry
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest import organiser
-from openevolve_lite.server.contest.play import play_contest_pair
+from openevolve_lite.server.contest.play import play_pair
 from openevolve_lite.server.contest.records import new_token
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.contest.store import ContestStore
@@ -82,12 +81,6 @@ class Contest:
         while self.standings()["pending"]:
             time.sleep(0.5)
 
-    def top_up(self) -> None:
-        """Keeps three rows of pairs ahead of the workers. An upload that waits counts as a row."""
-        row, now = len(self.tokens) - 1, self.standings()
-        for _ in range(3 - now["pending_entries"] - now["pending_pairs"] // row):
-            self.upload_next_version()
-
     def lost(self) -> int:
         """Accepted uploads that did not pass, entrants without a rank, and pairs not played."""
         passed = sum(
@@ -128,7 +121,7 @@ async def read_page(port: int, rest: float, until: float) -> list[float]:
         head = await reader.readuntil(b"\r\n\r\n")
         page = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
         seconds.append(time.perf_counter() - began)
-        assert head.startswith(b"HTTP/1.1 200") and page.endswith(b"</html>")
+        assert head.startswith(b"HTTP/1.1 200") and b"</html>" in page[-9:]
         await asyncio.sleep(random.uniform(rest / 2, 1.5 * rest))
     writer.close()
     return seconds
@@ -165,79 +158,77 @@ def pairs_of_a_new_version(contest: Contest) -> int:
     return again
 
 
-def slowdown(contest: Contest, repeats: int, seconds: float) -> float:
-    """The 95th percentile for 50 readers while pairs are played, over that with none to play."""
+def slowdown(contest: Contest, seconds: float) -> float:
+    """The largest ratio of a 95th percentile under play to that with nothing to play."""
     port = contest.http.base_url.port or 0
-    taken, ran_dry = defaultdict(list), 0
-    for _, playing in itertools.product(range(repeats), (False, True)):
-        for name, (readers, rest) in AUDIENCES.items():
-            (contest.top_up if playing else contest.settle)()
-            taken[name, playing] += asyncio.run(audience(port, readers, rest, seconds))
-            ran_dry += playing and not contest.standings()["pending"]
-    contest.settle()
-    p95 = {key: 1000 * statistics.quantiles(each, n=20)[-1] for key, each in taken.items()}
-    print(f"\n{'95th percentile':18}{'idle':>10}{'playing':>11}{'ratio':>7}{'pages':>9}")
-    for name in AUDIENCES:
-        idle, busy = p95[name, False], p95[name, True]
-        pages = len(taken[name, False]) + len(taken[name, True])
-        print(f"{name:18}{idle:7.2f} ms{busy:8.2f} ms{busy / idle:7.2f}{pages:9,}")
-    strictest = p95["50 readers", True] / p95["1 reader", False]
-    print(f"50 readers while playing, against 1 reader when idle: {strictest:.2f}")
-    print(f"Readings that ended with nothing to play: {ran_dry} of {repeats * len(AUDIENCES)}")
-    return p95["50 readers", True] / p95["50 readers", False]
+
+    def percentiles() -> list[float]:
+        times = (asyncio.run(audience(port, *each, seconds)) for each in AUDIENCES.values())
+        return [1000 * statistics.quantiles(each, n=20)[-1] for each in times]
+
+    idle = percentiles()
+    for _ in range(len(contest.tokens) // 2):
+        contest.upload_next_version()
+    playing = percentiles()
+    assert contest.standings()["pending"], "Play ended too soon. Give more --entrants."
+    print(f"\n{'95th percentile':18}{'idle':>10}{'playing':>11}{'ratio':>7}")
+    for name, calm, busy in zip(AUDIENCES, idle, playing, strict=True):
+        print(f"{name:18}{calm:7.2f} ms{busy:8.2f} ms{busy / calm:7.2f}")
+    return max(busy / calm for calm, busy in zip(idle, playing, strict=True))
 
 
-def pair_cost(entries: list[Entry], preset: str) -> float:
-    """The mean CPU seconds of a pair, with the sandbox's."""
-    # Bastille's games are long and have a process each, so a tenth of them stands for all.
-    share = 10 if preset == "bastille" else 1
+def pair_cost(entries: list[Entry], preset: str, seconds: float) -> float:
+    """The mean CPU seconds of a pair, with the sandbox's. No pair plays twice."""
+    # Bastille's games are long and have a process each, so a twentieth of them stands for all.
+    share = 20 if preset == "bastille" else 1
     conditions = PRESETS[preset].changed({"games": PRESETS[preset].games // share})
-    draw, me = random.Random(1), psutil.Process()
-    play_contest_pair(entries[0], entries[1], PRESETS["prison"], 0, SandboxSettings())  # Warms up.
-    began, pairs = cpu_seconds(me), 0
-    while pairs < min(30, len(entries)) or cpu_seconds(me) - began < 1:
-        a, b = draw.sample(entries, 2)
-        play_contest_pair(a, b, conditions, pairs, SandboxSettings())
-        pairs += 1
-    return share * (cpu_seconds(me) - began) / pairs
+    first, *pairs = itertools.combinations(entries, 2)
+    random.Random(1).shuffle(pairs)
+    play_pair(*first, PRESETS["prison"], 0, SandboxSettings())  # Warms up.
+    me = psutil.Process()
+    began, count, stop = cpu_seconds(me), 0, time.monotonic() + seconds
+    while pairs and time.monotonic() < stop:
+        play_pair(*pairs.pop(), conditions, count := count + 1, SandboxSettings())
+    return share * (cpu_seconds(me) - began) / count
 
 
 def costs(hosting: float, field: Path | None) -> None:
     """`hosting` is added to each pair's CPU seconds, for the queue, the store and the board."""
 
-    def twins(filename: str) -> list[Entry]:
-        return [read_upload(name, filename, STARTERS[filename].code.encode()) for name in "ab"]
+    def copies(filename: str) -> list[Entry]:
+        """Each has a comment of its own, so that no result can be reused."""
+        text = STARTERS[filename].code + (";" if filename.endswith(".asm") else "#")
+        return [read_upload(str(n), filename, f"{text} {n}\n".encode()) for n in range(50)]
 
-    cases = [(name, twins(name), "axelrod") for name in STARTERS]
+    cases = [(name, copies(name), "axelrod") for name in STARTERS]
     cases += [("The library", [*map(read_entry, LIBRARY)], "axelrod")]
-    cases += [("function.py", twins("function.py"), "autoevolve")]
-    cases += [("program.sh", twins("program.sh"), "bastille")]
+    cases += [("function.py", copies("function.py"), "autoevolve")]
+    cases += [("program.sh", copies("program.sh"), "bastille")]
     if field:
-        cases += [(field.name, list(gather([str(field)]).by_name().values()), "contest")]
+        cases += [(field.name, [*gather([str(field)]).by_name().values()], "contest")]
     print(f"\nOn {CORES} cores: the wait for one row of 200, and the most entrants who can each")
     print(
         f"upload once an hour\n{'Entries':14}{'Preset':12}{'CPU a pair':>11}{'A row':>9}{'Most':>7}"
     )
     for name, entries, preset in cases:
-        cost = hosting + pair_cost(entries, preset)
+        cost = hosting + pair_cost(entries, preset, 10 if preset == "contest" else 1)
         most = math.sqrt(CORES * 3600 / cost)
-        print(f"{name:14}{preset:12}{cost:9.3f} s{199 * cost / CORES:7.0f} s{most:7.0f}")
+        print(f"{name:14}{preset:12}{cost:9.4f} s{199 * cost / CORES:7.1f} s{most:7.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entrants", type=int, default=200)
-    parser.add_argument("--repeats", type=int, default=3, help="Idle and playing readings of each.")
-    parser.add_argument("--seconds", type=float, default=2, help="The length of a reading.")
+    parser.add_argument("--entrants", type=int, default=100)
+    parser.add_argument("--seconds", type=float, default=4, help="The length of a reading.")
     parser.add_argument("--field", type=Path)
     arguments = parser.parse_args()
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with hosted(arguments.entrants) as (contest, server):
         hosting = fill(contest, server)
         row = pairs_of_a_new_version(contest)
-        ratio = slowdown(contest, arguments.repeats, arguments.seconds)
         lost = contest.lost()
         print(f"Uploads accepted: {sum(contest.accepted.values())}. Lost: {lost}")
+        ratio = slowdown(contest, arguments.seconds)
     costs(hosting, arguments.field)
     print(f"Load average at the end: {os.getloadavg()[0]:.1f}")
     if ratio > TARGET_RATIO or row != arguments.entrants - 1 or lost:

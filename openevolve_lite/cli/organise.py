@@ -84,27 +84,26 @@ def set_up(
 @organise.command()
 def show(folder: ContestFolder, as_json: options.Json = False) -> None:
     """Show the settings, the standings, each entrant's last upload and the last changes."""
-    from openevolve_lite.server.contest.board import present_standings
+    from openevolve_lite.server.contest.board import present_board
 
     store = open_contest(folder, "read")
-    standings, settings = present_standings(store), store.settings()
-    rows = standings.rows(with_errors=True)
+    board, settings = present_board(store), store.settings()
+    rows = board.rows(with_errors=True)
+    last = {entrant: upload.state for entrant, upload in store.last_uploads().items()}
     entrants = [
         {
             "name": each.name,
             "link": "house" if each.house else "works" if each.has_link else "revoked",
-            "last_upload": next((u.state for u in reversed(store.uploads_of(each))), "none"),
+            "last_upload": last.get(each.id, "none"),
         }
         for each in store.entrants()
     ]
     if as_json:
         results = {"standings": [asdict(row) for row in rows], "entrants": entrants}
-        terminal.say_json(
-            settings.model_dump(mode="json") | results | {"pending": standings.pending}
-        )
+        terminal.say_json(settings.model_dump(mode="json") | results | {"pending": board.pending})
         return
     _say_settings(store)
-    terminal.say(f"Seed {settings.seed}. {_progress(standings.pending)}\n")
+    terminal.say(f"Seed {settings.seed}. {_progress(board.pending)}\n")
     say_standings(rows, settings.conditions.rank_by_total)
     terminal.say()
     terminal.say_table(["Entrant", "Link", "Last upload"], [[*row.values()] for row in entrants])
@@ -216,13 +215,13 @@ def export(
     output: Annotated[Path, Argument(metavar="OUT", help="A new folder.")],
 ) -> None:
     """Write standings.csv, the entries, and a config that makes them the field of `evolve`."""
-    from openevolve_lite.server.contest.board import present_standings
+    from openevolve_lite.server.contest.board import present_board
     from openevolve_lite.server.contest.exports import write_export
 
     store = open_contest(folder, "read")
     with store.snapshot():
         write_export(store, output)
-        terminal.note(_progress(present_standings(store).pending))
+        terminal.note(_progress(present_board(store).pending))
     terminal.say(f"Wrote {output / 'standings.csv'} and {output / 'entries'}.")
     config = quote(str(output / "config.yaml"))
     terminal.say(f"To evolve against them: openevolve-lite evolve -c {config}")

@@ -49,11 +49,11 @@ def serve(
         print(terminal.inert(f"Serving {folder} at {address}"), flush=True)
 
     is_contest = folders.holds(folder, schema.FILE)
-    if not (is_contest or folders.holds_run(folder)):
+    if not (is_contest or folders.holds(folder, folders.RUN_FILE)):
         folders.require_free(folder, empty=True)
         folder = _meant(folder)
     is_exposed = not (insecure or serving.is_local(host))
-    if folders.holds_run(folder):
+    if folders.holds(folder, folders.RUN_FILE):
         if is_exposed:
             raise UsageError(
                 f"On {host}, anyone who can reach this machine could read the run's code, prompts "
@@ -115,7 +115,7 @@ def _set_first_rules(
         if after.terms == before.terms:
             return
         has_uploads = any(store.uploads_of(each) for each in store.entrants() if not each.house)
-        if has_uploads or before.rules_changed or not before.is_open:
+        if has_uploads or before.rules_are_own or not before.is_open:
             terminal.note(
                 "The stored rules stand: --preset, --seed and a config's payoffs are only for a "
                 "contest that has not begun. `organise set` changes the rules."

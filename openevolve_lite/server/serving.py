@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.sandbox import SandboxSettings
 from openevolve_lite.server.contest import schema
-from openevolve_lite.server.contest.board import present_standings
+from openevolve_lite.server.contest.board import present_board
 from openevolve_lite.server.contest.director import direct
 from openevolve_lite.server.contest.play import require_confinement
 from openevolve_lite.server.contest.store import ContestStore
@@ -66,8 +66,8 @@ def serve_contest(
         director.submit(require_confinement, store.folder / schema.FILE, confinement).result()
         with store.writing():
             store.save_settings(store.settings().changed(address=_address(host, listener)))
-            board = present_standings(store).board
-            store.save_board(board.model_dump_json(), store.revision().field, board.missing_pairs)
+            board = present_board(store)
+            store.save_board(board.model_dump_json(), store.revision().field, board.pending_pairs)
         server = _server(contest_site(store, confinement))
         seats = workers or os.cpu_count() or 1
         directing: Future[None] = director.submit(
@@ -87,6 +87,7 @@ def _server(site: ASGIApp) -> uvicorn.Server:
         access_log=False,
         log_level="warning",
         server_header=False,
+        interface="asgi3",
         lifespan="off",
         ws="none",
         timeout_graceful_shutdown=2,

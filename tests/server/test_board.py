@@ -1,5 +1,6 @@
 import csv
 import io
+import time
 from concurrent.futures import Future
 from itertools import combinations
 
@@ -11,26 +12,26 @@ from openevolve_lite.errors import WorkError
 from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.arena.results import Scoreline, Series
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.server.contest.board import Standings, make_board, stored_standings
-from openevolve_lite.server.contest.director import Director
-from openevolve_lite.server.contest.records import Entrant
+from openevolve_lite.server.contest import director
+from openevolve_lite.server.contest.board import make_board, stored_board
+from openevolve_lite.server.contest.records import Entrant, PlayedPair
 from openevolve_lite.server.contest.settings import ContestSettings
 from openevolve_lite.server.contest.store import ContestStore
 
 
 def series(a, b):
-    return Series((Scoreline(1, (a, b)),) * 2).showings()
+    return PlayedPair(Series((Scoreline(1, (a, b)),) * 2).showings(), seconds=0)
 
 
 def test_an_entry_has_no_rank_until_it_has_played_half_of_its_pairs():
-    entrants = [Entrant(at, name, False, True, at) for at, name in enumerate("abcz", 1)]
+    entrants = {name: Entrant(at, name, False, True, at) for at, name in enumerate("abcz", 1)}
     results = dict.fromkeys(combinations("abc", 2), series(3, 3))
 
     def rows():
         board, _ = make_board(entrants, results, ContestSettings())
         return [
             (row.name, row.rank, row.score, row.error, row.played, row.to_play, row.provisional)
-            for row in Standings(board, 0).rows(with_errors=False)
+            for row in board.rows(with_errors=False)
         ]
 
     results["a", "z"] = series(0, 5)
@@ -58,28 +59,56 @@ class OneWorker:
         return future
 
 
-def test_standings_say_when_they_are_stale_or_held_up(tmp_path, whole_sandbox):
-    folder, pool = tmp_path / "contest", OneWorker()
-    cli("organise", "set", folder, "--games", 1, "--rounds", 2)
+@pytest.fixture
+def store(tmp_path):
+    cli("organise", "set", tmp_path / "contest", "--games", 1, "--rounds", 2)
     files = write(tmp_path, "dove.asm", COOPERATOR), write(tmp_path, "hawk.asm", DEFECTOR)
-    cli("organise", "house", folder, *files)
-    store = ContestStore(folder)
+    cli("organise", "house", tmp_path / "contest", *files)
+    return ContestStore(tmp_path / "contest")
 
-    def after_play():
-        director = Director(store, pool, SandboxSettings())
-        director.step(), director.step()
-        return stored_standings(store)
 
-    def ranks(standings):
-        return [(row.rank, row.provisional) for row in standings.rows(with_errors=False)]
+@pytest.fixture
+def pool():
+    return OneWorker()
 
-    assert ranks(after_play()) == [(1, False), (2, False)]
-    cli("organise", "set", folder, "--rounds", 3)
-    assert ranks(stored_standings(store)) == [(None, True)] * 2
+
+@pytest.fixture
+def after_play(store, pool, monkeypatch):
+    monkeypatch.setattr(director, "_POLL_SECONDS", 0)
+    directing = director.Director(store, pool, SandboxSettings())
+
+    def board():
+        directing.step(), directing.step()
+        return stored_board(store)
+
+    return board
+
+
+def ranks(board):
+    return [(row.name, row.rank, row.provisional) for row in board.rows(with_errors=False)]
+
+
+def test_standings_say_when_they_are_stale_or_held_up(store, pool, after_play, monkeypatch):
+    assert ranks(after_play()) == [("hawk", 1, False), ("dove", 2, False)]
+    cli("organise", "set", store.folder, "--rounds", 3)
+    assert ranks(stored_board(store)) == [("dove", None, True), ("hawk", None, True)]
 
     pool.outage = "The cluster is gone."
-    cli("organise", "close", folder), cli("organise", "publish", folder)
-    assert "dove against hawk" in after_play().board.problem and not store.settings().published
+    cli("organise", "close", store.folder), cli("organise", "publish", store.folder)
+    assert "dove against hawk" in after_play().problem and not store.settings().published
+
+    pool.outage, later = None, time.monotonic() + 60
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert after_play().problem == "" and after_play().pending == 0
+    assert store.settings().published
+
+
+def test_an_entry_that_is_renamed_plays_on_under_its_new_name(store, after_play):
+    after_play()
+    cli("organise", "rename", store.folder, "hawk", "buzzard")
+    assert ranks(after_play()) == [("buzzard", 1, False), ("dove", 2, False)]
+    cli("organise", "undo", store.folder)
+    assert ranks(after_play()) == [("hawk", 1, False), ("dove", 2, False)]
 
 
 @pytest.mark.parametrize("separator", ",;\t")

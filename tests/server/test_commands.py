@@ -225,9 +225,9 @@ def test_a_run_is_shown_as_it_grows_and_is_only_read(tmp_path):
     cli("evolve", "-c", guessing(tmp_path), "-i", 2, "-o", run, "--workers", 1)
     before = {path: path.read_bytes() for path in run.iterdir() if path.is_file()}
     with Host(run) as host:
-        assert "2 iterations" in host.http.get("/").text
+        assert "<dt>Iterations</dt><dd>2<" in host.http.get("/").text
         assert host.http.get("/", headers={"Host": "other.test"}).status_code == 400
         assert {path: path.read_bytes() for path in before} == before
         cli("resume", run, "-i", 5, "--workers", 1)
-        until(lambda: "5 iterations" in host.http.get("/").text, 40)
+        until(lambda: "<dt>Iterations</dt><dd>5<" in host.http.get("/").text, 40)
     assert not (run / "contest.sqlite").exists()

@@ -9,10 +9,7 @@ from hosting import Host, until
 from selenium.common import WebDriverException
 from selenium.webdriver import Keys
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not (browsers.CHROMIUM and browsers.DRIVER), reason="needs chromium"),
-]
+pytestmark = browsers.MARKS
 
 
 class Tab:
@@ -70,7 +67,7 @@ def test_a_contest_on_a_phone(tab, tmp_path, whole_sandbox):
         tab.submit("[data-job=settings]", title="Club <b>", rounds=10, deadline="2999-01-01 18:00")
         tab.shows("The deadline will be 2999-01-01 18:00 JST (Asia/Tokyo)")
         tab.submit("#confirm")
-        tab.shows("Open until 2999-01-01 18:00 JST")
+        tab.shows("Open until 2999-01-01 18:00 JST. Each pair plays 10 games of 10 rounds")
         tab.submit("[data-job=house-file]", file=write(tmp_path, "Hawk.asm", DEFECTOR))
         tab.shows("Added Hawk.")
         tab.submit("[data-job=preview]", names="Ada,a@example.org\nBob,b@example.org")

@@ -46,3 +46,7 @@ def test_it_is_served_with_its_links_versions_and_games(folder, whole_sandbox):
         assert "Game 1 was drawn, 33 : 33" in game
         with host.signed_in(KEPT["organiser"]) as (_, desk, _):
             assert "Bob Müller" in desk
+
+        host.post("Newcomer")
+        assert host.settled()["Newcomer"]["rank"]
+        assert json.loads(host.organise("show", "--json").out)["pending"] == 0

@@ -41,7 +41,7 @@ def comparison_page(study: comparison.Study) -> str:
 
 def render(template: str, refresh: int | None = None, **data: object) -> str:
     """A whole page. With `refresh`, it asks its server for news every so many seconds."""
-    style, script = _asset("report.css"), _asset("report.js")
+    style, script = asset("report.css"), asset("report.js")
     if refresh:
         script = live_script() + script
     # Even if a text did get through as markup, it could run, style and fetch nothing.
@@ -49,12 +49,13 @@ def render(template: str, refresh: int | None = None, **data: object) -> str:
     policy += "connect-src 'self'; " * bool(refresh)
     policy += "img-src data:; base-uri 'none'; form-action 'none'"
     frame = {"refresh": refresh, "style": style, "script": script, "policy": policy}
-    return _environment().get_template(template).render(data | frame, shelf=Shelf())
+    return environment().get_template(template).render(data | frame, shelf=Shelf())
 
 
 @functools.cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    """A hosted contest's site builds on it, so that both show standings alike."""
+    jinja = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
@@ -66,18 +67,18 @@ def _environment() -> Environment:
         *(wording.counted, wording.dollars, wording.figure, wording.first_line),
         *(wording.percent, wording.shortened, wording.signed, wording.whole),
     ):
-        environment.filters[each.__name__] = each
-    environment.globals.update(charts=charts, plots=plots, diff=diffs.diff, reasons=reasons)
-    environment.filters["author"] = author
-    return environment
+        jinja.filters[each.__name__] = each
+    jinja.globals.update(charts=charts, plots=plots, diff=diffs.diff, reasons=reasons)
+    jinja.filters["author"] = author
+    return jinja
 
 
 def live_script() -> Markup:
     """What keeps a served page current. live.js says how a page takes part."""
-    return _asset("idiomorph/idiomorph.min.js") + Markup("\n") + _asset("live.js")
+    return asset("idiomorph/idiomorph.min.js") + Markup("\n") + asset("live.js")
 
 
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup((resources.files(__package__) / "templates" / name).read_text("utf-8"))
 
 

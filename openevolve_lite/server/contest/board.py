@@ -1,19 +1,18 @@
 """The standings and the head-to-head map, and how far they can be trusted yet.
 
-The director works out a `Board` once for all readers. `Standings` adds what it cannot know: the
-uploads and changes that came after it.
+The director works out a `Board` and stores it, once for all readers.
 """
 
 import functools
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
 
 from openevolve_lite.ipd.arena.pair_points import PairPoints, pair_points
-from openevolve_lite.ipd.arena.standings import PairResults, Place, Ruling, judge, standings
+from openevolve_lite.ipd.arena.standings import Pair, Place, judge, standings
 from openevolve_lite.section import Section
-from openevolve_lite.server.contest.records import Entrant
+from openevolve_lite.server.contest.records import Entrant, PlayedPair
 from openevolve_lite.server.contest.settings import ContestSettings
 from openevolve_lite.server.contest.store import ContestStore
 
@@ -30,56 +29,48 @@ class Row(Place):
 
 class Board(Section):
     terms: str
-    # With the whole reason for a disqualification, which may quote the entry's code.
-    rows: list[Row]
-    # The same reasons as all may see them, by name.
+    field: dict[str, Entrant]
+    # By name, best first. A reason for a disqualification may quote the entry's code.
+    places: dict[str, Row]
+    # The same reasons as all may see them.
     public_reasons: dict[str, str]
-    entrants: dict[str, Entrant]
-    played_pairs: int
-    missing_pairs: int
     points: PairPoints
+    played_pairs: int
+    pending_pairs: int
+    # Uploads that wait for their trial. A change that the board has yet to take in counts as one.
+    pending_entries: int = 0
     # Why play is held up, for the organiser.
     problem: str = ""
-
-
-class Standings(NamedTuple):
-    board: Board
-    # Uploads that wait for their trial. A change that the board has yet to take in counts as one.
-    pending_entries: int
 
     @property
     def pending(self) -> int:
         """0 means that the standings are final, unless someone uploads."""
-        return self.pending_entries + self.board.missing_pairs
+        return self.pending_entries + self.pending_pairs
 
     def rows(self, *, with_errors: bool) -> list[Row]:
-        reasons, provisional = self.board.public_reasons, bool(self.pending)
+        reasons = {} if with_errors else self.public_reasons
         return [
             replace(
-                row,
-                provisional=provisional,
-                disqualified=row.disqualified if with_errors else reasons.get(row.name),
+                row, provisional=self.pending > 0, disqualified=reasons.get(n, row.disqualified)
             )
-            for row in self.board.rows
+            for n, row in self.places.items()
         ]
 
     def row_of(self, entrant: Entrant) -> Row | None:
         """With the entry's own error. None unless the board is about the version that plays now."""
-        listed = self.board.entrants.get(entrant.name)
-        if not listed or listed.playing != entrant.playing:
-            return None
-        row = next(row for row in self.board.rows if row.name == entrant.name)
-        return replace(row, provisional=bool(self.pending))
+        if (listed := self.field.get(entrant.name)) and listed.playing == entrant.playing:
+            return replace(self.places[entrant.name], provisional=self.pending > 0)
+        return None
 
 
 def make_board(
-    entrants: list[Entrant], results: PairResults, settings: ContestSettings
-) -> tuple[Board, Ruling]:
-    playing = {each.name: each for each in entrants if each.playing}
-    ruling = judge(playing, results)
-    played, to_play = (Counter(chain(*pairs)) for pairs in (ruling.counted, ruling.missing))
-    ranked: list[Row] = []
-    others: list[Row] = []
+    field: dict[str, Entrant], pairs: Mapping[Pair, PlayedPair], settings: ContestSettings
+) -> tuple[Board, list[Pair]]:
+    """Also gives the pairs that are still to play."""
+    results = {pair: each.showings for pair, each in pairs.items()}
+    ruling = judge(field, results)
+    played, to_play = (Counter(chain(*each)) for each in (ruling.counted, ruling.missing))
+    ranked, others = dict[str, Row](), dict[str, Row]()
     rank, tie = 0, None
     for place in standings(ruling, results, settings.conditions):
         row = Row(**vars(place), played=played[place.name], to_play=to_play[place.name])
@@ -87,41 +78,40 @@ def make_board(
             row = replace(row, error=None)
         if row.rank and row.played >= row.to_play:
             rank, tie = rank if row.rank == tie else len(ranked) + 1, row.rank
-            ranked.append(replace(row, rank=rank))
+            ranked[row.name] = replace(row, rank=rank)
         else:
-            others.append(replace(row, rank=None, score=None))
-    names = {row.name for row in ranked}
-    mapped = replace(ruling, counted=list(filter(names.issuperset, ruling.counted)))
+            others[row.name] = replace(row, rank=None, score=None)
+    mapped = replace(ruling, counted=list(filter(set(ranked).issuperset, ruling.counted)))
     board = Board(
         terms=settings.terms,
-        rows=ranked + others,
+        field=field,
+        places=ranked | others,
         public_reasons={
             name: f"against {why.opponent}, it kept forfeiting"
             for name, why in ruling.disqualified.items()
         },
-        entrants=playing,
+        points=pair_points([*ranked.values()], mapped, results, settings.conditions),
         played_pairs=len(ruling.counted),
-        missing_pairs=len(ruling.missing),
-        points=pair_points(ranked, mapped, results, settings.conditions),
+        pending_pairs=len(ruling.missing),
     )
-    return board, ruling
+    return board, ruling.missing
 
 
-def present_standings(store: ContestStore) -> Standings:
+def present_board(store: ContestStore) -> Board:
     """From the stored pairs, whether or not the contest is being served."""
     with store.snapshot():
-        results = {pair: played.showings for pair, played in store.pairs().items()}
-        board, _ = make_board(store.entrants(), results, store.settings())
-        return Standings(board, store.revision().waiting_uploads)
+        board, _ = make_board(store.field(), store.pairs(), store.settings())
+        return board.model_copy(update={"pending_entries": store.revision().waiting_uploads})
 
 
 _read_board = functools.lru_cache(1)(Board.model_validate_json)
 
 
-def stored_standings(store: ContestStore) -> Standings:
-    """From the director's last board, which is quick. Ranks under other rules are never shown."""
+def stored_board(store: ContestStore) -> Board:
+    """The director's last board, which is quick. Ranks under other rules are never shown."""
     with store.snapshot():
         board, revision, settings = _read_board(store.board()), store.revision(), store.settings()
         if board.terms != settings.terms:
-            board, _ = make_board(store.entrants(), {}, settings)
-    return Standings(board, revision.waiting_uploads + revision.is_behind)
+            board, _ = make_board(store.field(), {}, settings)
+    pending = revision.waiting_uploads + revision.is_behind
+    return board.model_copy(update={"pending_entries": pending})

@@ -50,7 +50,8 @@ def carry_out(
         if any(warnings) and agreement != expected:
             raise Unconfirmed(" ".join(filter(None, warnings)), expected)
         if after.terms != before.terms and store.revision().board:
-            store.save_settings(after.changed(rules_changed=time.time()))
+            when = time.time() if any(not each.house for each in store.entrants()) else None
+            store.save_settings(after.changed(rules_are_own=True, rules_changed=when))
         # What a job adds is taken away by deleting it, not by undoing.
         can_be_undone = not effect.is_final and len(new) == len(old)
         return store.add_change(effect.done, form, edits if can_be_undone else ())
@@ -69,8 +70,8 @@ def undo(store: ContestStore, number: int | None = None) -> Effect:
 def require_defined(store: ContestStore) -> None:
     """Some of axelrod's strategies have no moves under some payoffs. Their pairs could not end."""
     rules = store.settings().conditions.rules
-    for each in store.entrants():
-        is_library = each.house and each.playing and store.entry(each.playing).kind == "axelrod"
+    for each in store.field().values():
+        is_library = each.house and store.entry(each.playing).kind == "axelrod"
         if is_library and not library.is_defined(library.find(each.name), rules):
             raise UsageError(
                 f"The house player {each.name} cannot play under these payoffs. "
@@ -79,7 +80,7 @@ def require_defined(store: ContestStore) -> None:
 
 
 def _field(store: ContestStore) -> dict[str, int]:
-    return {each.name: each.playing for each in store.entrants() if each.playing}
+    return {name: each.playing for name, each in store.field().items()}
 
 
 def _require_allowed(store: ContestStore, before: ContestSettings, field: dict[str, int]) -> None:

@@ -10,15 +10,15 @@ from openevolve_lite.disk import outputs
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.players.sources import Entry
-from openevolve_lite.server.contest.board import Standings, present_standings
+from openevolve_lite.server.contest.board import present_board
 from openevolve_lite.server.contest.store import ContestStore
 
 _SUFFIXES = {"python": ".py", "prison": ".asm", "bastille": ".run"}
 
 
-def standings_csv(store: ContestStore, standings: Standings) -> bytes:
+def standings_csv(store: ContestStore) -> bytes:
     """It is made to be handed round, so it has no error output before the code is published."""
-    rows = standings.rows(with_errors=store.settings().published)
+    rows = present_board(store).rows(with_errors=store.settings().published)
     return as_csv([asdict(row) for row in rows]).encode()
 
 
@@ -30,10 +30,9 @@ def exported_files(store: ContestStore) -> dict[str, bytes]:
     """By relative path: entries/, disqualified/, standings.csv, and a config for `evolve`."""
     files, opponents, stems = {}, [], set()
     with store.snapshot():
-        standings, conditions = present_standings(store), store.settings().conditions
-        board = standings.board
-        for name, entrant in board.entrants.items():
-            entry, out = store.entry(entrant.playing or 0), name in board.public_reasons
+        board, conditions = present_board(store), store.settings().conditions
+        for name, entrant in board.field.items():
+            entry, out = store.entry(entrant.playing), name in board.public_reasons
             opponent = name
             if entry.kind != "axelrod":
                 stem = _safe_stem(name)
@@ -44,7 +43,7 @@ def exported_files(store: ContestStore) -> dict[str, bytes]:
                 files[opponent] = entry.content
             if not out:
                 opponents.append(opponent)
-        files["standings.csv"] = standings_csv(store, standings)
+        files["standings.csv"] = standings_csv(store)
     if not opponents:
         raise UsageError("No entry is playing yet, so there is no field to export.")
     game = conditions.rules.model_dump()

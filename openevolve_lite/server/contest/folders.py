@@ -13,13 +13,9 @@ def holds(folder: Path, filename: str) -> bool:
     return os.path.isfile(folder / filename)  # noqa: PTH113 - Path's fails on too long a name
 
 
-def holds_run(folder: Path) -> bool:
-    return holds(folder, RUN_FILE)
-
-
 def require_free(folder: Path, *, empty: bool = False) -> None:
     """Refuses a run's or an experiment's folder, and with `empty` one with any visible file."""
-    if holds_run(folder):
+    if holds(folder, RUN_FILE):
         raise UsageError(f"{folder} holds a run. Give the contest a folder of its own.")
     content = os.listdir(folder) if os.path.isdir(folder) else []  # noqa: PTH112, PTH208
     if EXPERIMENT_FILE in content or (empty and any(name[0] != "." for name in content)):

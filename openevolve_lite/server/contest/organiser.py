@@ -9,10 +9,10 @@ from typing import Any
 
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.players.sources import Entry, read_entry, read_file
-from openevolve_lite.server.contest.board import present_standings
+from openevolve_lite.server.contest.board import present_board
 from openevolve_lite.server.contest.changes import Effect
 from openevolve_lite.server.contest.names import MAX_NAME, checked_name
-from openevolve_lite.server.contest.records import Entrant, TrialReport
+from openevolve_lite.server.contest.records import Admission, Entrant
 from openevolve_lite.server.contest.store import ContestStore
 
 
@@ -44,7 +44,7 @@ def publish(store: ContestStore) -> Effect:
         return Effect("The code is published already.")
     if store.settings().is_open:
         raise UsageError("Close the contest before you publish its code.")
-    pending = present_standings(store).pending
+    pending = present_board(store).pending
     configure(store, closed=True, publishing=bool(pending), published=not pending)
     warning = "Everyone will see the seed and each entry's code, games and errors, for good."
     if pending:
@@ -144,7 +144,7 @@ def read_house_player(spec: str) -> Entry:
     raise UsageError(f"{spec} holds no best_program. Give a run's folder, a file or a name.")
 
 
-def add_house_players(store: ContestStore, tried: Sequence[tuple[Entry, TrialReport]]) -> Effect:
+def add_house_players(store: ContestStore, tried: Sequence[tuple[Entry, Admission]]) -> Effect:
     """Each comes with the report of its trial, so that one that fails is refused at once."""
     if not store.settings().is_open:
         raise UsageError("The contest is closed. Reopen it to add a player.")

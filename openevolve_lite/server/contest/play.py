@@ -1,4 +1,4 @@
-"""What a contest's workers do: try an upload, and play a pair."""
+"""What a contest's workers do: play a pair, and try an upload."""
 
 import shlex
 import time
@@ -10,69 +10,44 @@ import numpy as np
 from openevolve_lite import sandbox
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.conditions import Conditions
-from openevolve_lite.ipd.arena.matches import pair_seed, play_series
+from openevolve_lite.ipd.arena.matches import play_series
 from openevolve_lite.ipd.arena.traces import Transcript
 from openevolve_lite.ipd.game import Rules
-from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import KINDS, Entry
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.server.contest.records import PlayedPair, Sparring, TrialReport
+from openevolve_lite.server.contest.records import Admission, PlayedPair, Sparring
 
 # A trial that has taken this long starts no further game.
 TRIAL_SECONDS = 15
 # Written in assembly, so that a trial does not wait for axelrod to be imported.
-_DEFECT_IF_SET = "\nTEST R0, #1\nJEQ c\nPLAY DEFECT\nc: PLAY COOPERATE"
+_DEFECT_IF_SET = b"\nTEST R0, #1\nJEQ c\nPLAY DEFECT\nc: PLAY COOPERATE"
 PARTNERS = {
-    "Tit For Tat": "LOAD R0, LASTOPP" + _DEFECT_IF_SET,
-    "Random": "RDRAND R0" + _DEFECT_IF_SET,
-    "Defector": "PLAY DEFECT",
-    "Cooperator": "PLAY COOPERATE",
-    "Alternator": "LOAD R0, ROUND" + _DEFECT_IF_SET,
+    "Tit For Tat": b"LOAD R0, LASTOPP" + _DEFECT_IF_SET,
+    "Random": b"RDRAND R0" + _DEFECT_IF_SET,
+    "Defector": b"PLAY DEFECT",
+    "Cooperator": b"PLAY COOPERATE",
+    "Alternator": b"LOAD R0, ROUND" + _DEFECT_IF_SET,
 }
 # A stored turn is a byte: the outcome in the two low bits, and the noise's flips above them.
 _UNPLAYED = 16
 
 
-def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings) -> TrialReport:
-    """One game against each partner, under the contest's rules. One forfeit fails the trial."""
-    if KINDS[entry.kind].confined:
-        _require_whole(confinement)
-    if entry.kind == "axelrod" and not library.is_defined(
-        library.find(entry.name), conditions.rules
-    ):
-        return TrialReport(error="it cannot play under these payoffs.")
-    one_game = conditions.model_copy(update={"games": 1})
-    games, began = [], time.monotonic()
-    played: list[Transcript] = []
-
-    def keep(_: int, game: Transcript) -> None:
-        played.append(game)
-
-    for name, code in PARTNERS.items():
-        partner = Entry(name, "prison", code.encode())
-        series = play_series(entry, partner, one_game, 1, confinement, keep)
-        if faults := series.forfeits(0):
-            # On the first turn, the partner has had no part in it.
-            where = f"against {name}, " if played[-1].outcomes else ""
-            return TrialReport(error=where + faults[0])
-        games.append(Sparring(name, series.per_turn(0)[0], series.per_turn(1)[0]))
-        if time.monotonic() - began > TRIAL_SECONDS:
-            break
-    return TrialReport(games=tuple(games))
-
-
-def play_contest_pair(
+def play_pair(
     a: Entry, b: Entry, conditions: Conditions, seed: int, confinement: SandboxSettings
 ) -> PlayedPair:
     """The games that `tournament` plays for this pair, with every turn kept."""
-    _require_whole(confinement)
+    # Asked each time, since a cluster's workers may run on other systems than the site.
+    if KINDS[a.kind].confined or KINDS[b.kind].confined:
+        if gaps := sandbox.check(confinement):
+            raise UsageError(" ".join(["Uploads need the whole sandbox, on Linux.", *gaps]))
+        sandbox.require(confinement, sandbox.Access(subprocesses=True))
     turns, began = bytearray(), time.monotonic()
 
     def keep(_: int, game: Transcript) -> None:
         outcomes = np.frombuffer(game.outcomes.ljust(len(game.flips), bytes([_UNPLAYED])), np.uint8)
         turns.extend((outcomes | np.frombuffer(game.flips, np.uint8) << 2).tobytes())
 
-    series = play_series(a, b, conditions, pair_seed(seed, a.name, b.name), confinement, keep)
+    series = play_series(a, b, conditions, seed, confinement, keep)
     seconds = time.monotonic() - began
     return PlayedPair(series.showings(), seconds, series.games, zlib.compress(turns))
 
@@ -81,9 +56,24 @@ def transcript(played: PlayedPair, game: int) -> Transcript:
     """A stored game, counted from 0."""
     start = sum(each.turns for each in played.games[:game])
     turns = zlib.decompress(played.turns)[start : start + played.games[game].turns]
-    flips = bytes(turn >> 2 & 3 for turn in turns)
     outcomes = bytes(turn & 3 for turn in turns if turn < _UNPLAYED)
-    return Transcript(flips, outcomes, played.games[game].forfeits)
+    return Transcript(bytes(turn >> 2 & 3 for turn in turns), outcomes, played.games[game].forfeits)
+
+
+def try_entry(entry: Entry, conditions: Conditions, confinement: SandboxSettings) -> Admission:
+    """One game against each partner, under the contest's rules. One forfeit fails the trial."""
+    one_game = conditions.model_copy(update={"games": 1})
+    games, began = [], time.monotonic()
+    for name, code in PARTNERS.items():
+        played = play_pair(entry, Entry(name, "prison", code), one_game, 1, confinement)
+        if fault := played.games[0].forfeits[0]:
+            # On the first turn, the partner has had no part in it.
+            where = f"against {name}, " if transcript(played, 0).outcomes else ""
+            return Admission(error=where + fault)
+        games.append(Sparring(name, *(side.per_turn for side in played.showings)))
+        if time.monotonic() - began > TRIAL_SECONDS:
+            break
+    return Admission(games=tuple(games))
 
 
 def require_confinement(database: Path, confinement: SandboxSettings) -> None:
@@ -91,13 +81,12 @@ def require_confinement(database: Path, confinement: SandboxSettings) -> None:
 
     The sandbox lets code read some folders, such as Python's own. So an entry that tries is played.
     """
-    _require_whole(confinement)
     path = shlex.quote(str(database.absolute()))
     script = f"#!/bin/sh\nif true < {path}; then printf '\\000'; else printf '\\001'; fi; read line"
     snoop = Entry("snoop", "bastille", script.encode(errors="surrogateescape"))
-    partner = Entry("partner", "prison", PARTNERS["Cooperator"].encode())
+    partner = Entry("partner", "prison", PARTNERS["Cooperator"])
     one_turn = Conditions(games=1, rules=Rules(turns=1))
-    [game] = play_series(snoop, partner, one_turn, 1, confinement).games
+    [game] = play_pair(snoop, partner, one_turn, 1, confinement).games
     if game.forfeits[0]:
         raise UsageError(f"The sandbox cannot run a shell script: {game.forfeits[0]}")
     if game.winner == 0:
@@ -105,10 +94,3 @@ def require_confinement(database: Path, confinement: SandboxSettings) -> None:
             f"Entries could read {database}, which lies among the system's or Python's files. "
             "Keep the contest in another folder."
         )
-
-
-def _require_whole(confinement: SandboxSettings) -> None:
-    """Asked before all play, since a cluster's workers may run on other systems than the site."""
-    if gaps := sandbox.check(confinement):
-        raise UsageError(" ".join(["Uploads need the whole sandbox, on Linux.", *gaps]))
-    sandbox.require(confinement, sandbox.Access(subprocesses=True))

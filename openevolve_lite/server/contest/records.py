@@ -15,8 +15,8 @@ class Entrant(NamedTuple):
     # Entered by the organiser. A house player has no link.
     house: bool
     has_link: bool
-    # The id of the upload that plays.
-    playing: int | None
+    # The id of the upload that plays, or 0.
+    playing: int
 
 
 class Sparring(NamedTuple):
@@ -27,7 +27,9 @@ class Sparring(NamedTuple):
     theirs: float
 
 
-class TrialReport(Section):
+class Admission(Section):
+    """How an upload did in the games that it must pass before it plays."""
+
     games: tuple[Sparring, ...] = ()
     error: str | None = None
 
@@ -47,7 +49,7 @@ class Upload(NamedTuple):
     filename: str
     digest: str
     state: Literal["waiting", "passed", "failed", "removed"]
-    trial: TrialReport | None
+    trial: Admission | None
 
 
 class Change(NamedTuple):
@@ -74,9 +76,9 @@ class PlayedPair(NamedTuple):
 
     showings: tuple[Showing, Showing]
     seconds: float
-    games: tuple[Scoreline, ...]
+    games: tuple[Scoreline, ...] = ()
     # Every turn, packed by `play.py`. An executable would not play the same way again.
-    turns: bytes
+    turns: bytes = b""
 
 
 class Revision(NamedTuple):

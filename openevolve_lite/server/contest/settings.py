@@ -28,7 +28,9 @@ class ContestSettings(Section):
     deadline: AwareDatetime | None = None
     # Such as Europe/Berlin, for the deadline and every time shown. Empty for this machine's.
     time_zone: str = ""
-    # When the organiser last changed the rules of a contest that had been served.
+    # Whether the organiser has changed the rules since the contest was first served.
+    rules_are_own: bool = False
+    # When they last did so with someone invited, who is to be told.
     rules_changed: float | None = None
     closed: bool = False
     # Whether the code is to be published as soon as nothing is left to play.

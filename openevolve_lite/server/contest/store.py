@@ -18,12 +18,12 @@ from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.server.contest import folders
 from openevolve_lite.server.contest.names import folded
 from openevolve_lite.server.contest.records import (
+    Admission,
     Change,
     Edit,
     Entrant,
     PlayedPair,
     Revision,
-    TrialReport,
     Upload,
     derived_token,
     new_token,
@@ -111,6 +111,10 @@ class ContestStore:
     def entrants(self) -> list[Entrant]:
         return self._entrants("1")
 
+    def field(self) -> dict[str, Entrant]:
+        """The entrants who have an entry playing, by name."""
+        return {each.name: each for each in self._entrants("playing")}
+
     def entrant(self, number: int) -> Entrant | None:
         return next(iter(self._entrants("id = ?", number)), None)
 
@@ -136,9 +140,8 @@ class ContestStore:
     def make_link(self, entrant: Entrant, secret: str) -> None:
         salt = new_token()
         hashed = token_hash(derived_token(secret, salt))
-        self._write(
-            "UPDATE entrants SET salt = ?, token_hash = ? WHERE id = ?", salt, hashed, entrant.id
-        )
+        update = "UPDATE entrants SET salt = ?, token_hash = ? WHERE id = ?"
+        self._write(update, salt, hashed, entrant.id)
 
     def revoke(self, entrant: Entrant) -> None:
         self._write("UPDATE entrants SET token_hash = NULL WHERE id = ?", entrant.id)
@@ -191,7 +194,7 @@ class ContestStore:
             WHERE uploads.id = ?"""
         return Entry(*self._run(query, upload)[0])
 
-    def settle_trial(self, upload: Upload, report: TrialReport) -> None:
+    def settle_trial(self, upload: Upload, report: Admission) -> None:
         """An upload that passed takes the place of its entrant's entry."""
         with self.writing():
             if self._uploads("id = ? AND state = 'waiting'", upload.id):
@@ -220,7 +223,9 @@ class ContestStore:
 
     def editable_values(self) -> dict[tuple[str, int, str], object]:
         """All that the organiser can change, by table, row and column."""
-        settings = self.settings().model_dump(mode="json", exclude={"rules_changed"})
+        settings = self.settings().model_dump(
+            mode="json", exclude={"rules_are_own", "rules_changed"}
+        )
         values = {("settings", 1, name): value for name, value in settings.items()}
         for table, columns in _EDITABLE.items():
             for row, *cells in self._run(f"SELECT id, {', '.join(columns)} FROM {table}"):
@@ -262,7 +267,7 @@ class ContestStore:
             self._run("UPDATE contest SET field = field + 1")
 
     def _entrants(self, condition: str, *values: object) -> list[Entrant]:
-        columns = "id, name, house, token_hash NOT NULL, playing"
+        columns = "id, name, house, token_hash NOT NULL, ifnull(playing, 0)"
         query = f"SELECT {columns} FROM entrants WHERE {condition} AND NOT deleted"
         return [Entrant(*row) for row in self._run(f"{query} ORDER BY folded_name", *values)]
 
@@ -270,7 +275,7 @@ class ContestStore:
         columns = "id, entrant, version, time, filename, digest, state, trial"
         rows = self._run(f"SELECT {columns} FROM uploads WHERE {condition} ORDER BY id", *values)
         return [
-            Upload._make((*row, trial and TrialReport.model_validate_json(trial)))
+            Upload._make((*row, trial and Admission.model_validate_json(trial)))
             for *row, trial in rows
         ]
 

@@ -6,7 +6,6 @@ The token is looked up on every request, so a revoked link stops working at once
 
 import asyncio
 import hmac
-from dataclasses import dataclass
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -24,16 +23,6 @@ _COOKIE_SECONDS = 180 * 86_400
 _BODY_SECONDS = 120
 # What a form may hold beside its file.
 _FIELD_BYTES = 1 << 16
-
-
-@dataclass(frozen=True)
-class Visitor:
-    entrant: Entrant | None
-    is_organiser: bool
-
-    def may_read_all_of(self, entrant: int) -> bool:
-        """Whether they may see this entrant's versions, code and errors."""
-        return self.is_organiser or (self.entrant is not None and self.entrant.id == entrant)
 
 
 class Form(dict[str, str]):
@@ -61,12 +50,15 @@ def store_of(request: Request) -> ContestStore:
     return store
 
 
-def visitor_of(request: Request) -> Visitor:
-    store, bearer = store_of(request), _bearer(request)
-    return Visitor(
-        store.entrant_with(bearer or _cookie(request, ENTRANT)),
-        store.is_organiser(bearer or _cookie(request, ORGANISER)),
-    )
+def signed_in(request: Request) -> Entrant | None:
+    return store_of(request).entrant_with(_bearer(request) or _cookie(request, ENTRANT))
+
+
+def is_privy(request: Request, entrant: int) -> bool:
+    """Whether this is the entrant or the organiser, who may see all versions, code and errors."""
+    if (visitor := signed_in(request)) and visitor.id == entrant:
+        return True
+    return store_of(request).is_organiser(_bearer(request) or _cookie(request, ORGANISER))
 
 
 def organiser_token(request: Request) -> str:

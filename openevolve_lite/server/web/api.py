@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from openevolve_lite.server.contest import uploads
-from openevolve_lite.server.contest.board import stored_standings
+from openevolve_lite.server.contest.board import stored_board
 from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.contest.store import ContestStore
 from openevolve_lite.server.web import access
@@ -40,15 +40,15 @@ async def standings(request: Request) -> Response:
     store = store_of(request)
 
     def make() -> str:
-        settings, now = store.settings(), stored_standings(store)
+        settings, board = store.settings(), stored_board(store)
         answer = {
             "title": settings.title,
             "open": settings.is_open,
             "seed": settings.seed if settings.published else None,
-            "standings": [asdict(row) for row in now.rows(with_errors=settings.published)],
-            "pending": now.pending,
-            "pending_entries": now.pending_entries,
-            "pending_pairs": now.board.missing_pairs,
+            "standings": [asdict(row) for row in board.rows(with_errors=settings.published)],
+            "pending": board.pending,
+            "pending_entries": board.pending_entries,
+            "pending_pairs": board.pending_pairs,
         }
         return json.dumps(answer, allow_nan=False)
 
@@ -59,7 +59,7 @@ async def standings(request: Request) -> Response:
 def _versions(store: ContestStore, entrant: Entrant) -> list[dict[str, object]]:
     with store.snapshot():
         entrant, versions = store.entrant(entrant.id) or entrant, store.uploads_of(entrant)
-        row = stored_standings(store).row_of(entrant)
+        row = stored_board(store).row_of(entrant)
     fault = row.disqualified if row else None
     return [
         {

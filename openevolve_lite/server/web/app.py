@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
@@ -39,48 +40,36 @@ def contest_site(store: ContestStore, confinement: SandboxSettings) -> ASGIApp:
     )
     app.state.store, app.state.confinement = store, confinement
     app.state.answers = defaultdict(SharedAnswer)
-
-    async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
-        await app(scope, receive, send_with_headers)
-
-    return _lingering(with_headers)
+    return partial(_answer, app)
 
 
-def _lingering(app: ASGIApp) -> ASGIApp:
-    """After an early refusal, discards the rest of the request before the connection may close.
+async def _answer(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Adds the headers. After an early refusal, it also discards the rest of the request.
 
     Otherwise a client or proxy that is still sending gets a broken pipe in place of the refusal.
     """
+    has_more = scope["method"] == "POST"
 
-    async def site(scope: Scope, receive: Receive, send: Send) -> None:
-        has_more = scope["method"] == "POST"
+    async def watched_receive() -> Message:
+        nonlocal has_more
+        message = await receive()
+        has_more = message.get("more_body", False)
+        return message
 
-        async def watched_receive() -> Message:
-            nonlocal has_more
-            message = await receive()
-            has_more = message.get("more_body", False)
-            return message
+    async def careful_send(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            for name, value in _HEADERS.items():
+                MutableHeaders(scope=message).setdefault(name, value)
+        elif has_more:
+            await send({**message, "more_body": True})
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LINGER_SECONDS):
+                    while has_more:
+                        await watched_receive()
+            message = {**message, "body": b""}
+        await send(message)
 
-        async def lingering_send(message: Message) -> None:
-            if has_more and message["type"] == "http.response.body":
-                await send({**message, "more_body": True})
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_LINGER_SECONDS):
-                        while has_more:
-                            await watched_receive()
-                message = {**message, "body": b""}
-            await send(message)
-
-        await app(scope, watched_receive, lingering_send)
-
-    return site
+    await app(scope, watched_receive, careful_send)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -19,7 +19,7 @@ from openevolve_lite.ipd.arena.exports import as_csv
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import Entry
 from openevolve_lite.server.contest import changes, exports, names, organiser
-from openevolve_lite.server.contest.board import present_standings, stored_standings
+from openevolve_lite.server.contest.board import stored_board
 from openevolve_lite.server.contest.changes import Effect, Unconfirmed
 from openevolve_lite.server.contest.play import try_entry
 from openevolve_lite.server.contest.uploads import read_upload, shown_filename
@@ -30,6 +30,8 @@ from openevolve_lite.server.web.sharing import board_caught_up
 from openevolve_lite.workers import open_pool
 
 _LINK_JOBS = ("invite", "renew", "renew-all")
+_ON_ENTRANT = {"revoke": organiser.revoke, "remove": organiser.remove, "delete": organiser.delete}
+_ON_CONTEST = {"close": organiser.close, "reopen": organiser.reopen, "publish": organiser.publish}
 
 
 def desk(request: Request) -> Response:
@@ -57,10 +59,7 @@ def links_csv(request: Request) -> Response:
 
 def standings_csv(request: Request) -> Response:
     access.organiser_token(request)
-    store = store_of(request)
-    return download(
-        exports.standings_csv(store, present_standings(store)), "standings.csv", "text/csv"
-    )
+    return download(exports.standings_csv(store_of(request)), "standings.csv", "text/csv")
 
 
 def field_zip(request: Request) -> Response:
@@ -83,15 +82,11 @@ def _answer(request: Request, form: Form) -> Response:
     identity = hashlib.sha256(repr((sorted(form.items()), form.file)).encode()).hexdigest()
     try:
         if job == "preview":
-            pasted = (
-                names.list_text(shown_filename(form.file[0]), form.file[1]) if form.file else ""
-            )
-            return _preview_page(request, names.read_names(pasted or form["names"]))
+            text = form.file and names.list_text(shown_filename(form.file[0]), form.file[1])
+            return _preview_page(request, names.read_names(text or form["names"]))
         change = changes.carry_out(store, _job(request, form), agreement, identity)
     except Unconfirmed as question:
-        return _page(
-            request, "confirm.html", question=question, form=form, is_stale=bool(agreement)
-        )
+        return _page(request, "confirm.html", question=question, form=form, is_stale=agreement)
     except (UsageError, WorkError) as error:
         message = re.sub(r"--([a-z-]+)", settings_form.label_of, str(error))
         if job == "invite":
@@ -124,18 +119,10 @@ def _job(request: Request, form: Form) -> Callable[[], Effect]:
                 return organiser.invite(store, [entrant.name], secret, renew=True)
             case "rename" if entrant:
                 return organiser.rename(store, entrant, form["name"])
-            case "revoke" if entrant:
-                return organiser.revoke(store, entrant)
-            case "remove" if entrant:
-                return organiser.remove(store, entrant)
-            case "delete" if entrant:
-                return organiser.delete(store, entrant)
-            case "close":
-                return organiser.close(store)
-            case "reopen":
-                return organiser.reopen(store)
-            case "publish":
-                return organiser.publish(store)
+            case name if entrant and name in _ON_ENTRANT:
+                return _ON_ENTRANT[name](store, entrant)
+            case name if name in _ON_CONTEST:
+                return _ON_CONTEST[name](store)
             case "undo":
                 return changes.undo(store, access.number_in(form["change"]))
         raise UsageError("Nothing was done: the form was empty, or its page was out of date.")
@@ -178,7 +165,7 @@ def _desk_page(request: Request, error: str = "", typed: Form | None = None) -> 
             error,
             entrants=store.entrants(),
             last_uploads=store.last_uploads(),
-            standings=stored_standings(store),
+            board=stored_board(store),
             presets=PRESETS,
             typed=typed,
             labels=settings_form.LABELS,

@@ -8,12 +8,12 @@ from starlette.routing import Route
 
 from openevolve_lite.ipd.arena.traces import folded
 from openevolve_lite.server.contest import uploads
-from openevolve_lite.server.contest.board import stored_standings
+from openevolve_lite.server.contest.board import stored_board
 from openevolve_lite.server.contest.exports import suffix_of
 from openevolve_lite.server.contest.play import transcript
 from openevolve_lite.server.contest.records import Entrant
 from openevolve_lite.server.web import access
-from openevolve_lite.server.web.access import ENTRANT, ORGANISER, store_of, visitor_of
+from openevolve_lite.server.web.access import ENTRANT, ORGANISER, is_privy, signed_in, store_of
 from openevolve_lite.server.web.rendering import download, page
 
 TURNS_A_PAGE = 1000
@@ -30,7 +30,7 @@ async def sign_in(request: Request) -> Response:
     token = form["token"].rpartition("#")[2]
     if entrant := store.entrant_with(token):
         role, home = ENTRANT, "/me"
-        present = visitor_of(request).entrant
+        present = signed_in(request)
         # Someone else's link must not quietly take the place of the visitor's own.
         if present and present.id != entrant.id and not form["switch"]:
             return page(
@@ -54,20 +54,20 @@ async def sign_out(request: Request) -> Response:
 
 
 def own_page(request: Request) -> Response:
-    if entrant := visitor_of(request).entrant:
+    if entrant := signed_in(request):
         return _entrant_page(request, entrant)
     return RedirectResponse("/enter", 303)
 
 
 def entrant_page(request: Request) -> Response:
     entrant = _entrant(request, "entrant")
-    if not (entrant.playing or visitor_of(request).may_read_all_of(entrant.id)):
+    if not (entrant.playing or is_privy(request, entrant.id)):
         raise HTTPException(404, "There is no such entry in the contest.")
     return _entrant_page(request, entrant)
 
 
 async def upload(request: Request) -> Response:
-    store, entrant = store_of(request), visitor_of(request).entrant
+    store, entrant = store_of(request), signed_in(request)
     if entrant is None:
         raise HTTPException(401, "Open your personal link first.")
     try:
@@ -86,7 +86,7 @@ def code(request: Request) -> Response:
         raise HTTPException(404)
     owner = store.entrant(found.entrant)
     is_public = store.settings().published and owner and owner.playing == found.id
-    if not (is_public or visitor_of(request).may_read_all_of(found.entrant)):
+    if not (is_public or is_privy(request, found.entrant)):
         raise HTTPException(403, _PRIVATE)
     entry = store.entry(found.id)
     filename = f"entry-{found.entrant}-version-{found.version}{suffix_of(entry)}"
@@ -94,10 +94,9 @@ def code(request: Request) -> Response:
 
 
 def game_page(request: Request) -> Response:
-    store, visitor = store_of(request), visitor_of(request)
+    store, settings = store_of(request), store_of(request).settings()
     own, other = _entrant(request, "entrant"), _entrant(request, "opponent")
-    settings = store.settings()
-    if not (settings.published or visitor.may_read_all_of(own.id)):
+    if not (settings.published or is_privy(request, own.id)):
         raise HTTPException(403, _PRIVATE)
     first, second = sorted((own.name, other.name))
     played = store.pair((first, second))
@@ -107,7 +106,7 @@ def game_page(request: Request) -> Response:
     game, side = transcript(played, number - 1), int(own.name == second)
     turns = game.turns(settings.payoffs)
     theirs = game.forfeits[1 - side]
-    if theirs and not (settings.published or visitor.may_read_all_of(other.id)):
+    if theirs and not (settings.published or is_privy(request, other.id)):
         theirs = "Only its entrant can read why."
     return page(
         request,
@@ -117,8 +116,8 @@ def game_page(request: Request) -> Response:
         side=side,
         games=played.games,
         number=number,
-        turns=turns[start - 1 :][:TURNS_A_PAGE],
-        rows=list(folded(turns[start - 1 :][:TURNS_A_PAGE])),
+        turns=(shown := turns[start - 1 :][:TURNS_A_PAGE]),
+        rows=list(folded(shown)),
         length=len(turns),
         turns_a_page=TURNS_A_PAGE,
         faults=[(own.name, game.forfeits[side]), (other.name, theirs)],
@@ -128,14 +127,13 @@ def game_page(request: Request) -> Response:
 def _entrant_page(
     request: Request, entrant: Entrant, refusal: uploads.UploadRefused | None = None
 ) -> Response:
-    store, visitor = store_of(request), visitor_of(request)
-    private = visitor.may_read_all_of(entrant.id)
+    store, private = store_of(request), is_privy(request, entrant.id)
     shows_all = private or store.settings().published
     with store.snapshot():
         entrant = store.entrant(entrant.id) or entrant
-        standings, pairs = stored_standings(store), store.pairs(entrant.name)
+        board, pairs = stored_board(store), store.pairs(entrant.name)
         versions = store.uploads_of(entrant)[::-1] if private else []
-    places = {row.name: row for row in standings.rows(with_errors=False)}
+    places = {row.name: row for row in board.rows(with_errors=False)}
     meetings = []
     for pair, played in pairs.items():
         side = pair.index(entrant.name)
@@ -149,10 +147,10 @@ def _entrant_page(
         "entrant.html",
         refusal.status if refusal else 200,
         entrant=entrant,
-        is_own=visitor.entrant is not None and visitor.entrant.id == entrant.id,
+        is_own=(visitor := signed_in(request)) and visitor.id == entrant.id,
         shows_all=shows_all,
-        standings=standings,
-        place=standings.row_of(entrant),
+        board=board,
+        place=board.row_of(entrant),
         meetings=sorted(meetings, key=lambda row: (row[0].rank or len(places), row[0].name)),
         versions=versions,
         has_code=bool(source),

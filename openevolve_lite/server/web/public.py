@@ -1,33 +1,25 @@
 """The pages that are the same for everyone: standings, the head-to-head map and the rules."""
 
+from functools import partial
+
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from openevolve_lite.ipd.arena.results import FORFEITS_TO_DISQUALIFY
-from openevolve_lite.report.render import live_script
-from openevolve_lite.server.contest.board import stored_standings
+from openevolve_lite.report.render.pages import asset, live_script
+from openevolve_lite.server.contest.board import stored_board
 from openevolve_lite.server.contest.play import PARTNERS
 from openevolve_lite.server.contest.starters import STARTERS
 from openevolve_lite.server.web.access import store_of
-from openevolve_lite.server.web.rendering import asset, download, page, render_page
+from openevolve_lite.server.web.rendering import download, page, render_page
 from openevolve_lite.server.web.sharing import shared
 
 
-async def standings(request: Request) -> Response:
-    return await _board_page(request, "standings.html")
-
-
-async def head_to_head(request: Request) -> Response:
-    return await _board_page(request, "map.html")
-
-
-async def _board_page(request: Request, template: str) -> Response:
-    def make() -> str:
-        return render_page(request, template, standings=stored_standings(store_of(request)))
-
-    return await shared(request, make)
+async def board_page(template: str, request: Request) -> Response:
+    store = store_of(request)
+    return await shared(request, lambda: render_page(request, template, board=stored_board(store)))
 
 
 async def rules(request: Request) -> Response:
@@ -49,21 +41,16 @@ async def starter(request: Request) -> Response:
     return download(STARTERS[name].code, name, "text/plain")
 
 
-async def style(request: Request) -> Response:
-    sheets = (("report.render", "report.css"), ("server.web", "site.css"))
-    return await shared(request, lambda: "".join(asset(*sheet) for sheet in sheets), "text/css")
-
-
-async def script(request: Request) -> Response:
-    own = asset("server.web", "site.js")
-    return await shared(request, lambda: f"{live_script()}{own}", "text/javascript")
+async def extended(media_type: str, name: str, base: str, request: Request) -> Response:
+    """A stylesheet or a script: the report's, and then the site's own."""
+    return await shared(request, lambda: f"{base}{render_page(request, name)}", media_type)
 
 
 ROUTES = [
-    Route("/", standings),
-    Route("/map", head_to_head),
+    Route("/", partial(board_page, "standings.html")),
+    Route("/map", partial(board_page, "map.html")),
     Route("/rules", rules),
     Route("/starters/{name}", starter),
-    Route("/site.css", style),
-    Route("/site.js", script),
+    Route("/site.css", partial(extended, "text/css", "site.css", asset("report.css"))),
+    Route("/site.js", partial(extended, "text/javascript", "site.js", live_script())),
 ]

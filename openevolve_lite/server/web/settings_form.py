@@ -2,9 +2,6 @@
 
 import re
 
-from pydantic import TypeAdapter, ValidationError
-
-from openevolve_lite.commands.arena.setting import RuleChoices
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.server.contest.settings import ContestSettings
@@ -63,13 +60,7 @@ def edits(form: Form, settings: ContestSettings) -> dict[str, object]:
     if "time_zone" in typed:  # The deadline means what it reads, in the new zone.
         changes["deadline"] = form["deadline"]
     changes["payoffs"] = {name: form[name] for name in Payoffs.model_fields}
-    try:
-        choices = {name: form[name] or None for name in vars(settings.choices)}
-        changes["choices"] = TypeAdapter(RuleChoices).validate_python(choices)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        label = LABELS[str(fault["loc"][0])]
-        raise UsageError(f"“{label}” is {str(fault['input'])[:40]!r}. {fault['msg']}.") from error
+    changes["choices"] = {name: form[name] or None for name in vars(settings.choices)}
     return changes
 
 
