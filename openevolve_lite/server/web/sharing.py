@@ -17,7 +17,7 @@ from openevolve_lite.server.web.access import store_of
 
 # How long an answer waits for the director to take in a change.
 _BOARD_SECONDS = 5
-# While play goes on, a page may be this far behind it.
+# While play goes on, a page may be this far behind it. A new one is begun at half that age.
 _LAG_SECONDS = 4
 
 
@@ -39,50 +39,41 @@ class _State(NamedTuple):
         return not is_settled and self[1:] == earlier[1:]
 
 
-class _Answer(NamedTuple):
-    state: _State
-    body: bytes
-    tag: str
-
-
 class SharedAnswer:
     """One route's answer, made once for each state of the contest, and never on the event loop."""
 
     def __init__(self) -> None:
-        self._last: _Answer | None = None
+        self.body, self.tag = b"", ""
+        self._state: _State | None = None
         self._current_at = 0.0
-        self._making: asyncio.Task[_Answer] | None = None
+        self._making: asyncio.Task[None] | None = None
 
-    async def get(self, store: ContestStore, make: Callable[[], str], may_lag: bool) -> _Answer:
+    async def update(self, store: ContestStore, make: Callable[[], str], may_lag: bool) -> None:
         """With `may_lag`, no reader waits for one provisional page to replace another."""
-        state, now = _State.of(store), time.monotonic()
-        if last := self._last:
-            if last.state == state:
-                self._current_at = now
-                return last
-            is_recent = now < self._current_at + _LAG_SECONDS
-            if may_lag and is_recent and state.only_advances(last.state):
+        state, age = _State.of(store), time.monotonic() - self._current_at
+        advances = self._state and self._state != state and state.only_advances(self._state)
+        if may_lag and advances and age < _LAG_SECONDS:
+            if age > _LAG_SECONDS / 2:
                 self._start(store, make)
-                return last
-        # One that is being made may have begun before this state.
-        if self._making and (made := await asyncio.shield(self._making)).state == state:
-            return made
-        return await asyncio.shield(self._start(store, make))
+            return
+        # Twice, because an answer that is being made may have begun before this state.
+        for _ in range(2):
+            if self._state != state:
+                await asyncio.shield(self._start(store, make))
+        self._current_at = time.monotonic()
 
-    def _start(self, store: ContestStore, make: Callable[[], str]) -> asyncio.Task[_Answer]:
-        def answer() -> _Answer:
+    def _start(self, store: ContestStore, make: Callable[[], str]) -> asyncio.Task[None]:
+        def answer() -> tuple[_State, bytes]:
             with store.snapshot():
-                state, body = _State.of(store), make().encode()
-            return _Answer(state, body, f'"{hashlib.sha256(body).hexdigest()[:24]}"')
+                return _State.of(store), make().encode()
 
-        async def keep() -> _Answer:
-            try:
-                self._last, self._current_at = await run_in_threadpool(answer), time.monotonic()
-                return self._last
-            finally:
-                self._making = None
+        async def keep() -> None:
+            self._state, self.body = await run_in_threadpool(answer)
+            self.tag = f'"{hashlib.sha256(self.body).hexdigest()[:24]}"'
+            self._current_at = time.monotonic()
 
-        self._making = self._making or asyncio.create_task(keep())
+        if not self._making or self._making.done():
+            self._making = asyncio.create_task(keep())
         return self._making
 
 
@@ -91,12 +82,12 @@ async def shared(
 ) -> Response:
     """For a route whose answer depends on the contest alone. A browser that has it gets a 304."""
     answer: SharedAnswer = request.app.state.answers[request.scope["endpoint"]]
-    _, body, tag = await answer.get(store_of(request), make, may_lag=media_type == "text/html")
-    headers = {"ETag": tag, "Cache-Control": "no-cache"}
+    await answer.update(store_of(request), make, may_lag=media_type == "text/html")
+    headers = {"ETag": answer.tag, "Cache-Control": "no-cache"}
     # A proxy that compresses puts W/ in front of the tag, and a cache may list several.
-    if tag in (known := request.headers.get("if-none-match", "")) or known == "*":
+    if answer.tag in (known := request.headers.get("if-none-match", "")) or known == "*":
         return Response(status_code=304, headers=headers)
-    return Response(body, headers=headers, media_type=media_type)
+    return Response(answer.body, headers=headers, media_type=media_type)
 
 
 async def until(done: Callable[[], bool], seconds: float) -> None:
