@@ -61,7 +61,7 @@ def test_ideas_return_on_every_island_with_what_came_of_them(offered):
     for prompt in later:
         assert "* +13.0000 (2 up, 0 down) mend the first pair" in prompt
         assert "* +4.0000 (1 up, 0 down) Also: and east exactly" in prompt
-        assert "- -57.0000 (1 up, 1 down) overshoot\n  won on south, -15>0, by playing" in prompt
+        assert "- -57.0000 (1 up, 1 down) overshoot" in prompt
         assert "- failed (exception: NameError: name 'oops' is not defined): break it" in prompt
 
 
@@ -140,9 +140,7 @@ class Evolvo(axl.Player):
 ```
 """
     broken, loser = rewrite % "raise ValueError('a Grudger')", rewrite % "return D"
-    config = dilemma(
-        tmp_path, prompt={"opponent_names": False}, search={"tuning": False, "polish_interval": 0}
-    )
+    config = dilemma(tmp_path, prompt={"opponent_names": False}, search={"tuning": False})
     run, reply = tmp_path / "run", tmp_path / "reply.md"
     reply.write_text(f"IDEA: be a Defector\n{loser}IDEA: unlike Cooperator\n{broken}")
     commands = (["ask", run, "-c", config], ["tell", run, reply, "--json"], ["ask", run])

@@ -2,10 +2,12 @@
 
 import io
 import json
+import re
 
 import pytest
-from projects import calls, cli, edit, export, guessing, status
+from projects import calls, cli, dilemma, edit, export, guessing, status
 
+from openevolve_lite.disk.starter import STARTER
 from openevolve_lite.search import store
 
 pytestmark = pytest.mark.slow
@@ -147,3 +149,29 @@ def test_words_without_code_are_no_idea_and_a_services_notice_is_no_reply(tmp_pa
     reply.write_text("Good morning.")
     cli("tell", run, reply)
     assert "Good morning" not in cli("ask", run).out
+
+
+SPELL = '''IDEA: count their spell
+```python
+def spell(they_defected, spell: int) -> int:
+    """their defecting has lasted {} turns"""
+    return (spell + 1) * %s
+
+if spell >= 2: return D
+```'''
+
+
+def test_statistics_are_repaired_fitted_and_credited(tmp_path, run):
+    reply = tmp_path / "reply.md"
+    config = dilemma(tmp_path, initial_programs=[str(STARTER / "seeds/seed1.py")])
+    assert "def planned_gain(" in cli("ask", run, "-c", config).out
+    reply.write_text(SPELL % "defected")
+    assert json.loads(cli("tell", run, reply, "--json").out)["repair"]
+    assert "`defected` is not defined" in cli("ask", run).out
+
+    reply.write_text(SPELL % "they_defected")
+    verdict = json.loads(cli("tell", run, reply, "--json").out)
+    assert verdict["gain"] > 0 and [*verdict["children"][0]["worths"]] == ["spell"]
+    prompt = cli("ask", run).out
+    assert re.search(r"count their spell \[spell (earns|unused)", prompt)
+    assert "# Current program in outline" in prompt and "classifier" not in prompt

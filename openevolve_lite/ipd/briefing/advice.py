@@ -1,14 +1,12 @@
 """Facts from simulation about one program: where its points remain, and what is only luck."""
 
 import random
-import re
 
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.briefing import wording
 from openevolve_lite.ipd.briefing.conflicts import conflicts
-from openevolve_lite.ipd.briefing.openings import openings
 from openevolve_lite.ipd.briefing.probes import defecting_first
 from openevolve_lite.ipd.briefing.what_ifs import COPY, Review
 from openevolve_lite.ipd.objectives.objective import Objective
@@ -30,22 +28,9 @@ def advice(parent: Player, objective: Objective, seed: int) -> list[str]:
         sections.append(_strangers(Review(parent, objective.against(practice()), 0), rng))
         sections.append(conflicts(review, rng))
         sections.append(defecting_first(review, rng))
-        sections.append(openings(review))
     except CandidateError as error:
         sections.append(f"In a match that went otherwise than usual, our code failed: {error}")
-    return _quoting_once([each for each in sections if each])
-
-
-def _quoting_once(sections: list[str]) -> list[str]:
-    """A line of code that was quoted before is given by its number alone."""
-    seen: set[str] = set()
-
-    def once(quote: re.Match[str]) -> str:
-        text = quote[1] if quote[1] in seen else quote[0]
-        seen.add(quote[1])
-        return text
-
-    return [re.sub(r"(line \d+): `[^`]*`", once, each) for each in sections]
+    return [each for each in sections if each]
 
 
 def _overview(review: Review, objective: Objective) -> str:

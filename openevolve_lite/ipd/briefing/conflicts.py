@@ -1,7 +1,7 @@
 """Where points remain in the matches with an early defection, grouped by the habit that pays."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -82,29 +82,17 @@ def _described(review: Review, group: _Group, examples: int, rng: random.Random)
     # Drawn by gain: the widest gaps are nearly always shown, and the others take turns.
     drawn = sorted(alike.values(), key=lambda each: rng.expovariate(result.gains[each].sum() ** 2))
     shown = sorted(drawn[:examples], key=lambda each: -result.gains[each].sum())
-    culprit = _culprit(review, result, [each[0] for each in shown[:3]])
     lines = [
         f"- {group.title}: {wording.gain(review, group.gain)} on "
         f"{wording.opponents(review, group.places)}, and "
         f"{wording.gain(review, result.net - group.gain)} on the others. "
         + _signs(review, group.places)
-        + (culprit and f" Our other moves come from {culprit}.")
     ]
     for at, (place, *twins) in enumerate(shown):
         label = "habit" if at < _EXAMPLES_IN_FULL else ""
         text = wording.example(review, place, result, review.field.names[place], label)
         lines.append(f"{text} [{len(twins) + 1} alike]" if twins else text)
     return lines
-
-
-def _culprit(review: Review, result: WhatIf, places: list[int]) -> str:
-    """The line of code that most often makes another move than the habit, against these."""
-    differs = review.moves != review.moves_in(result.outcomes)
-    lines: Counter[str] = Counter()
-    for place in places:
-        moves = zip(wording.deciding_lines(review, place), differs[place, 0], strict=False)
-        lines.update(line for line, is_other in moves if is_other)
-    return max(lines, key=lines.__getitem__, default="")
 
 
 def _signs(review: Review, places: Ints) -> str:

@@ -22,10 +22,10 @@ def describe(setup: Setup, interface: str) -> str:
     reward, sucker, temptation, punishment = (f"{each:g}" for each in game.payoffs.by_outcome)
     return "\n\n".join(
         [
-            "Write a strategy for the Iterated Prisoner's Dilemma. Each turn, both players choose "
-            f"to cooperate (C) or defect (D) at once. If both cooperate, each gets {reward}. If "
-            f"both defect, each gets {punishment}. Otherwise the defector gets {temptation} and "
-            f"the cooperator {sucker}. {_match(game.rules)} {objective_of(setup).goal()}",
+            f"Write a strategy for the iterated {game.payoffs.game_name}. Each turn, both players "
+            f"choose to cooperate (C) or defect (D) at once. If both cooperate, each gets {reward}."
+            f" If both defect, each gets {punishment}. Otherwise the defector gets {temptation} "
+            f"and the cooperator {sucker}. {_match(game.rules)} {objective_of(setup).goal()}",
             _GENERAL,
             f"{interface} All matches together may take {setup.evaluator.timeout:g} s. {_CHEAP}",
             f"A trace shows a match. {traces.LEGEND} `...` stands for turns left out."

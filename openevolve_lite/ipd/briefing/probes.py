@@ -31,13 +31,10 @@ def _own_probes(review: Review) -> str:
     if not len(places := np.flatnonzero(probes[:, 0])):
         return ""
     result = review.with_habit(COPY, places, np.where(probes, review.peace, review.lengths))
-    turns = review.peace[places, 0].tolist()
-    turn = mode(turns)
-    line = wording.deciding_lines(review, places[turns.index(turn)])[turn]
+    turn = mode(review.peace[places, 0].tolist())
     return (
-        f"We defect first against {wording.opponents(review, places)}, mostly on turn {turn + 1}"
-        f"{line and f' by {line}'}. Only copying their last move instead: "
-        f"{wording.balance(review, result)}."
+        f"We defect first against {wording.opponents(review, places)}, mostly on turn {turn + 1}. "
+        f"Only copying their last move instead: {wording.balance(review, result)}."
     )
 
 

@@ -32,7 +32,7 @@ HABITS = {
     "repeat DCCCCC": [D, C, C, C, C, C],
     COPY: [FREE],
 }
-# A parent in Python plays its matches about ten times over, so a larger field is sampled.
+# A parent in Python plays its matches several times over, so a larger field is sampled.
 MOST_TURNS = 100_000
 # How many turns one turn against an opponent without a kernel counts for.
 _OBJECT_COST = 10
@@ -67,7 +67,7 @@ class Review:
         self.shares = weights / weights.sum() / len(objective.matches(seed))
         luck, shape = self._matches.luck, (len(self.field), 2, -1)
         self.flips, self.lengths = luck.flips.reshape(shape), luck.turns.reshape(-1, 2)
-        self.seeds, self.turns = luck.seeds[:, 0].reshape(-1, 2), np.arange(self.flips.shape[-1])
+        self.turns = np.arange(self.flips.shape[-1])
         played = self._played = play(parent, self._matches)
         self.outcomes = played.outcomes.reshape(shape)
         self.scores = self._scores(np.arange(len(self._matches)), played)

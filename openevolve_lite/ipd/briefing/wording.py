@@ -1,4 +1,4 @@
-"""The short forms in which the advice shows matches, opponents, gains and lines of code."""
+"""The short forms in which the advice shows matches, opponents and gains."""
 
 import re
 
@@ -8,11 +8,9 @@ from openevolve_lite.folding import fold
 from openevolve_lite.ipd.briefing.what_ifs import Review, WhatIf
 from openevolve_lite.ipd.engine.matches import Ints
 from openevolve_lite.ipd.players.player import ENDED, Moves
-from openevolve_lite.ipd.players.python.host import PythonPlayer
-from openevolve_lite.ipd.rules.player import as_written
 
 RANDOM_LEGEND = "`random 90/50/10/0` is a random opponent, with its % of C after R/S/T/P."
-_WIDTH, _WHAT_IF_WIDTH, _CODE_WIDTH = 72, 55, 70
+_WIDTH, _WHAT_IF_WIDTH = 72, 55
 # A random opponent's trace is mostly luck, so only its first turns from the first D are shown.
 _RANDOM_TURNS = 16
 # Fewer turns than this give no rate.
@@ -74,32 +72,3 @@ def _rates(matches: Moves) -> str:
     return "/".join(
         f"{100 - 100 * each.mean():.0f}" if len(each) >= _FEWEST_TURNS else "?" for each in answers
     )
-
-
-def deciding_lines(review: Review, place: int) -> list[str]:
-    """For each turn of the first match, the line that made our move, quoted.
-
-    They are empty if the code is no Python, or if one line makes every move, which says nothing.
-    """
-    parent, outcomes = (
-        as_written(review.parent),
-        review.outcomes[place, 0, : review.lengths[place, 0]],
-    )
-    if isinstance(parent, PythonPlayer):
-        match = (int(review.seeds[place, 0]), outcomes.tobytes())
-        numbers = [each.line for each in parent.decisions(review.rules, [match])[0]]
-        quotes = {number: _quoted(parent.code, number) for number in set(numbers)}
-        if len(quotes) > 1:
-            return [quotes[number] for number in numbers]
-    return [""] * len(outcomes)
-
-
-def _quoted(code: str, number: int | None) -> str:
-    lines = ["", *(line.partition("#")[0].strip() for line in code.split("\n"))]
-    if not number or not 0 < number < len(lines):
-        return ""
-    # `return D` says little without the line before it.
-    is_vague = lines[number - 1].endswith(":") or lines.count(lines[number]) > 1
-    text = " ".join(lines[number - is_vague : number + 1]).strip()
-    text = text if len(text) <= _CODE_WIDTH else f"{text[: _CODE_WIDTH - 20]} ... {text[-15:]}"
-    return f"line {number}: `{text}`"

@@ -47,13 +47,6 @@ def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_no
     assert "Defector" not in text
 
 
-def test_a_shared_opening_shows_the_deciding_line_and_what_another_move_does_to_all(text):
-    # One C ends the echo with Suspicious Tit For Tat, for 17 points, and costs 1 against Defector.
-    assert "- S: 2 opponents" in text
-    assert "We play D by line 4. C: +0.080 (+0.085 on 1, -0.005 on 1)" in text
-    assert text.count("line 4: `return theirs[-1]`") == 1
-
-
 def test_probes_and_the_ending_count_everyone_whom_they_reach(text):
     assert "2 opponents keep the peace" in text
     assert "TRR by 1, then always D +" in text and "TSS by 1, then always D -" in text
@@ -66,17 +59,12 @@ def test_the_parents_own_probe_is_valued():
     prober = MIRROR.replace("return theirs[-1]", "return len(mine) != 9 and theirs[-1]")
     found = advice(prober, opponents=["Cooperator", "Grudger"])
     # It wins 2 points from either. Grudger then costs it 3, and 2 on each of the 29 turns left.
-    assert "We defect first against 2 opponents, mostly on turn 10 by line 4" in found
+    assert "We defect first against 2 opponents, mostly on turn 10." in found
     assert "instead: +0.713 (+0.738 on 1, -0.025 on 1)" in found
 
 
 def test_the_advice_repeats(text):
     assert advice() == text
-
-
-def test_a_line_that_makes_every_move_is_not_quoted():
-    found = advice("def strategy(mine, theirs):\n    return not theirs or theirs[-1]\n")
-    assert "We play D." in found and "line 2" not in found
 
 
 def test_strangers_are_scored_and_compared_with_copying(text):
@@ -145,3 +133,16 @@ def test_a_parent_that_fails_on_an_unusual_path_is_told_so():
 def test_each_kind_of_program_is_described_without_naming_the_field(code, suffix, said):
     task = describe({}, suffix, [code])
     assert said in task and "axelrod" not in task.lower()
+
+
+@pytest.mark.parametrize(
+    ("payoffs", "name", "said"),
+    [
+        ("snowdrift", "Snowdrift game", "defect, each gets 0. Otherwise the defector gets 5"),
+        ("stag-hunt", "Stag Hunt", "cooperate, each gets 5."),
+        ({"benefit": 3, "cost": 1}, "Prisoner's Dilemma", "gets 3 and the cooperator -1."),
+    ],
+)
+def test_the_task_is_the_game_that_is_played(payoffs, name, said):
+    task = describe(config(payoffs=payoffs))
+    assert f"the iterated {name}." in task and said in task

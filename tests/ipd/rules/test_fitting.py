@@ -13,6 +13,7 @@ from openevolve_lite.ipd.rules import mutator
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.hooks import fit
 from openevolve_lite.sandbox import SandboxSettings
+from openevolve_lite.size import size_of
 
 pytestmark = pytest.mark.slow
 # It punishes on any turn but every seventh, which no statistic of ours can tell.
@@ -109,3 +110,13 @@ def test_a_statistic_that_never_returns_is_stopped():
 def test_an_annotation_is_never_run(tmp_path):
     proposal = "def a(turn: 1 / 0) -> 1 / 0:\n    return turn"
     assert "1 / 0" not in fit(brief(), proposal, 0, config=CONFIG).code
+
+
+def test_a_statistic_that_pays_must_still_fit_into_150_lines():
+    padding = "    day += 0\n" * 50
+    chain = "".join(
+        f"def {name}({given}) -> int:\n    day = {given} % 7\n{padding}    return day\n"
+        for name, given in (("a", "turn"), ("b", "a"), ("c", "b"))
+    )
+    made = fit(brief(), f"{chain}if c <= 0 and their_defections <= 0: return D", 0, config=CONFIG)
+    assert size_of(made.code).lines <= 150 and made.worths["c"] == 0

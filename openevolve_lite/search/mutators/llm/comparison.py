@@ -3,13 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from pydantic import BaseModel
-
-from openevolve_lite.folding import fold
-from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.selection.programs import TIE, Program
-
-_TRACE_WIDTH = 60
 
 
 @dataclass(frozen=True)
@@ -40,21 +34,6 @@ class Comparison:
         return self.after - self.before
 
 
-class TracedChange(BaseModel):
-    """A deterministic case on which a program differs from another, with its trace."""
-
-    case: str
-    before: float
-    after: float
-    trace: str
-
-    def line(self, mask: Mask) -> str:
-        return (
-            f"{'won' if self.after > self.before else 'lost'} on {mask.label(self.case)}, "
-            f"{self.before:.3g}>{self.after:.3g}, by playing {mask.text(self.trace)}"
-        )
-
-
 def compare(program: Program, parent: Program) -> Comparison:
     theirs = {each.trial: each for each in parent.evaluations}
     pairs = [(theirs[each.trial], each) for each in program.evaluations if each.trial in theirs]
@@ -74,20 +53,4 @@ def compare(program: Program, parent: Program) -> Comparison:
         changes,
         len(cases) - len(changes),
         stdev(gains) / len(gains) ** 0.5 if gains[1:] else None,
-    )
-
-
-def extremes(found: Comparison, program: Program) -> tuple[TracedChange, ...]:
-    """The program's largest win and its largest loss that owe nothing to luck."""
-    traces = program.latest.traces
-    steady = [each for each in found.changes if not each.random and traces.get(each.case)]
-    wins, losses = ([each for each in steady if sign * each.by > 0] for sign in (1, -1))
-    return tuple(
-        TracedChange(
-            case=each.case,
-            before=each.before,
-            after=each.after,
-            trace=fold(traces[each.case], _TRACE_WIDTH),
-        )
-        for each in wins[:1] + losses[-1:]
     )

@@ -11,7 +11,7 @@ from typing import Any
 from openevolve_lite.evaluation import EvaluationResult, Record
 from openevolve_lite.folding import fold
 from openevolve_lite.search.mutators import tokens
-from openevolve_lite.search.mutators.llm.comparison import compare, extremes
+from openevolve_lite.search.mutators.llm.comparison import compare
 from openevolve_lite.search.mutators.llm.ideas import earnings, memory
 from openevolve_lite.search.mutators.llm.material import EarlierEdit, Material
 from openevolve_lite.search.mutators.llm.names import Mask
@@ -46,7 +46,7 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     yield Exhibit("artifacts", [artifacts])
     yield Exhibit("artifacts", [_own_statistics(material)])
     # A reader that remembers nothing would otherwise try the same idea again.
-    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask, with_artifacts)))
+    yield Exhibit("ideas", list(memory(material.ideas, material.ancestors, mask)))
     for text in material.advice:
         # Indented lines are examples, which can go if room is short.
         # They name cases; the other lines may quote the model's own code.
@@ -60,7 +60,7 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
     if with_cases and (traced := [each for each in material.records if each.trace]):
         yield Exhibit("artifacts", [_records(traced, result.traces, mask)])
     for number, edit in enumerate(material.edits if with_edits else (), 1):
-        yield _edit(number, edit, material, with_artifacts)
+        yield _edit(number, edit, material)
     if with_cases and result.cases:
         yield Exhibit("artifacts", [_cases(result, width, mask) for width in (_TRACE_WIDTH, 0)])
     for name, text in long.items():
@@ -71,7 +71,7 @@ def exhibits(material: Material, with_artifacts: bool, with_edits: bool) -> Iter
             )
     # Where rules are fitted, the engine borrows from other programs by itself.
     if with_edits or not material.invitation:
-        yield from _programs(material, with_artifacts)
+        yield from _programs(material)
 
 
 def _own_statistics(material: Material) -> str:
@@ -142,9 +142,9 @@ def _cases(result: EvaluationResult, width: int, mask: Mask) -> str:
     return "\n".join(lines)
 
 
-def _edit(number: int, edit: EarlierEdit, material: Material, traced: bool) -> Exhibit:
+def _edit(number: int, edit: EarlierEdit, material: Material) -> Exhibit:
     failure = edit.error and f"it failed with {material.mask.text(edit.error)}"
-    outcome = failure or _comparison(edit.child, material, traced)
+    outcome = failure or _comparison(edit.child, material)
     heading = f"# An earlier edit of this program: {outcome}"
     changes = _diff(material.parent, edit.child)
     values = {
@@ -156,7 +156,7 @@ def _edit(number: int, edit: EarlierEdit, material: Material, traced: bool) -> E
     return Exhibit("previous_attempt", [f"{heading}\n{changes}".rstrip(), heading], values)
 
 
-def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
+def _programs(material: Material) -> Iterator[Exhibit]:
     """Other programs, but no ancestor, and no twin: one that the tuner made of another here.
 
     Beside advice room is short, and all that differ only in their numbers count as twins. A
@@ -170,7 +170,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
     seen = {shape(parent), *(shape(edit.child) for edit in material.edits if not edit.error)}
     left_out = material.ancestors | {each.step for each in material.ideas if material.advice}
     for kind, title, programs in (
-        ("inspiration_program", "A specialist to combine with ours", material.mates[-2:]),
+        ("inspiration_program", "A specialist to combine with ours", material.mates),
         ("top_program", "A top program", material.top),
         ("inspiration_program", "A program that acts differently", material.diverse),
     ):
@@ -180,7 +180,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
                 continue
             seen.add(shape(program))
             number += 1
-            features = _comparison(program, material, traced)
+            features = _comparison(program, material)
             text = min(fenced(program.code, material.suffix), _diff(parent, program), key=len)
             values = {
                 "program_number": str(number),
@@ -194,7 +194,7 @@ def _programs(material: Material, traced: bool) -> Iterator[Exhibit]:
             yield Exhibit(kind, [f"# {title}: {features}\n{text}"], values)
 
 
-def _comparison(program: Program, material: Material, traced: bool) -> str:
+def _comparison(program: Program, material: Material) -> str:
     found = compare(program, material.parent)
     text = f"score {found.gain:+.4f} against the current one"
     for word, sign in (("Better", 1), ("Worse", -1)):
@@ -204,8 +204,7 @@ def _comparison(program: Program, material: Material, traced: bool) -> str:
                 for each in moved[:_CASES_SHOWN]
             )
             text += f"\n{word} on {len(moved)}: {listed}"
-    shown = extremes(found, program) if traced else ()
-    return text + "".join(f"\nIt {each.line(material.mask)}" for each in shown)
+    return text
 
 
 def score(program: Program) -> str:

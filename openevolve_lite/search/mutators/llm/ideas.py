@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
-from openevolve_lite.search.mutators.llm.comparison import TracedChange, compare, extremes
+from openevolve_lite.search.mutators.llm.comparison import compare
 from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.selection.programs import Program
 
@@ -18,12 +18,10 @@ _LATEST_SHOWN = 7
 _EARLIER_SHOWN = 8
 # Of the earlier ones, so many are the best gains; the rest are the latest that did not gain.
 _GAINS_SHOWN = 2
-_TRACED = 2
 _ERROR_CHARACTERS = 120
 
 
 class Note(BaseModel):
-    version: int = 1
     # For each sibling whose change this child also holds, how many steps earlier it is.
     holds: tuple[int, ...] = ()
     error: str | None = None
@@ -32,8 +30,6 @@ class Note(BaseModel):
     gain: float = 0
     better: int = 0
     worse: int = 0
-    # Its largest win and its largest loss.
-    extremes: tuple[TracedChange, ...] = ()
     # If rules were fitted: what the score falls by without each statistic of the child's own, and
     # which of those the reply defined.
     worths: dict[str, float] = {}
@@ -49,7 +45,7 @@ class Note(BaseModel):
         better = sum(each.by > 0 for each in found.changes)
         counts = {"better": better, "worse": len(found.changes) - better}
         scores = {"score": found.after, "gain": found.gain}
-        return self.model_copy(update={**scores, **counts, "extremes": extremes(found, child)})
+        return self.model_copy(update=scores | counts)
 
 
 class Idea(NamedTuple):
@@ -73,16 +69,14 @@ def earnings(worths: Mapping[str, float]) -> str:
 
 
 def read_note(text: str) -> Note | None:
-    """None for the note of another mutator, or for a step that has none."""
+    """None for a step that has none."""
     try:
         return Note.model_validate_json(text)
     except ValidationError:
         return None
 
 
-def memory(
-    ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask, with_traces: bool
-) -> Iterator[str]:
+def memory(ideas: Sequence[Idea], ancestors: Collection[int], mask: Mask) -> Iterator[str]:
     """The prompt's section, from its fullest form to its shortest. `ideas` are oldest first."""
     kept = {
         step - back for step, _, note in ideas if step in ancestors for back in (0, *note.holds)
@@ -94,10 +88,6 @@ def memory(
     gains = sorted((each for each in earlier if each.note.gain > 0), key=lambda e: -e.note.score)
     others = [each for each in reversed(earlier) if each.note.gain <= 0 and not each.note.error]
     by_worth = [*reversed(latest), *[*gains[:_GAINS_SHOWN], *others][:_EARLIER_SHOWN]]
-    losers = [each for each in latest if with_traces and each.note.gain < 0 and each.note.extremes]
-    # A refit changes every rule, so its traces say nothing about the idea.
-    losers = [each for each in losers if not each.note.defined]
-    traced = [each.step for each in sorted(losers, key=lambda each: -each.note.better)[:_TRACED]]
     for count in range(len(by_worth), 0, -1):
         lines = [
             "# Ideas tried so far\nOldest first, each with its gain over the program that it "
@@ -105,5 +95,4 @@ def memory(
         ]
         for idea in sorted(by_worth[:count], key=lambda each: each.step):
             lines.append(f"{'*' if idea.step in kept else '-'} {idea.line(mask)}")
-            lines += [f"  {it.line(mask)}" for it in idea.note.extremes if idea.step in traced]
         yield "\n".join(lines)
