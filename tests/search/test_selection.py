@@ -126,22 +126,22 @@ def island_run(gap, hooks, **database):
     return leaders, [plan for plan in plans if plan.kind == "mutate"]
 
 
-def test_with_a_mutate_hook_islands_keep_their_own_leaders_and_borrow_from_each_other():
-    leaders, plans = island_run(0.005, ["mutate"])
-    assert leaders == [1, 2]
-    assert all(leaders[1 - plan.island] in plan.mates for plan in plans)
-    assert 0.85 < fmean(plan.parent in leaders for plan in plans) < 1
+def test_with_a_mutate_hook_an_island_that_is_behind_goes_on_from_the_best_and_lends_to_it():
+    leaders, plans = island_run(0.005, ["mutate"], migration_interval=1000)
+    assert leaders == [1, 2] and {plan.parent for plan in plans} == {1}
+    assert all(2 in plan.mates for plan in plans)
 
 
-@pytest.mark.parametrize(("gap", "hooks"), [(0.05, ["mutate"]), (0.005, [])])
-def test_a_migrant_takes_over_an_island_that_is_far_behind_or_cannot_borrow(gap, hooks):
-    assert island_run(gap, hooks)[0] == [1, 1]
+@pytest.mark.parametrize("hooks", [["mutate"], []])
+def test_a_better_migrant_takes_over_an_island(hooks):
+    assert island_run(0.005, hooks)[0] == [1, 1]
 
 
 @pytest.mark.parametrize("off", [{"migration_interval": 0}, {"migration_rate": 0}])
 def test_without_migration_nothing_passes_between_islands(off):
     leaders, plans = island_run(0.05, ["mutate"], **off)
     assert leaders == [1, 2] and not any(leaders[1 - plan.island] in plan.mates for plan in plans)
+    assert all(plan.parent == leaders[plan.island] for plan in plans)
 
 
 def test_every_member_can_breed_although_its_trials_have_closed():

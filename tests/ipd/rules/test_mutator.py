@@ -82,6 +82,16 @@ def test_a_mates_rule_is_borrowed(specimen):
     assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
 
 
+def test_behind_a_leader_that_is_no_rules_the_climb_goes_on_from_a_mate(specimen):
+    last = Rule((Condition("turns_left", False, 1), Condition("hostility", False, 0.987)), 1)
+    parent, mate = specimen(PROGRAMS["class"][0]), specimen(layout("class").code(RuleList((last,))))
+    alone, behind, led = (
+        task.mutate(each, 0, config=CONFIG)
+        for each in (brief(parent), brief(parent, mates=(mate,)), brief(mate, mates=(mate,)))
+    )
+    assert behind.code == led.code != alone.code
+
+
 @pytest.mark.parametrize("game", [{}, {"hide_length": True}])
 def test_only_a_length_that_is_told_can_mean_the_end(game, specimen):
     config = {"game": SMALL_GAME | {"opponents": ["Grudger", "Tit For Tat"], "turns": 20} | game}
