@@ -79,7 +79,7 @@ def evaluations(options):
     setup, winner, program = Setup.of({}), options.winner.read_text(), options.folder / "new.py"
     player = as_player(read_file(options.winner), setup.sandbox)
     if not kernel_of(player, setup.game.rules):
-        sys.exit(f"{options.winner} is not just the built-in mutator's rules.")
+        print(f"{options.winner} is not as the built-in mutator prints it, so it plays as Python.")
 
     def evaluating(code):
         def work(seed):
