@@ -105,6 +105,7 @@ def test_bad_usage_is_exit_2_and_names_the_cause(command, arguments, cause, caps
 @pytest.mark.slow
 def test_validate_ranks_a_file_and_a_runs_winner(capsys, monkeypatch):
     monkeypatch.setattr(curves, "LENGTHS", (20, 50))
+    monkeypatch.setattr(curves, "NOISES", ())
     monkeypatch.setattr(explain, "INTERPRETED", (400, 4000))
     quick = ["--workers", 1, "--repetitions", 2]
     found = strict(run(capsys, "validate", SEEDS / "seed3.py", "--json", *quick).out)

@@ -10,6 +10,8 @@ from projects import calls, cli, export, guesser, guessing, status
 from synthetic_runs import TIT_FOR_TAT, Writer, long_run, played, writing
 
 from openevolve_lite.ipd.opponents import generated
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.rule_list import RuleList
 from openevolve_lite.report.gather import ancestry, write_run_report
 from openevolve_lite.report.gather.run import gather_run
 from openevolve_lite.report.render import run_page, shelf
@@ -422,7 +424,7 @@ def test_a_model_s_run_from_end_to_end(tmp_path):
 
 @pytest.mark.slow
 def test_the_command_does_not_import_axelrod(tmp_path):
-    two_steps(tmp_path, SMALL, GAME)
+    two_steps(tmp_path, SMALL, GAME, layout_of(TIT_FOR_TAT, ".py").code(RuleList()))
     command = [sys.executable, "-X", "importtime", "-m", "openevolve_lite", "report", tmp_path]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert re.search(r"\| +jinja2\n", imports) and not re.search(r"\| +axelrod\n", imports)

@@ -23,8 +23,8 @@ def fragility(conditions: Sequence[Condition], payoffs: Payoffs) -> Check:
     # The worst length and the worst noise, since one of them often hides the other.
     named = {each.turns == usual.turns: each for each in reversed(weak or weakest[:1])}.values()
     text = "; ".join(
-        f"at {each.label} it earns {each.score:.2f} a turn, and {each.library_best_name} "
-        f"{each.library_best:.2f}"
+        f"at {each.label} it earns {each.score:.2f} a turn, against {each.library_best:.2f} "
+        f"for {each.library_best_name}"
         for each in named
     )
     if weak:

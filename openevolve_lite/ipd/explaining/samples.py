@@ -11,7 +11,7 @@ from openevolve_lite.ipd.objectives.objective import GENERATED, Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.players.player import Player
 
-MOST_SEEDS = 20
+MOST_SEEDS = 10
 
 
 class Scores(NamedTuple):

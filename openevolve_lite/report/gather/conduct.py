@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.ipd.engine import Matches, Opponents, play, traces
 from openevolve_lite.ipd.engine.fingerprint import fingerprint
+from openevolve_lite.ipd.explaining.deciding import deciding_lines
 from openevolve_lite.ipd.explaining.explain import explain
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.objectives import moran
@@ -85,7 +86,7 @@ def gather_conduct(
             score = moran.own_payoff(player(code), rules, 0, OWN_MATCHES)
             against_itself.append(AgainstItself(noise=noise, score=score, others=[]))
     with attempt("The rule behind each move"):
-        readings = _readings(player(code), traced, setup, patience)
+        readings = _readings(player(code), code, traced, setup, patience)
     with attempt("The explanation"):
         if not explained:
             seconds = EXPLAINING_SHARE * patience
@@ -121,7 +122,9 @@ def _fingerprints(players: dict[str, Player], game: GameSettings, patience: floa
     return draw(FINE_POINTS, repetitions) if repetitions else coarse
 
 
-def _readings(player: Player, traced: Traced, setup: Setup, patience: float) -> dict[str, Reading]:
+def _readings(
+    player: Player, code: str, traced: Traced, setup: Setup, patience: float
+) -> dict[str, Reading]:
     """By case, what lay behind the moves of its first match. Those that time allows."""
     if not isinstance(player, Explaining):
         return {}
@@ -131,13 +134,11 @@ def _readings(player: Player, traced: Traced, setup: Setup, patience: float) -> 
     for cases, matches in _first_matches(stored, traced.seed, setup):
         if time.monotonic() > deadline:
             break
-        played, seeds = play(player, matches), matches.luck.seeds[:, 0].tolist()
-        pasts = [(seed, played.trace(at)[:MAX_READ_TURNS]) for at, seed in enumerate(seeds)]
-        for at, decisions in enumerate(player.decisions(matches.rules, pasts)):
+        played = play(player, matches)
+        for at, lines in enumerate(deciding_lines(player, code, played, MAX_READ_TURNS)):
             trace, case = traces.letters(played, at), cases[at]
             is_same = unmarked(trace) == unmarked(stored[case])
-            lines = tuple(each.line or 0 for each in decisions)
-            readings[case] = Reading(trace, lines) if is_same else Reading(stored[case])
+            readings[case] = Reading(trace, tuple(lines)) if is_same else Reading(stored[case])
     return readings
 
 

@@ -5,12 +5,15 @@ from projects import cli
 from reference import SEEDS
 
 import openevolve_lite as oe
-from openevolve_lite.ipd.explaining import checks, curves
+from openevolve_lite.ipd.engine import Matches, play
+from openevolve_lite.ipd.explaining import checks, curves, samples
+from openevolve_lite.ipd.explaining.deciding import deciding_lines
 from openevolve_lite.ipd.explaining.explain import explain
 from openevolve_lite.ipd.explaining.findings import BestResponse, Condition
 from openevolve_lite.ipd.explaining.knockouts import knockouts
 from openevolve_lite.ipd.game import Payoffs, Rules
-from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.opponents.field import field_of
+from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.rule_list import Condition as Bound
 from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
@@ -33,6 +36,7 @@ def strategy(my, opp):
 def _few_conditions(monkeypatch):
     monkeypatch.setattr(curves, "LENGTHS", (10, 50))
     monkeypatch.setattr(curves, "NOISES", (0, 0.05))
+    monkeypatch.setattr(samples, "MOST_SEEDS", 2)
 
 
 def python(code):
@@ -75,6 +79,19 @@ def test_a_rule_is_worth_what_the_printed_program_loses_without_it():
     )
     assert "turns_left <= 1" in whole.split("\n")[found.parts[1].line - 1]
     assert found.parts[1].worth == pytest.approx(3 * 0.2 / 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("frame", [(SEEDS / "seed1.py").read_text(), HASTY])
+def test_a_kernel_names_the_lines_that_the_watched_code_does(frame):
+    rules = Rule((Bound("turn", True, 25),), 1), Rule((Bound("hostility", False, 0.3),), 0)
+    code = layout_of(frame, ".py").code(RuleList(rules))
+    setup = Setup.of({"game": GAME | {"noise": 0.2, "turns": 40, "prob_end": 0.02}})
+    player = as_player(python(code), setup.sandbox)
+    played = play(player, Matches.of(field_of(setup), setup.game.rules, 0, 3))
+    lines = deciding_lines(player, code, played, 30)
+    assert lines == deciding_lines(player.written, code, played, 30)
+    assert len({line for each in lines for line in each}) == 4
 
 
 @pytest.mark.slow

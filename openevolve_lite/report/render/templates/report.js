@@ -124,6 +124,10 @@ function prepare() {
 }
 prepare();
 
+// The code opens at its first part that has a worth, since what comes before only sets it up.
+const firstPart = document.querySelector(".passage:has(aside)");
+firstPart?.parentNode.scrollBy(0, firstPart.offsetTop - firstPart.parentNode.firstElementChild.offsetTop);
+
 // Listeners are on the document, since a served page gains and loses parts.
 const on = (event, listener) => document.addEventListener(event, listener, true);
 on("toggle", ({ target }) => fillIn(target));
