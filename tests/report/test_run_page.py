@@ -18,6 +18,7 @@ from openevolve_lite.report.render import run_page, shelf
 from openevolve_lite.report.render.makers import Maker, Spending
 from openevolve_lite.report.render.trust import cards
 from openevolve_lite.search import store
+from openevolve_lite.search.mutators.llm.ideas import Note
 from openevolve_lite.search.summary import FreshScore
 
 GAME = played({"Defector": "SPPP", "Cooperator": "RRRR"})
@@ -254,6 +255,23 @@ def test_each_reply_stands_under_its_author(tmp_path):
     assert "The idea: Be firm." in words(found) and "Cy says so" in words(found)
 
 
+def test_a_statistic_is_credited_to_the_reply_that_wrote_it(tmp_path):
+    def reply(model, *names, parent=1):
+        note = Note(defined=names, worths=dict.fromkeys(names, 0.02)).model_dump_json()
+        return run.step("llm", model, parent=parent, scores={0: 2}, note=note, idea="Count.")
+
+    code = "def f():\n    # unused\n    self.own += 1\n    borrowed = 2\n"
+    with writing(tmp_path) as run:
+        run.step("seed", "seed1", scores={0: 1})
+        parent = reply("ancestor", "own", "unused")
+        reply("cousin", "own", "borrowed")
+        best = run.step("builtin", code=code, parent=parent, scores={0: 3})
+        reply("latecomer", "borrowed", parent=best)
+        run.finish(best)
+    credits = "own LLM ancestor 2 +0.0200 Count. borrowed LLM cousin 3 +0.0200 Count. What the"
+    assert f"The idea {credits}" in words(gather_run(tmp_path))
+
+
 def test_a_page_that_someone_edited_is_kept(tmp_path):
     two_steps(tmp_path)
     page = write_run_report(tmp_path)
@@ -332,8 +350,8 @@ def test_a_winner_that_fails_in_a_condition_does_not_hold_up(tmp_path):
 @pytest.mark.slow
 def test_the_winner_is_profiled_if_the_task_is_a_game(tmp_path):
     found = two_steps(tmp_path / "game", {"search": {"hall_of_fame": 2}, **SMALL}, GAME, patience=1)
-    traits = {each.name: each.value for each in found.winner.game.conduct.traits}
-    assert traits["Niceness"] == traits["Retaliation"] == traits["Forgiveness"] == 1
+    traits = found.winner.game.conduct.traits
+    assert [traits[each].value for each in ("niceness", "retaliation", "forgiveness")] == [1] * 3
     assert "The rating is relative" in words(found)
     assert found.winner.game.conduct.readings["Defector"].lines == (2, 2, 2, 2)
     other = words(two_steps(tmp_path / "other"))

@@ -40,7 +40,8 @@ def explain(
     player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     effort = COMPILED if kernel_of(player, setup.game.rules) else INTERPRETED
     a_score, a_search = (turns // 2 for turns in effort) if brief else effort
-    usual = Sample(objective_of(setup), seed, a_score, least=2)
+    # A part's standard error needs two seeds.
+    usual = Sample(objective_of(setup), seed, a_score, least=2 if with_parts else 1)
     whole = usual.scores(player)
     score, error = mean_and_error(whole.by_seed)
     found = Explanation(

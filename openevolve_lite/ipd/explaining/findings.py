@@ -99,12 +99,12 @@ class Explanation(BaseModel):
     seed: int
     seeds: int
     # In the order of the code. `needed` has the lines without which the program fails.
-    parts: list[Part] = Field([], repr=False)
+    parts: list[Part] = Field(default=[], repr=False)
     needed: list[int] = []
     # The configured length and noise come first.
-    conditions: list[Condition] = Field([], repr=False)
+    conditions: list[Condition] = Field(default=[], repr=False)
     # Null if the player failed during the search; a check then says how.
-    best_response: BestResponse | None = Field(None, repr=False)
+    best_response: BestResponse | None = Field(default=None, repr=False)
     # Its payoff per turn against a copy, under the best response's rules.
     against_itself: float | None = None
     worst_opponent: WorstOpponent | None = None

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,8 +34,12 @@ def knockouts(entry: Entry) -> list[Knockout]:
     code = entry.content.decode()
     file = PythonFile.parse(code) if suffix == ".py" else None
     rules, layout = exact_rules(code, suffix), layout_of(code, suffix)
-    found: Iterable[tuple[PartKind, int, int, RuleList | str]]
-    found = _of_rules(rules, code, file) if rules else _of_statements(file) if file else ()
+    found: list[tuple[PartKind, int, int, RuleList | str]] = []
+    if rules:
+        found += _of_rules(rules, code, file)
+    elif file:
+        found += _of_statements(file)
+    found.sort(key=lambda each: each[1])
 
     def playable(left: RuleList | str) -> Entry | RuleList:
         if isinstance(left, RuleList) and not left.inventions:
@@ -46,7 +50,7 @@ def knockouts(entry: Entry) -> list[Knockout]:
     lines = code.split("\n")
     return [
         Knockout(kind, first, last, " ".join(map(str.strip, lines[first - 1 : last])), playable(it))
-        for kind, first, last, it in sorted(found, key=lambda each: each[1])
+        for kind, first, last, it in found
     ]
 
 

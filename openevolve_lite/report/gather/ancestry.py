@@ -1,11 +1,21 @@
 """Who made each program of a run, and what it gained over its parent."""
 
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from statistics import fmean
 
-from openevolve_lite.report.render.makers import Account, Ancestor, Lineage, Maker, Spending, author
+from openevolve_lite.report.render.makers import (
+    Account,
+    Ancestor,
+    Invention,
+    Lineage,
+    Maker,
+    Spending,
+    author,
+)
+from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.selection.programs import TIE, Program
 from openevolve_lite.search.steps import INITIAL, RESCORE
 from openevolve_lite.search.store import Charge, Store
@@ -85,6 +95,17 @@ class Ancestry:
             code=self.store.code(step),
             calls=self.store.calls(step) if maker.replies else (),
         )
+
+    def inventions(self, winner: int, code: str) -> list[Invention]:
+        """Each is the work of the latest reply to define its name: an ancestor, if there is one."""
+        line, found = set(self.line_to(winner)), {}
+        assigned = set(re.findall(r"^\s+(?:self\.)?(\w+) \+?= ", code, re.MULTILINE))
+        for row in sorted(self.steps.values(), key=lambda row: row.id in line):
+            if row.id <= winner and not row.error_kind and (note := read_note(row.note)):
+                for name in assigned.intersection(note.defined):
+                    maker = self.maker(row.id)
+                    found[name] = Invention(name, row.id, maker, row.idea, note.worths.get(name))
+        return sorted(found.values(), key=lambda each: (each.step, each.name))
 
     def accounts(self, line: Collection[int]) -> list[Account]:
         """By model, author and operator, the one that gave the winner most first."""

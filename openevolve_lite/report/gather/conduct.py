@@ -17,12 +17,12 @@ from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.players.player import Explaining, Player
 from openevolve_lite.ipd.players.scripted import scripted
 from openevolve_lite.ipd.players.sources import as_player
-from openevolve_lite.ipd.profile import LABELS, Design, profile_player
+from openevolve_lite.ipd.profile import Design, profile_player
 from openevolve_lite.ipd.settings import GameSettings, Setup
 from openevolve_lite.ipd.validation.findings import AgainstItself
 from openevolve_lite.report.gather.cases import Traced
 from openevolve_lite.report.render.charts import MAX_CASES, MAX_READ_TURNS, unmarked
-from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading, Trait
+from openevolve_lite.report.render.game import Conduct, Fingerprints, Reading
 
 # For one set of matches.
 SECONDS_TO_PLAY = 10
@@ -33,16 +33,6 @@ OWN_MATCHES = 20
 # The turns are axelrod's default. The coarse grid is for a program that is too slow for the fine.
 PRINT_TURNS, PRINT_REPETITIONS, FINE_POINTS, COARSE_POINTS = 50, 2, 21, 11
 _MATCHES_AT_ONCE = 32
-_MEANINGS = {
-    "cooperation": "Moves that cooperate",
-    "niceness": "Never the first to defect",
-    "retaliation": "Defects after the opponent did",
-    "forgiveness": "Cooperates after amends",
-    "exploitability": "Duped by All Defect or Detective",
-    "consistency": "Same moves in repeated games",
-    "lag_one_agreement": "Copies the opponent's last move",
-    "payoff": "Points per turn",
-}
 
 
 # A served page is made again every few seconds, and its winner seldom changes.
@@ -74,9 +64,9 @@ def gather_conduct(
         except (CandidateError, UsageError, WorkError) as error:
             errors[part] = str(error)
 
-    traits, prints, against_itself, readings, explanation = [], None, [], {}, None
+    traits, prints, against_itself, readings, explanation = {}, None, [], {}, None
     with attempt("The profile"):
-        traits = _traits(player(code), design)
+        traits = profile_player(player(code), design)
     with attempt("The fingerprint"):
         programs = {"The winner": code} | {f"{initial[0]}, which it grew from": initial[1]}
         prints = _fingerprints({n: player(each) for n, each in programs.items()}, game, patience)
@@ -93,19 +83,6 @@ def gather_conduct(
             explanation = explain(entry(code), setup, brief=seconds < IN_FULL, seconds=seconds)
     found = traits, prints, against_itself, readings, explanation
     return Conduct(design.games, design.rounds, *found, errors)
-
-
-def _traits(player: Player, design: Design) -> list[Trait]:
-    points = design.payoffs.by_outcome
-    return [
-        Trait(
-            name=LABELS[name],
-            meaning=_MEANINGS[name],
-            bounds=(min(points), max(points)) if name == "payoff" else None,
-            **vars(each),
-        )
-        for name, each in profile_player(player, design).items()
-    ]
 
 
 def _fingerprints(players: dict[str, Player], game: GameSettings, patience: float) -> Fingerprints:

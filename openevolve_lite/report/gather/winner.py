@@ -60,6 +60,7 @@ def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: f
         replay=final.replay if final else None,
         front=_front(ancestry, final, front.entry(best.id, code, suffix, score.mean or 0)),
         lineage=lineage,
+        inventions=ancestry.inventions(best.id, code),
         cases=table,
         metrics=_texts(best.latest.metrics),
         artifacts=_texts(best.latest.artifacts),

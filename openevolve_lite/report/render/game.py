@@ -3,22 +3,8 @@
 from dataclasses import dataclass
 
 from openevolve_lite.ipd.explaining.findings import Explanation
+from openevolve_lite.ipd.profile import Estimate
 from openevolve_lite.ipd.validation.findings import AgainstItself, Findings, Populations
-
-
-@dataclass(frozen=True)
-class Trait:
-    """One metric of the behaviour profile, with its 95% interval."""
-
-    name: str
-    meaning: str
-    value: float | None
-    low: float | None
-    high: float | None
-    count: float
-    out_of: int
-    # The ends of its scale, or None for a share.
-    bounds: tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -47,7 +33,8 @@ class Conduct:
 
     games: int
     turns: int
-    traits: list[Trait]
+    # The behaviour profile, by metric.
+    traits: dict[str, Estimate]
     fingerprints: Fingerprints | None
     against_itself: list[AgainstItself]
     # By case. A program that is slow, or cannot be watched, lacks some or all.

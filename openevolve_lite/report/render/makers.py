@@ -67,6 +67,18 @@ class Ancestor:
 
 
 @dataclass(frozen=True)
+class Invention:
+    """A statistic of the winner's that a reply wrote."""
+
+    name: str
+    step: int
+    maker: Maker
+    idea: str
+    # What the score fell by without it, once rules had been fitted to it.
+    worth: float | None
+
+
+@dataclass(frozen=True)
 class Lineage:
     # From the initial program to the winner. A very long one is cut down to its largest gains.
     ancestors: list[Ancestor]

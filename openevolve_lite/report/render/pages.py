@@ -9,6 +9,7 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from openevolve_lite.ipd.profile import LABELS
 from openevolve_lite.report.render import charts, comparison, diffs, plots, reasons, trust, wording
 from openevolve_lite.report.render.makers import author
 from openevolve_lite.report.render.run import RunPage
@@ -25,6 +26,7 @@ def run_page(run: RunPage) -> str:
         winner=winner,
         game=winner and winner.game,
         explained=winner and winner.game and winner.game.explanation,
+        labels=LABELS,
         cards=list(trust.cards(run)),
         grid=charts.Grid.of(run.archive, winner.step if winner else 0),
     )

@@ -9,7 +9,14 @@ from typing import Literal
 from scipy.special import stdtrit
 
 from openevolve_lite.report.render.game import Dilemma
-from openevolve_lite.report.render.makers import Account, Attempt, Failures, Lineage, Spending
+from openevolve_lite.report.render.makers import (
+    Account,
+    Attempt,
+    Failures,
+    Invention,
+    Lineage,
+    Spending,
+)
 from openevolve_lite.search.summary import FreshScore, FrontEntry, Replay
 
 Role = Literal["winner", "earlier winner", "baseline", "initial"]
@@ -86,6 +93,7 @@ class Winner:
     # Shortest first, and with the winner.
     front: list[FrontEntry]
     lineage: Lineage
+    inventions: list[Invention]
     cases: CaseTable
     metrics: dict[str, str]
     artifacts: dict[str, str]
