@@ -61,6 +61,7 @@ _WANTED = {
     ),
     **dict.fromkeys(("preset", "scheduler"), _Wanted("text", lambda each: isinstance(each, str))),
     "max_minutes": _Wanted("a number above 0", lambda each: _is_number(each) and each > 0, float),
+    "refit": _between(0, 10**6),
     "repetitions": _between(1, 100),
     "workers": _between(1, 10_000),
     "robustness": _Wanted("True or False", lambda each: isinstance(each, bool)),

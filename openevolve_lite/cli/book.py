@@ -26,6 +26,10 @@ def book(
     matches: Annotated[
         int | None, Option(min=1, help="Simulate so many matches. A seed then gives the same book.")
     ] = None,
+    refit: Annotated[
+        int,
+        Option(min=0, metavar="ROUNDS", help="Then fit the core's rules to what the book leaves."),
+    ] = 0,
     seed: Annotated[int, Option(min=0)] = 0,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
@@ -46,6 +50,7 @@ def book(
             seed=seed,
             matches=matches,
             max_minutes=max_minutes,
+            refit=refit,
             workers=workers,
             scheduler=scheduler,
             progress=advance,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from openevolve_lite import sandbox
 from openevolve_lite.errors import UsageError
-from openevolve_lite.ipd.book import appraisal, planning
+from openevolve_lite.ipd.book import appraisal, planning, refitting
 from openevolve_lite.ipd.book.cores import core_of
 from openevolve_lite.ipd.book.printer import print_player, require_faithful_print
 from openevolve_lite.ipd.book.samples import turn_weights
@@ -52,14 +52,20 @@ def make_book(
     seed: int = 0,
     matches: int | None = None,
     max_minutes: float | None = None,
+    refit: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = lambda text: None,
 ) -> BookedPlayer:
-    """Plans for so many simulated `matches`, or for so many minutes, whichever ends first."""
+    """Plans for so many simulated `matches`, or for so many minutes, whichever ends first.
+
+    Then the core's rules are climbed behind the book, for `refit` rounds.
+    """
     if not (matches is None or matches >= 1) or not (max_minutes is None or max_minutes > 0):
         raise UsageError("The matches and the minutes for a book must be more than 0.")
+    if refit:
+        refitting.rules_of(entry)
     setup = config.changed(game={"objective": "field"}).setup.without_rivals
     for gap in sandbox.check(setup.sandbox):
         notify(gap)
@@ -81,6 +87,14 @@ def make_book(
         booked, alone = (each.result() for each in scoring)
         if not appraisal.pays(booked, alone):
             book, booked = {}, alone
+        if refit > 0:
+            notify(f"Refitting the core, for {refit:,} rounds.")
+            fitted = pool.submit(refitting.refitted, *subject, book, refit).result()
+            better = pool.submit(appraisal.appraise, fitted, setup, seed, book).result()
+            if appraisal.pays(better, booked):
+                core, booked = core_of(fitted, setup), better
+            else:
+                notify("Refitting brings nothing here, so the core is unchanged.")
         score = statistics.fmean(booked.scores)
         return BookedPlayer(
             code=print_player(core, book, rules),

@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 import yaml
 from projects import SMALL_GAME, cli
+from reference import SEEDS, reference_figures
+
+from openevolve_lite.ipd.rules.formats import layout_of
+from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT
 
 pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -43,6 +47,16 @@ def test_under_noise_it_says_that_a_book_brings_nothing():
     assert "A book brings nothing here" in said
 
 
+def test_refitting_mends_the_rules_for_what_the_book_leaves_to_them():
+    configure(opponents=["Random", "Cooperator"])
+    Path("core.py").write_text(layout_of((SEEDS / "seed1.py").read_text(), ".py").code(TIT_FOR_TAT))
+    flags = ("--matches", 5000, "--refit", 40, "--workers", 1, "--json")
+    found = json.loads(cli("book", "core.py", *flags).out)
+    # Tit For Tat earns 2.25 against a coin, and defecting earns 3. The book earns 5 of the other.
+    assert found["score"] > 3.85
+    assert reference_figures(Path("core_book.py"), opponents=["Random"])["score"] > 2.7
+
+
 def test_a_file_that_had_the_name_is_kept():
     Path("mine.py").write_text("# Mine\n")
     book("--matches", 1, "--workers", 1, "-o", "mine.py")
@@ -56,6 +70,7 @@ def test_a_file_that_had_the_name_is_kept():
         (["Grudger", "-o", "book.txt"], "ends in .py"),
         ([EXAMPLES / "champion.py", "-o", EXAMPLES / "champion.py"], "also uses"),
         (["Grudger", "-o", "config.yaml/book.py"], "Cannot make the folder"),
+        (["Grudger", "--refit", 1], "cannot be refitted"),
         (["Grudger", "--max-minutes", 0], "more than 0"),
         (["Grudger", "--max-minutes", "nan"], "more than 0"),
     ],

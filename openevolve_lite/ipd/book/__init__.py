@@ -5,5 +5,5 @@ match fits it, and its core plays on from the first reply that no line expects.
 
 `scripts` makes moves to try against `samples` of the field, `improving` races those within one
 branch, `planning` shares the branches out over the pool, `appraisal` scores the book by `following`
-it, and `printer` writes the player.
+it, `refitting` fits the core to the rest, and `printer` writes the player.
 """

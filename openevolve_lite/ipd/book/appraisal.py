@@ -21,7 +21,7 @@ from openevolve_lite.seeding import derive_seed
 
 FRESH_SEEDS = 10
 # With identity known, so many matches choose how to play an opponent, and as many score that.
-_TRIALS = 3
+_MATCHES = 3
 
 
 class Appraisal(NamedTuple):
@@ -59,7 +59,7 @@ def identity_known(core: Entry, setup: Setup, seed: int, responses: dict[str, by
     It picks among the core, the memory-one strategies, and the moves that `responses` has by name.
     """
     field, rules = MeanPayoff(setup).opponents, setup.game.rules
-    matches = Matches.of(field, rules, derive_seed(seed, "identity"), 2 * _TRIALS)
+    matches = Matches.of(field, rules, derive_seed(seed, "identity"), 2 * _MATCHES)
     moves = np.full(matches.luck.flips.shape, FREE, np.uint8)
     for match, own in enumerate(moves):
         response = responses.get(matches.opponent(match).name, b"")[: len(own)]
@@ -68,6 +68,6 @@ def identity_known(core: Entry, setup: Setup, seed: int, responses: dict[str, by
     ways = [play(each, matches) for each in (player_of(core, setup), *tables)]
     ways.append(play(tables[0], matches.steered(moves)))
     payoffs = np.array([each.by_opponent(each.payoffs) for each in ways])
-    best = payoffs[..., :_TRIALS].mean(-1).argmax(0)
-    scored = payoffs[best, np.arange(len(field)), _TRIALS:].mean(-1)
+    best = payoffs[..., :_MATCHES].mean(-1).argmax(0)
+    scored = payoffs[best, np.arange(len(field)), _MATCHES:].mean(-1)
     return float(np.average(scored, weights=field.weights))

@@ -30,11 +30,11 @@ _HEATS = (16, 24, 40, 64)
 # Setting up a race takes as long as playing so many turns.
 _RACE_COST = 6000
 # The work, for each of its opponents, that a new branch gets before it is compared again.
-_STAGE = 15_000
+_STAGE = 20_000
 # It is given up when it is behind by more than this share of the room for gain.
 _PATIENCE = 0.15
 # See `drawn_history`.
-_BIAS = -0.4
+_BIAS = -0.5
 
 
 def room(samples: Samples, lines: Lines, responses: Lines) -> dict[int, float]:
@@ -126,7 +126,7 @@ class Search:
     def _scripts(self, lines: Lines, turn: int, deviates: bool) -> Moves:
         members, turns = self._rng.choices(list(lines), k=min(len(lines), 6)), self._samples.turns
         known = (it[at].outcomes for at in members for it in (lines, self._hints, self._responses))
-        sources = np.frombuffer(b"".join(known), np.uint8).reshape(-1, turns) >> 1
+        sources = np.frombuffer(bytearray(own_moves(b"".join(known))), np.uint8).reshape(-1, turns)
         count = max(_FEWEST_SCRIPTS, _RACE_MATCHES // len(lines))
         drawn = np.empty((count, turns - turn), np.uint8)
         scripts.spell(sources, turn, self._draws.random((count, scripts.DRAWS)), drawn)

@@ -33,12 +33,10 @@ from openevolve_lite.seeding import derive_rng
 from openevolve_lite.workers import Pool
 
 _AHEAD = 4
-# The share of the work that goes into best responses.
-_STUDY = 0.06
-# For this share of it, large groups are drawn more often. See `drawn_history`.
-_EARLY, _EARLY_BIAS = 0.6, -0.2
-# The work of an assignment, for each of its opponents.
-_AFRESH, _MENDING = 150_000, 100_000
+# The shares of the work that go into best responses, at most, and into attempts from the start.
+_STUDY, _ATTEMPTS = 0.06, 0.5
+# For each of its opponents, the work of an attempt, and of the two kinds of assignment.
+_ATTEMPT, _AFRESH, _MENDING = 2_000_000, 250_000, 100_000
 
 
 @dataclass
@@ -97,53 +95,61 @@ class Opening(NamedTuple):
 
 def plan_book(subject: Subject, budget: Budget, pool: Pool, advance: Callable[[], None]) -> Opening:
     """`advance` is called whenever more of the budget is spent."""
-    samples = samples_of(*subject)
-    before = samples.first_lines()
-    book = before | samples.with_book([it.outcomes for it in before.values()], samples.lucky)[0]
-    responses, rng = dict(before), derive_rng(subject.seed, "book")
-    unstudied = list(before)
-    waiting: deque[tuple[Assignment, Future[tuple[Lines, int]]]] = deque()
-    while before:
-        promised = budget.used + sum(each.work for each, _ in waiting)
-        if len(waiting) < _AHEAD and promised < budget.turns and budget.spent < 1:
-            seed = rng.getrandbits(32)
-            if unstudied:
-                at = unstudied.pop()
-                work, own = min(_STUDY * budget.turns / len(before), 3e6), {at: before[at]}
-                assignment = Assignment(0, own, {}, own, False, work, seed, budget.deadline)
-            else:
-                assignment = _assignment(samples, book, responses, budget, rng)
-            waiting.append((assignment, pool.submit(_carry_out, subject, assignment)))
-            continue
-        if not waiting:
-            break
-        assignment, done = waiting.popleft()
-        new, work = done.result()
-        budget.used += work
-        history = next(iter(new.values())).outcomes[: assignment.turn]
-        book |= best_of_both(below(history, book), new)
-        responses |= {
-            at: new[at] for at in assignment.certain if new[at].worth > responses[at].worth
-        }
-        advance()
-    names = defaultdict(list)
-    for at in before:
+    samples, rng = samples_of(*subject), derive_rng(subject.seed, "book")
+    if not len(samples.certain):
+        return Opening({}, {})
+    responses = samples.first_lines()
+    own_lines = [line.outcomes for line in responses.values()]
+    start, unstudied = responses | samples.with_book(own_lines, samples.lucky)[0], list(responses)
+
+    def assigned(book: Lines) -> Assignment:
+        if not unstudied:
+            return _assignment(samples, book, responses, budget, rng)
+        at, work = unstudied.pop(), min(_STUDY * budget.turns / len(responses), _ATTEMPT / 4)
+        own = {at: start[at]}
+        return Assignment(0, own, {}, own, False, work, rng.getrandbits(32), budget.deadline)
+
+    def worked_on(book: Lines, work: float) -> Lines:
+        book, end = dict(book), min(budget.used + work, budget.turns)
+        waiting: deque[tuple[Assignment, Future[tuple[Lines, int]]]] = deque()
+        while True:
+            promised = budget.used + sum(each.work for each, _ in waiting)
+            if len(waiting) < _AHEAD and promised < end and budget.spent < 1:
+                assignment = assigned(book)
+                waiting.append((assignment, pool.submit(_carry_out, subject, assignment)))
+                continue
+            if not waiting:
+                return book
+            assignment, done = waiting.popleft()
+            new, used = done.result()
+            budget.used += used
+            history = next(iter(new.values())).outcomes[: assignment.turn]
+            book |= best_of_both(below(history, book), new)
+            for at in assignment.certain:
+                responses[at] = max(responses[at], new[at], key=lambda line: line.worth)
+            advance()
+
+    # A book's first probes are hard to change later, so the best of several attempts goes on.
+    best, attempt = start, _ATTEMPT * len(responses)
+    while budget.spent < _ATTEMPTS:
+        best = max(best, worked_on(start, attempt), key=total)
+    book, names = worked_on(best, math.inf), defaultdict(list)
+    for at in responses:
         names[book[at].outcomes[: samples.kept_turns]].append(samples.name(at))
-    best = {samples.name(at): own_moves(line.outcomes) for at, line in responses.items()}
-    return Opening(dict(names), best)
+    moves = {samples.name(at): own_moves(line.outcomes) for at, line in responses.items()}
+    return Opening(dict(names), moves)
 
 
 def _assignment(
     samples: Samples, book: Lines, responses: Lines, budget: Budget, rng: random.Random
 ) -> Assignment:
-    """Large groups are begun afresh early on, since that throws away the work within them."""
-    early = budget.spent < _EARLY
-    certain = {at: book[at] for at in responses}
+    """A bold one tends to take a large group, and to begin it afresh."""
+    certain, is_bold = {at: book[at] for at in responses}, rng.random() < 0.6
     gaps = room(samples, certain, responses)
-    history = drawn_history(certain, 0, gaps, _EARLY_BIAS if early else -1.0, rng)
+    history = drawn_history(certain, 0, gaps, -0.25 if is_bold else -1.0, rng)
     branch = below(history, book)
     certain = {at: branch.pop(at) for at in responses if at in branch}
-    afresh = len(certain) > 1 and rng.random() < (0.7 if early else 0.3)
+    afresh = len(certain) > 1 and rng.random() < (0.7 if is_bold else 0.3)
     work = min(len(certain) * (_AFRESH if afresh else _MENDING) + 2 * _MENDING, budget.turns / 20)
     known = {at: responses[at] for at in certain}
     seed = rng.getrandbits(32)

@@ -89,7 +89,7 @@ def print_player(core: Core, lines: Mapping[bytes, Sequence[str]], rules: Rules)
 
 
 def require_faithful_print(entry: Entry, core: Core, setup: Setup) -> None:
-    """Behind a trial book, the printed player must play as the entry does that will be scored."""
+    """Behind a short book, the printed player must play as the entry does that will be scored."""
     if not core.code:
         return
     matches, line = MeanPayoff(setup).matches(0)["configured"], bytes([0] * 20 + [2])

@@ -75,14 +75,14 @@ class Switcher(NamedTuple):
     step: float
 
 
-class Trials:
+class Opinions:
     playing: int
     earned: float
     worth: Annotated[Floats, 4]
 
 
 @kernel
-def switcher(me: Seat, table: Switcher, memory: Trials) -> int:
+def switcher(me: Seat, table: Switcher, memory: Opinions) -> int:
     """Tries a few simple policies for a spell each, and then plays the one that has paid best."""
     memory.earned += payoff(me, me.outcome) if me.turn else 0
     if me.turn and me.turn % table.spell == 0:

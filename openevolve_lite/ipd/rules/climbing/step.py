@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
@@ -51,8 +52,8 @@ class Result:
     worths: dict[str, float] = field(default_factory=dict)
 
 
-def take(step: Step) -> Result:
-    """If the step has inventions, this must run in the sandbox."""
+def take(step: Step, sampler: Callable[..., Any] | None = None) -> Result:
+    """If the step has inventions, this must run in the sandbox. `sampler` replaces `samples_of`."""
     # Imported here, since compiled code is not needed to read and print rules.
     from openevolve_lite.ipd.rules.climbing.climb import Climb
     from openevolve_lite.ipd.rules.climbing.edits import Choice
@@ -77,7 +78,7 @@ def take(step: Step) -> Result:
         return not rules.inventions or size_of(code).lines <= most_lines
 
     def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int, free: bool = False) -> Climb:
-        samples = samples_of(objective, random.Random(seed), kernels_only=bool(rules.inventions))
+        samples = (sampler or samples_of)(objective, random.Random(seed), bool(rules.inventions))
         room = (lambda _: True) if free else has_room
         it = Climb(rules, objective, samples, choice, step.line_price, room, rng)
         turns = sum(each.matches.luck.turns.sum() for each in samples)
