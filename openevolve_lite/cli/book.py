@@ -64,20 +64,20 @@ def book(
         figures = {key: value for key, value in dataclasses.asdict(found).items() if key != "code"}
         terminal.say_json(figures | {"file": str(path)})
     else:
-        _show(found, path)
+        _show(found, path, "after refitting" if refit else "with the book")
 
 
 def _stem(name: str) -> str:
     return "".join(each if each.isalnum() else "_" for each in name)
 
 
-def _show(found: BookedPlayer, path: Path) -> None:
+def _show(found: BookedPlayer, path: Path, label: str) -> None:
     ending = "until the time was up" if found.out_of_time else "in all"
     terminal.say(f"{found.lines:,} lines, from {found.matches:,} simulated matches {ending}.")
     terminal.say("\nPayoff per turn, on seeds that the planning never saw:")
     rows = [
         ["the core alone", f"{found.core_score:.4f}", f"{found.core_unseen_score:.4f}"],
-        ["with the book", f"{found.score:.4f}", f"{found.unseen_score:.4f}"],
+        [label, f"{found.score:.4f}", f"{found.unseen_score:.4f}"],
         ["with identity known, at least", f"{found.identity_known:.4f}", ""],
     ]
     terminal.say_table(["player", ">the field", ">unseen opponents"], rows)

@@ -79,8 +79,9 @@ def make_book(
     with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
         budget = planning.Budget(turns * (matches or math.inf), 60 * (max_minutes or math.inf))
         book, responses = planning.plan_book(
-            subject, budget, pool, lambda: progress(int(100 * budget.spent), 100)
+            subject, budget, pool, lambda: progress(int(99 * budget.spent), 100)
         )
+        progress(100, 100)
         out_of_time = time.time() >= budget.deadline
         known = pool.submit(appraisal.identity_known, *subject, responses)
         scoring = [pool.submit(appraisal.appraise, *subject, each) for each in (book, ())]

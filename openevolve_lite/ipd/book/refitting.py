@@ -52,7 +52,7 @@ def refitted(core: Entry, setup: Setup, seed: int, book: Collection[bytes], roun
         return [Sample(drawn, weights * len(left) / len(kept), np.ones(len(kept), bool))]
 
     code, price = core.content.decode(), _LINE_PRICE * MeanPayoff(setup).stride
-    step = Step(code, ".py", setup, rules_of(core), RuleList(), (), 0, price, rounds, seed)
+    step = Step(code, ".py", setup, rules_of(core), RuleList(), (), price, rounds, seed)
     layout = layout_of(code, ".py")
     assert layout
     printed = layout.code(take(step, samples).rules.trimmed()) or code
