@@ -58,7 +58,8 @@ def matrix(db: Database = None, as_json: options.Json = False) -> None:
 
     records = _read(db)
     names = [row.name for row in leaderboard(records.tallies, records.names)]
-    met = {name: {} for name in names} | head_to_head(records.tallies)
+    forms = head_to_head(records.tallies)
+    met = {name: forms.get(name, {}) for name in names}
     if as_json:
         cells = {name: {by: asdict(form) for by, form in met[name].items()} for name in names}
         terminal.say_json({"players": names, "matrix": cells})

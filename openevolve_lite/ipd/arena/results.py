@@ -102,7 +102,9 @@ class Series:
             *estimate(self.per_turn(side)),
             estimate(points).error,
             math.fsum(points),
-            *map(winners.count, (side, None, 1 - side)),
+            winners.count(side),
+            winners.count(None),
+            winners.count(1 - side),
             len(reasons),
             reasons[-1] if is_out else None,
         )
