@@ -42,6 +42,7 @@ def serve(
     if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
         raise UsageError("`serve` needs the server extra. In the checkout: pip install '.[server]'")
     from openevolve_lite.commands.arena import setting
+    from openevolve_lite.search.store import FILE as RUN_FILE
     from openevolve_lite.server import serving
     from openevolve_lite.server.contest import folders, schema
 
@@ -49,11 +50,11 @@ def serve(
         print(terminal.inert(f"Serving {folder} at {address}"), flush=True)
 
     is_contest = folders.holds(folder, schema.FILE)
-    if not (is_contest or folders.holds(folder, folders.RUN_FILE)):
+    if not (is_contest or folders.holds(folder, RUN_FILE)):
         folders.require_free(folder, empty=True)
         folder = _meant(folder)
     is_exposed = not (insecure or serving.is_local(host))
-    if folders.holds(folder, folders.RUN_FILE):
+    if folders.holds(folder, RUN_FILE):
         if is_exposed:
             raise UsageError(
                 f"On {host}, anyone who can reach this machine could read the run's code, prompts "
