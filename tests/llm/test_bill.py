@@ -34,7 +34,7 @@ def test_a_model_without_a_price_leaves_the_cost_open():
 
 
 def test_only_a_new_run_allows_for_growth_and_budgets_limit_the_calls():
-    assert 2_700_000 < bill().prompt_tokens < 2_800_000
+    assert 2_300_000 < bill().prompt_tokens < 2_400_000
     assert bill(iteration=901).prompt_tokens == 100_000
     assert bill(iteration=2, max_tokens=10 * (1000 + USUAL_REPLY)).calls == 10
     assert 1 <= bill(max_cost=1).cost < 1.02

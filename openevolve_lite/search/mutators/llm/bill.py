@@ -13,7 +13,7 @@ from openevolve_lite.search.settings import SearchConfig
 USUAL_REPLY = 2000
 # Later prompts hold a longer parent and earlier ideas. They exceed the first by this share or by so
 # many tokens, whichever is more, and have come half the way after _HALF_GROWN calls.
-_GROWTH, _LEAST_GROWTH = 0.6, 1800
+_GROWTH, _LEAST_GROWTH = 0.5, 1400
 _HALF_GROWN = 10
 
 
