@@ -34,8 +34,8 @@ from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import as_player, read_entry
 from openevolve_lite.ipd.validation import unseen
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.size import size_of
 
 RULES = Rules()
 # A search derives its own seeds by hashing, so it never meets these.

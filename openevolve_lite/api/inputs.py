@@ -10,12 +10,12 @@ from openevolve_lite.api.arguments import wrong
 from openevolve_lite.api.results import BookResult, EvolutionResult, ProgressUpdate, log
 from openevolve_lite.commands import runs
 from openevolve_lite.config import Config, config_from, load_config
+from openevolve_lite.disk.files import MAX_SOURCE_BYTES
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import MAX_SOURCE_BYTES
 from openevolve_lite.ipd.players import in_process
 from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.players.sources import Entry, read_entry, read_file
-from openevolve_lite.pickling import pickled_whole
+from openevolve_lite.workers.pickling import pickled_whole
 
 Location = str | os.PathLike[str]
 ConfigLike = Location | Mapping[str, Any] | None

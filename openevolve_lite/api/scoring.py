@@ -18,9 +18,9 @@ from openevolve_lite.commands import runs, scoring
 from openevolve_lite.commands.book import make_book
 from openevolve_lite.config import Config
 from openevolve_lite.disk import outputs
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import PayoffsLike
 from openevolve_lite.ipd.players import in_process
 

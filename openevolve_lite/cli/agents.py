@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from openevolve_lite.blocking import wait_for
 from openevolve_lite.cli import options, terminal
+from openevolve_lite.commands.blocking import wait_for
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
-from openevolve_lite.folding import fold
+from openevolve_lite.programs.folding import fold
 from openevolve_lite.search.running.observer import Observer, RunProgress
 
 if TYPE_CHECKING:

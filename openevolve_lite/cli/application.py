@@ -39,7 +39,7 @@ app = typer.Typer(
 
 @app.callback()
 def _clear_up() -> None:
-    from openevolve_lite import scratch
+    from openevolve_lite.disk import scratch
 
     scratch.sweep()
 

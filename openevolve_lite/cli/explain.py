@@ -75,7 +75,7 @@ def _show_conditions(found: "Explanation") -> None:
 
 
 def _show_response(found: "Explanation") -> None:
-    from openevolve_lite.folding import fold
+    from openevolve_lite.programs.folding import fold
 
     if (best := found.best_response) and found.against_itself is not None:
         bound, gap = "" if best.exact else "at least ", best.payoff - found.against_itself

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from openevolve_lite.cli import terminal
-from openevolve_lite.money import dollars
+from openevolve_lite.llm.money import dollars
 from openevolve_lite.search.history import Status
 from openevolve_lite.search.running.run import Ending
 from openevolve_lite.search.summary import HELD_OUT, UNSEEN, Exam, FreshScore, Replay, Summary

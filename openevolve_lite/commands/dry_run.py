@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from openevolve_lite import scratch
-from openevolve_lite.blocking import wait_for
 from openevolve_lite.commands import runs
+from openevolve_lite.commands.blocking import wait_for
 from openevolve_lite.config import Config
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import UsageError
 from openevolve_lite.search import store
 from openevolve_lite.search.mutators import registry

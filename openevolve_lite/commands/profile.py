@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from openevolve_lite.commands.arena.setting import Notify, OnProgress, ignore
 from openevolve_lite.disk import outputs
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.players.sources import load_player
 from openevolve_lite.ipd.profile import figures, journal, prompt, sheets, tables
 from openevolve_lite.ipd.profile.games import Design, History, play_games

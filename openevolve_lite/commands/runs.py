@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from openevolve_lite import sandbox
-from openevolve_lite.blocking import wait_for
+from openevolve_lite.commands.blocking import wait_for
 from openevolve_lite.config import STARTER, Config, default_config, resuming
 from openevolve_lite.disk import outputs
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.files import read_text
 from openevolve_lite.search import store
 from openevolve_lite.search.compat import foreign_checkpoint
 from openevolve_lite.search.evaluating import sources

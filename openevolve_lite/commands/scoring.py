@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from openevolve_lite import sandbox
 from openevolve_lite.commands import runs
 from openevolve_lite.config import Config, load_config
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.engine import Played
 from openevolve_lite.ipd.explaining import explain as explaining
 from openevolve_lite.ipd.explaining.findings import Explanation

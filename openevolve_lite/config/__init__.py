@@ -11,9 +11,9 @@ import yaml
 from pydantic import PrivateAttr, ValidationError, field_validator
 
 from openevolve_lite.config import keys
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.disk.starter import STARTER as STARTER
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.opponents.files import with_files_read
 from openevolve_lite.ipd.settings import GameSettings, Setup
 from openevolve_lite.search.mutators import registry

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import UsageError
 from openevolve_lite.llm import keys
 from openevolve_lite.llm.failures import Failure, said_failure

@@ -9,10 +9,10 @@ from statistics import fmean, median
 from typing import NamedTuple, Protocol, TypeVar
 
 from openevolve_lite.disk import outputs
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.search.selection.programs import TIE
 from openevolve_lite.search.store import Store
 from openevolve_lite.search.summary import FrontEntry
-from openevolve_lite.size import size_of
 
 FOLDER = "front"
 # Each is scored on every fresh seed at the closing.

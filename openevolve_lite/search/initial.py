@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.settings import SearchConfig
 
 

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.evaluation import Brief, Record, Specimen
+from openevolve_lite.programs.blocks import keeps_frozen
 from openevolve_lite.search.evaluating import jobs, results
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.selection.programs import Program

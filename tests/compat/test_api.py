@@ -13,7 +13,7 @@ from compat_support import KEY, PROGRAM, Project
 from projects import export
 
 import openevolve_lite as oe
-from openevolve_lite.blocking import wait_for
+from openevolve_lite.commands.blocking import wait_for
 
 ROOT = Path(__file__).parents[2]
 

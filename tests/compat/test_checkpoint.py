@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from projects import cli, export, status
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.compat import foreign_checkpoint
 from openevolve_lite.search.settings import DatabaseSettings
 

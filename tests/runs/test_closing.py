@@ -3,8 +3,8 @@
 import pytest
 from projects import EVALUATOR, cli, guessing, status
 
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.search import store
-from openevolve_lite.size import size_of
 
 pytestmark = pytest.mark.slow
 EXAMS = """

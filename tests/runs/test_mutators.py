@@ -7,9 +7,9 @@ import pytest
 from endpoint import Endpoint
 from projects import SEED, cli, edit, export, guessing, status
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.commands import runs
 from openevolve_lite.llm import Reply
+from openevolve_lite.programs.blocks import keeps_frozen
 from openevolve_lite.search import store
 from openevolve_lite.search.mutators import registry
 from openevolve_lite.search.mutators.mutator import Mutator

@@ -1,7 +1,7 @@
 import pytest
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import UsageError
+from openevolve_lite.programs.blocks import Source
 
 
 @pytest.mark.parametrize(

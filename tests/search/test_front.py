@@ -4,8 +4,8 @@ import itertools
 import random
 from types import SimpleNamespace
 
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.search import front
-from openevolve_lite.size import size_of
 
 
 def shortlist(programs):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.mutators.llm.replies import answer_of, apply_answer
 from openevolve_lite.search.mutators.llm.replies.variants import MAX_VARIANTS, read_variants
 

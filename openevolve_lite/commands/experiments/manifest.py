@@ -7,8 +7,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from openevolve_lite.disk import outputs
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError, WorkError
-from openevolve_lite.files import read_text
 
 FILE = "experiment.json"
 FORMAT = 1

@@ -8,18 +8,19 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from openevolve_lite import sandbox, scratch
+from openevolve_lite import sandbox
 from openevolve_lite.commands.experiments.recipe import Code, Recipe, recipe_of
 from openevolve_lite.config import Config
 from openevolve_lite.config.keys import digest
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import CandidateError, UsageError
 from openevolve_lite.ipd.objectives.registry import objective_of
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.report.render.comparison import CurvePoint, RunRow
 from openevolve_lite.search import history, store, trials
 from openevolve_lite.search.evaluating import sources
 from openevolve_lite.search.initial import InitialProgram
 from openevolve_lite.search.summary import HELD_OUT, UNSEEN
-from openevolve_lite.size import size_of
 from openevolve_lite.workers import open_pool
 
 

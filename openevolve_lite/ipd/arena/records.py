@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.arena.results import Tally
 
 MAX_JSON_BYTES = 64 << 20

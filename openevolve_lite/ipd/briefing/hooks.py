@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.evaluation import Brief
 from openevolve_lite.ipd.briefing import description, invitation
 from openevolve_lite.ipd.briefing.advice import advice

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from openevolve_lite.folding import fold
 from openevolve_lite.ipd.briefing.what_ifs import Review, WhatIf
 from openevolve_lite.ipd.engine.matches import Ints
 from openevolve_lite.ipd.players.player import ENDED, Moves
+from openevolve_lite.programs.folding import fold
 
 RANDOM_LEGEND = "`random 90/50/10/0` is a random opponent, with its % of C after R/S/T/P."
 _WIDTH, _WHAT_IF_WIDTH = 72, 55

@@ -5,13 +5,13 @@ from statistics import fmean
 import numpy as np
 
 from openevolve_lite.evaluation import EvaluationResult
-from openevolve_lite.folding import fold
 from openevolve_lite.ipd.engine import Played, play, traces
 from openevolve_lite.ipd.objectives import fitness, moran
 from openevolve_lite.ipd.objectives.objective import GENERATED, Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.programs.folding import fold
 
 WORST_MATCHES = 8
 

@@ -10,9 +10,9 @@ import weakref
 from itertools import count
 from pathlib import Path
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import COOPERATE, DEFECT, Rules
 from openevolve_lite.ipd.players.deadlines import Deadlines, answers_in_time
 from openevolve_lite.ipd.players.entry import Kind

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.ipd.players.sources import Entry, read_file
 
 

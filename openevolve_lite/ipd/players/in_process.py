@@ -11,7 +11,7 @@ from openevolve_lite.ipd.axelrod_adapter import quick_import
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind
 from openevolve_lite.ipd.players.player import Play
-from openevolve_lite.pickling import pickled_whole
+from openevolve_lite.workers.pickling import pickled_whole
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 from openevolve_lite.config import Config
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.validation.findings import Findings, Standing, UnseenScores
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.report.gather import cases
 from openevolve_lite.report.gather.ancestry import Ancestry
 from openevolve_lite.report.gather.game import TASK, gather_game, kept_for
@@ -15,7 +16,6 @@ from openevolve_lite.report.render.run import Role, Score, Scoreboard, Winner
 from openevolve_lite.search import front, history
 from openevolve_lite.search.selection.programs import Program
 from openevolve_lite.search.summary import UNSEEN, Exam, FreshScore, FrontEntry, Summary
-from openevolve_lite.size import size_of
 
 
 def gather_winner(ancestry: Ancestry, config: Config, best: Program, patience: float) -> Winner:

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from openevolve_lite import blocks
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import CandidateError, UsageError
-from openevolve_lite.files import read_text
+from openevolve_lite.programs import blocks
 from openevolve_lite.search import store
 from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.initial import InitialProgram

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import CandidateError, UsageError, WorkError
 from openevolve_lite.evaluation import EvaluationResult
 from openevolve_lite.search.evaluating import cascade, confined, grants, results, trusted

@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Collection, Sequence
 
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.evaluating.module import PLAIN
 from openevolve_lite.search.steps import Outcome, Survey, TrialEvaluation
 from openevolve_lite.search.trials import Trial
-from openevolve_lite.size import size_of
 
 
 def survey(evaluator: Evaluator, programs: Sequence[str]) -> Survey:

@@ -7,9 +7,9 @@ nothing, it uses operators that fit any program.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation
+from openevolve_lite.programs.blocks import keeps_frozen
 from openevolve_lite.search.evaluating.evaluator import Evaluator
 from openevolve_lite.search.mutators import generic
 from openevolve_lite.search.mutators.mutator import Mutator

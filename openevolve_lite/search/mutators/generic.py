@@ -5,9 +5,9 @@ import random
 import textwrap
 from collections.abc import Callable
 
-from openevolve_lite.blocks import Source, keeps_frozen
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Brief, Mutation
+from openevolve_lite.programs.blocks import Source, keeps_frozen
 from openevolve_lite.search.mutators import tokens
 from openevolve_lite.seeding import derive_rng
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.programs.blocks import Source
 
 _COMMENTS = dict.fromkeys((".py", ".sh", ".r", ".rb", ".jl"), "#.*") | {".asm": ";.*"}
 _STRING = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\''''

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.disk import outputs
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.programs.blocks import keeps_frozen
 from openevolve_lite.search import front
 from openevolve_lite.search.evaluating import results
 from openevolve_lite.search.selection.programs import Program

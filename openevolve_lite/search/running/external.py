@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.llm import Reply
 from openevolve_lite.llm.failures import excuse_in

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from openevolve_lite.disk import outputs
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.search import history, initial, store
 from openevolve_lite.search.evaluating import grants, sources
 from openevolve_lite.search.initial import InitialProgram

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from openevolve_lite import sandbox
 from openevolve_lite.disk import outputs
-from openevolve_lite.files import read_text
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.search import history
 from openevolve_lite.search.evaluating import jobs, sources
 from openevolve_lite.search.evaluating.evaluator import Evaluator

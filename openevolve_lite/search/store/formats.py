@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from openevolve_lite.disk.database import Database, Format
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.search.evaluating import results, sources
-from openevolve_lite.size import size_of
 
 Json = dict[str, Any]
 

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import replace
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.players.sources import Entry, read_file
 from openevolve_lite.server.contest.records import Entrant, Upload

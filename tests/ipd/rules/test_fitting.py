@@ -12,8 +12,8 @@ from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules import mutator
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.hooks import fit
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.sandbox import SandboxSettings
-from openevolve_lite.size import size_of
 
 pytestmark = pytest.mark.slow
 # It punishes on any turn but every seventh, which no statistic of ours can tell.

@@ -6,11 +6,11 @@ import random
 import pytest
 from rule_programs import PROGRAMS, covering_lists, layout
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
 from openevolve_lite.ipd.rules.vocabulary import STATISTICS
+from openevolve_lite.programs.blocks import keeps_frozen
 
 LAST_WORD = Rule((Condition("turn", True, 29),), 1)
 RULES = RuleList((LAST_WORD,))

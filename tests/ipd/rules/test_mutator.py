@@ -7,13 +7,13 @@ import pytest
 from projects import SMALL_GAME
 from rule_programs import PROGRAMS, ROOT, layout
 
-from openevolve_lite.blocks import keeps_frozen
 from openevolve_lite.evaluation import Brief, Specimen
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.objectives.registry import OBJECTIVES
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.hooks import line_price
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, Condition, Rule, RuleList
+from openevolve_lite.programs.blocks import keeps_frozen
 
 pytestmark = pytest.mark.slow
 CONFIG = {"game": SMALL_GAME}

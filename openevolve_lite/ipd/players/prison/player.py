@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from openevolve_lite.files import read_text
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Kind
 from openevolve_lite.ipd.players.player import Decision, Play

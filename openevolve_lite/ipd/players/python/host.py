@@ -20,8 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.files import read_text
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players.entry import Entry, Kind, Limits
 from openevolve_lite.ipd.players.player import Decision, Moves, NoLockstep, Play, Side

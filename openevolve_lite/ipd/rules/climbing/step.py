@@ -12,8 +12,8 @@ from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
 from openevolve_lite.ipd.rules.vocabulary import is_whole
 from openevolve_lite.ipd.settings import Setup
+from openevolve_lite.programs.size import size_of
 from openevolve_lite.seeding import derive_rng
-from openevolve_lite.size import size_of
 
 # The work of a round, as a multiple of its samples' turns. Where opponents have no kernels, it is
 # at least twice the work of playing them once.

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.players.prison import assemble
 from openevolve_lite.ipd.rules.formats.notation import MOVES, Notation, comment, conditions_in
 from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, Condition, Rule, RuleList
 from openevolve_lite.ipd.rules.vocabulary import STATISTICS, Statistic
+from openevolve_lite.programs.blocks import Source
 
 _HEADING = "; From the second round on, the first rule that fits decides."
 _RULE, _OPENING = "; Rule: ", "; Opening: "

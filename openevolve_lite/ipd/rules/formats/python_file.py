@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.programs.blocks import Source
 
 Definition = ast.FunctionDef | ast.ClassDef
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from openevolve_lite.llm import Reply
+from openevolve_lite.llm.money import dollars
 from openevolve_lite.llm.tokens import estimate_tokens
-from openevolve_lite.money import dollars
 from openevolve_lite.search.settings import SearchConfig
 
 # A reply's tokens, with some thinking. An assumption: models differ by a factor of ten.

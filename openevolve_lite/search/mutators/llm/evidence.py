@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from openevolve_lite.evaluation import EvaluationResult, Record
-from openevolve_lite.folding import fold
+from openevolve_lite.programs.folding import fold
 from openevolve_lite.search.mutators import tokens
 from openevolve_lite.search.mutators.llm.comparison import compare
 from openevolve_lite.search.mutators.llm.ideas import earnings, memory

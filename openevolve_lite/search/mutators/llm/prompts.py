@@ -7,8 +7,8 @@ parent, sections are added in order of worth until the size budget is spent.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from openevolve_lite.blocks import markers
 from openevolve_lite.errors import UsageError
+from openevolve_lite.programs.blocks import markers
 from openevolve_lite.search.mutators.llm import evidence
 from openevolve_lite.search.mutators.llm.evidence import fenced
 from openevolve_lite.search.mutators.llm.material import Material

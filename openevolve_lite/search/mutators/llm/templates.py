@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Formatter
 
+from openevolve_lite.disk.files import read_text
 from openevolve_lite.errors import UsageError
-from openevolve_lite.files import read_text
 from openevolve_lite.search.mutators.llm.settings import PromptSettings
 
 Templates = Mapping[str, str]

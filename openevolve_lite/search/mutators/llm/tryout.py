@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.evaluation import Mutation, Specimen
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.mutators.llm.ideas import Note, read_note
 from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.replies import apply_answer, edits, fences

@@ -2,9 +2,9 @@
 
 import re
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.llm import Reply
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.mutators.llm.replies import edits, fences, site, splice, transplant
 
 __all__ = ["answer_of", "apply_answer"]

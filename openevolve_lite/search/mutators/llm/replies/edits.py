@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
-from openevolve_lite.blocks import Source
 from openevolve_lite.errors import CandidateError, UsageError
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.mutators import tokens
 from openevolve_lite.search.mutators.llm.replies import lines
 from openevolve_lite.search.mutators.llm.replies.fences import PROSE_SUFFIXES

@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from openevolve_lite.blocks import Source, markers
+from openevolve_lite.programs.blocks import Source, markers
 from openevolve_lite.search.mutators.llm.replies import lines, syntax
 
 MAX_FENCES = 20

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from openevolve_lite.blocks import markers
+from openevolve_lite.programs.blocks import markers
 
 TAB_WIDTH = 4
 

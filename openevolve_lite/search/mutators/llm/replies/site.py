@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from openevolve_lite.blocks import Source
+from openevolve_lite.programs.blocks import Source
 from openevolve_lite.search.mutators.llm.replies import lines, syntax
 from openevolve_lite.search.mutators.llm.replies.syntax import Function, Parsed, bound, used
 

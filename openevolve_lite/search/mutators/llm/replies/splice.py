@@ -2,8 +2,8 @@
 
 import re
 
-from openevolve_lite.blocks import Source, markers
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.programs.blocks import Source, markers
 from openevolve_lite.search.mutators.llm.replies import lines
 from openevolve_lite.search.mutators.llm.replies.lines import squeezed
 

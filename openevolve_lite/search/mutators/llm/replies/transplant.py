@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Collection, Sequence
 
-from openevolve_lite.blocks import Source, markers
 from openevolve_lite.errors import CandidateError
+from openevolve_lite.programs.blocks import Source, markers
 from openevolve_lite.search.mutators.llm.replies import lines, splice, syntax
 from openevolve_lite.search.mutators.llm.replies.site import (
     Site,

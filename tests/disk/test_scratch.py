@@ -2,7 +2,7 @@ import subprocess
 import sys
 import tempfile
 
-from openevolve_lite import scratch
+from openevolve_lite.disk import scratch
 
 KILLED = (
     "import os; from openevolve_lite import scratch; scratch.new_folder(); os.kill(os.getpid(), 9)"
