@@ -85,6 +85,19 @@ def test_a_key_without_effect_gets_one_warning(load, text, says):
     assert says in warning
 
 
+@pytest.mark.parametrize(
+    ("line", "points"),
+    [
+        ("snowdrift", (3, 1, 5, 0)),
+        ("Stag Hunt", (5, 0, 3, 1)),
+        ("{Benefit: 3, cost: 1}", (2, -1, 3, 0)),
+    ],
+)
+def test_another_dilemma_is_one_line(load, line, points):
+    config, warnings = load(f"game: {{payoffs: {line}}}")
+    assert config.game.payoffs.by_outcome == points and not warnings
+
+
 BEGUN = "random_seed: 1\ngame: {noise: 0.05, turns: 50}\n"
 
 

@@ -127,7 +127,7 @@ def _unknown(values: Any, model: type[BaseModel], prefix: str) -> Iterator[tuple
         for key, value in entry.items() if isinstance(entry, dict) else ():
             if section := _section(model, key):
                 yield from _unknown(value, section, f"{prefix}{key}.")
-            elif key not in model.model_fields:
+            elif key not in (*model.model_fields, *getattr(model, "other_keys", ())):
                 yield prefix, key
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -42,6 +42,9 @@ class Donation(Section):
 
 class Payoffs(Section):
     """The points for a turn. They may also be given as a game's name, or as a `Donation`."""
+
+    # A config may have these here too.
+    other_keys: ClassVar = tuple(Donation.model_fields)
 
     reward: Points = 3
     sucker: Points = 0

@@ -56,7 +56,7 @@ def convert(entry: Entry, target: str, setup: Setup) -> Conversion:
     expected = [play(source, _matches(rules, target, seed)) for seed in range(len(_NOISES))]
     original = Original(entry.name, code, form, any(each.stochastic for each in expected))
     kind = bastille.KIND if target == "bastille" else host.KIND
-    checked = []
+    checked: list[CheckedMatch] = []
     for seed, played in enumerate(expected):
         text = printed(original, target, rules, seed if original.stochastic else None)
         converted = as_player(

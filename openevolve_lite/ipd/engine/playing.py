@@ -31,7 +31,7 @@ from openevolve_lite.ipd.players.player import (
 )
 
 # Each match of a lockstep holds a live opponent, which for a file is a process.
-_KERNELS_AT_ONCE, _OBJECTS_AT_ONCE = 1000, 32
+_KERNELS_AT_ONCE, _OBJECTS_AT_ONCE = 1000, 16
 # With this many matches, an opponent in the sandbox plays them in a lockstep of their own.
 _SERIES = 3
 
