@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from openevolve_lite.ipd.rules.formats import layout_of
-from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
+from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList, Tuned
 from openevolve_lite.ipd.rules.vocabulary import STATISTICS, is_whole
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +55,12 @@ def covering_lists(rng, kind, rules_each):
         Rule((random_condition(rng, name), random_condition(rng, other)), rng.randint(0, 1))
         for name, other in zip(names, names[1:] + names[:1], strict=True)
     ]
+    tuned = sorted(
+        Tuned(name, number, type(usual)(round(0.8 * usual, 3)))
+        for name, statistic in STATISTICS.items()
+        for number, usual in statistic.numbers
+    )
     return [
-        RuleList(tuple(rules[at : at + rules_each]), rng.randint(0, 1))
+        RuleList(tuple(rules[at : at + rules_each]), rng.randint(0, 1), tuple(tuned)).trimmed()
         for at in range(0, len(rules), rules_each)
     ]

@@ -75,6 +75,7 @@ def test_a_misspelt_key_is_refused(load, text, says):
     ("text", "says"),
     [
         ("dataset_name: for the evaluator", "dataset_name has no effect"),
+        ("sandbox: {strict: true}", "strict has no effect"),
         ("search: {polish_interval: 2}", "polish_interval has no effect"),
         ("database: {exploration_ratio: 0.2}", "key database.exploration_ratio has no effect here"),
         ("evolution_trace: {enabled: true, format: json}", "evolution_trace has no effect here"),
@@ -204,7 +205,7 @@ def test_every_key_is_documented_and_no_other():
     pages = ("config.md", "config-game.md", "config-models.md")
     documented = {key for page in pages for key in keys_in(page, 1)}
     documented |= {f"sandbox.{key}" for key in keys_in("sandbox.md", 1)} & own
-    assert documented - sections == own - {"sandbox.strict"}
+    assert documented - sections == own
 
 
 def test_no_key_is_both_ours_and_without_effect():

@@ -43,8 +43,8 @@ _UNUSED = {
     """,
 }
 OPENEVOLVE_ONLY = frozenset(place + key for place, keys in _UNUSED.items() for key in keys.split())
-# No slips either: a key of an earlier release, and two that do nothing in OpenEvolve's examples.
-_IDLE = frozenset({"search.polish_interval", "evaluation", "parallel_evaluations"})
+# No slips either: keys of an earlier release, and two that do nothing in OpenEvolve's examples.
+_IDLE = {"sandbox.strict", "search.polish_interval", "evaluation", "parallel_evaluations"}
 # OpenEvolve has no such sections, so an unknown key in them can only be a slip.
 _OURS_ALONE = ("game.", "search.", "sandbox.")
 

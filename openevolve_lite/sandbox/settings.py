@@ -13,8 +13,6 @@ class SandboxSettings(Section):
     """The config's `sandbox:` section. The four grants act only through an `Access`."""
 
     enabled: bool = True
-    # It has no effect, but configs that were copied from a release have it.
-    strict: bool = Field(default=False, exclude=True)
     memory_mb: int = Field(default=512, ge=1, le=1 << 30)
     output_kb: int = Field(default=64, ge=1)
     read: tuple[str, ...] = ()

@@ -16,8 +16,8 @@ from openevolve_lite.ipd.engine.matches import STEERED
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.payoff import MeanPayoff
 from openevolve_lite.ipd.players.sources import Entry
+from openevolve_lite.ipd.rules.climbing.ascent import Ascent, ascend
 from openevolve_lite.ipd.rules.climbing.sampling import Sample
-from openevolve_lite.ipd.rules.climbing.step import Step, take
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.rule_list import RuleList
 from openevolve_lite.ipd.settings import Setup
@@ -52,8 +52,8 @@ def refitted(core: Entry, setup: Setup, seed: int, book: Collection[bytes], roun
         return [Sample(drawn, weights * len(left) / len(kept), np.ones(len(kept), bool))]
 
     code, price = core.content.decode(), _LINE_PRICE * MeanPayoff(setup).stride
-    step = Step(code, ".py", setup, rules_of(core), RuleList(), (), price, rounds, seed)
+    ascent = Ascent(code, ".py", setup, rules_of(core), RuleList(), (), price, rounds, seed)
     layout = layout_of(code, ".py")
     assert layout
-    printed = layout.code(take(step, samples).rules.trimmed()) or code
+    printed = layout.code(ascend(ascent, samples).rules.trimmed()) or code
     return Entry(core.name, core.kind, printed.encode())

@@ -86,6 +86,7 @@ def play_kernels(
         )
         both = 0
         for turn in range(length):
+            # Its low bits are the noise. The next is STEERED, which overrides our move.
             flip = flips[match, turn]
             outcome = (2 * (ask(one) & ~(flip >> 2)) + ask(two)) ^ flip & 3
             tell(one, outcome)

@@ -7,7 +7,7 @@ import pickle
 from pydantic import TypeAdapter, ValidationError
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.rules.climbing.step import Result, Step
+from openevolve_lite.ipd.rules.climbing.ascent import Ascent, Result
 from openevolve_lite.ipd.rules.formats.layout import Layout
 from openevolve_lite.ipd.rules.formats.notation import UPDATE, rule_of
 from openevolve_lite.ipd.rules.formats.python_file import PythonFile
@@ -78,18 +78,18 @@ def _zygote() -> Zygote:
     return Zygote(f"{__package__}.climbing.guest")
 
 
-def take_in_sandbox(step: Step) -> Result:
+def ascend_in_sandbox(ascent: Ascent) -> Result:
     """Raises CandidateError if a statistic fails or is too slow."""
-    sandbox = step.setup.sandbox
+    sandbox = ascent.setup.sandbox
     roomy = sandbox.model_copy(update={"memory_mb": sandbox.memory_mb + _MEMORY_MB})
-    with _zygote().spawn("serve", roomy, step.setup.evaluator.timeout * step.rounds) as guest:
-        answer = guest.ask(pickle.dumps(step))
+    with _zygote().spawn("serve", roomy, ascent.setup.evaluator.timeout * ascent.rounds) as guest:
+        answer = guest.ask(pickle.dumps(ascent))
     try:
         result = RESULT.validate_json(answer)
-        result.rules = _sound(result.rules._replace(inventions=step.rules.inventions))
+        result.rules = _sound(result.rules._replace(inventions=ascent.rules.inventions))
     except (ValidationError, KeyError, ValueError):
         raise CandidateError("protocol", "the statistics' process sent no rules") from None
-    result.worths = {it.name: result.worths.get(it.name, 0) for it in step.rules.inventions}
+    result.worths = {it.name: result.worths.get(it.name, 0) for it in ascent.rules.inventions}
     result.edits = ["fit"] * bool(result.edits)
     return result
 

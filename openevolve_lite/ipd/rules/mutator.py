@@ -1,8 +1,8 @@
 """One step of the built-in mutator: from a parent's code to a child's."""
 
 from openevolve_lite.evaluation import Brief, Mutation
-from openevolve_lite.ipd.rules.climbing.step import Step, take
-from openevolve_lite.ipd.rules.fitting import proposal_in, take_in_sandbox
+from openevolve_lite.ipd.rules.climbing.ascent import Ascent, ascend
+from openevolve_lite.ipd.rules.fitting import ascend_in_sandbox, proposal_in
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.inventions import merged
 from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, RuleList
@@ -38,8 +38,8 @@ def child_of(
         rules = merged(rules, mate)
     offered = tuple(rule for each in mates for rule in each.rules)
     where = brief.parent.code, suffix, setup
-    step = Step(*where, rules, proposed, offered, brief.line_price, rounds, seed)
-    result = take_in_sandbox(step) if rules.inventions else take(step)
+    ascent = Ascent(*where, rules, proposed, offered, brief.line_price, rounds, seed)
+    result = ascend_in_sandbox(ascent) if rules.inventions else ascend(ascent)
     code = layout.code(result.rules.trimmed()) if result.edits or proposal else None
     operator = ", ".join(dict.fromkeys(result.edits)) or "no better draft"
     return Mutation(code or brief.parent.code, operator, result.drafts, result.worths)

@@ -7,12 +7,13 @@ it may use only numbers, loops and branches. Its parameters say what it needs:
 |---|---|
 | Named as a reading in `vocabulary.py`, or as a statistic above | That value, for this turn |
 | Named as the function itself | Its own value a turn ago, 0 at first |
-| Annotated `list[float]` | A memory of its own for the match: 256 zeros at first |
+| Annotated `list[float]` | A memory for the match: 256 zeros at first. No index is checked |
 | With a default | A number that the search may tune |
 
 The docstring has a clause for a rule's sentence. In it, `{}` stands for a bound such as "at least
 3", and `{%}` for one that is a share. A second clause is for a bound below zero. A statistic with
-no clause only serves others. One that is longer than a line starts by saying what it is.
+no clause only serves others. A function of several statements is printed whole, with the first
+line of its docstring, so give it a summary there.
 """
 
 

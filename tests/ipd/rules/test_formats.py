@@ -7,9 +7,10 @@ import pytest
 from rule_programs import PROGRAMS, covering_lists, layout
 
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
+from openevolve_lite.ipd.rules.formats.notation import function_lines
 from openevolve_lite.ipd.rules.formats.sentences import sentence
 from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
-from openevolve_lite.ipd.rules.vocabulary import STATISTICS
+from openevolve_lite.ipd.rules.vocabulary import STATISTICS, Statistic
 from openevolve_lite.programs.blocks import keeps_frozen
 
 LAST_WORD = Rule((Condition("turn", True, 29),), 1)
@@ -181,3 +182,14 @@ def test_assembly_refuses_rules_that_overflow_the_machine():
     [many] = covering_lists(random.Random(1), "assembly", 99)
     too_high = RuleList((Rule((Condition("betrayals", True, 127),), 1),), 0)
     assert layout("assembly").code(many) is layout("assembly").code(too_high) is None
+
+
+@pytest.mark.parametrize(
+    "docstring", ["", '"""they did {}"""', '"""A summary.\n\n    they did {}\n    """']
+)
+def test_a_long_statistic_is_printed_whatever_its_docstring(docstring, monkeypatch):
+    body = "seen[0] += turn\n    return seen[0]"
+    statistic = Statistic.of(f"def new(turn, seen: list):\n    {docstring}\n    {body}\n")
+    monkeypatch.setitem(STATISTICS, "new", statistic)
+    exec("\n".join(function_lines(statistic, {})), names := {})
+    assert names["new"](3, [1.0]) == 4

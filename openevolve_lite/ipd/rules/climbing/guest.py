@@ -17,7 +17,7 @@ from openevolve_lite.ipd.engine import Matches, play
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.opponents import generated
 from openevolve_lite.ipd.players.compiled import CompiledPlayer
-from openevolve_lite.ipd.rules.climbing.step import Step, take
+from openevolve_lite.ipd.rules.climbing.ascent import Ascent, ascend
 from openevolve_lite.ipd.rules.compiled import compiler_of
 from openevolve_lite.ipd.rules.fitting import RESULT
 from openevolve_lite.ipd.rules.rule_list import RuleList
@@ -30,8 +30,8 @@ _MOST_MICROSECONDS = 3
 
 
 def serve(channel: Channel) -> None:
-    step: Step = pickle.loads(channel.receive())
-    names = ", ".join(each.name for each in step.proposed.inventions or step.rules.inventions)
+    ascent: Ascent = pickle.loads(channel.receive())
+    names = ", ".join(each.name for each in ascent.proposed.inventions or ascent.rules.inventions)
 
     def fail(raised: Any) -> None:
         """Compiled code cannot pass an error up to its caller."""
@@ -41,12 +41,12 @@ def serve(channel: Channel) -> None:
 
     sys.unraisablehook = fail
     try:
-        microseconds = _time_of_a_turn(step.rules)
+        microseconds = _time_of_a_turn(ascent.rules)
     except NumbaError as error:
         raise CandidateError("statistic", f"{names}: does not compile. {_gist(error)}") from None
     if microseconds > _MOST_MICROSECONDS:
         raise CandidateError("statistic", f"{names}: too slow. Keep to a few hundred steps a turn.")
-    result = take(step)
+    result = ascend(ascent)
     result.rules = result.rules._replace(inventions=())
     channel.send(RESULT.dump_json(result))
 
@@ -77,7 +77,7 @@ def _warm_up() -> None:
     rules = RuleList(inventions=(Statistic.of(source),))
     setup = Setup.of({"game": {"turns": 2}})
     code = "def strategy(ours, theirs):\n    return True"
-    take(Step(code, ".py", setup, rules, RuleList(), (), 1, 1, 0))
+    ascend(Ascent(code, ".py", setup, rules, RuleList(), (), 1, 1, 0))
 
 
 _warm_up()

@@ -86,7 +86,7 @@ class Screen:
     def departures(self, draft: Draft, order: Ints, wanted: int) -> tuple[int, Ints, Ints]:
         """The first few matches of `order` that a draft changes, and the turn on which it does.
 
-        They come after the number of matches that were looked at. In every other match the draft
+        Gives how many were looked at, the matches and the turns. In every other match the draft
         meets the same situations and makes the same moves, so that one need not be played again.
         """
         if draft.changes_all:

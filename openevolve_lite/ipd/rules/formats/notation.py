@@ -116,9 +116,10 @@ def function_lines(
     while lines[top - 1].lstrip().startswith("#"):
         top -= 1
     body = textwrap.dedent("\n".join(lines[top:])).splitlines()
-    if statistic.name in STATISTICS:
-        # Its clauses are in the rules' sentences.
-        body[: (first.end_lineno or 0) - top] = [f'{body[0]}"""']
+    if statistic.name in STATISTICS and "\n" in (ast.get_docstring(function) or ""):
+        # Only its summary is kept. Its clauses are in the rules' sentences.
+        summary = (ast.get_docstring(function) or "").partition("\n")[0]
+        body[: (first.end_lineno or 0) - top] = [f'"""{summary}"""']
     if any(isinstance(it, ast.Name) and it.id == "math" for it in ast.walk(function)):
         has_docstring = ast.get_docstring(function) is not None
         body.insert((first.end_lineno or 0) - top if has_docstring else 0, _IMPORT)

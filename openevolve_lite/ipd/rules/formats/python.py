@@ -2,7 +2,7 @@
 
 Where a Player's whole class may change, the rules are that class, and it keeps its statistics from
 turn to turn. Elsewhere they are the body of `strategy`, which goes through the match anew each
-turn. That would be too slow for the statistics that learn, so only a class has those.
+turn. That would be too slow for statistics with a memory, so only a class has those.
 """
 
 import ast
