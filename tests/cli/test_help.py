@@ -1,5 +1,6 @@
 """`--help` lists the commands by job, and what plays no game loads nothing that could play one."""
 
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -35,7 +36,7 @@ def test_help_and_commands_that_play_no_game_import_neither_axelrod_nor_numba(tm
     for name in ("finished", "experiment"):
         with tarfile.open(tests / "released" / "7d6d873" / f"{name}.tar.xz") as archive:
             archive.extractall(tmp_path, filter="data")
-    (tmp_path / "matches.db").write_bytes((tests / "ipd/arena/released/matches.db").read_bytes())
+    shutil.copy(tests / "ipd/arena/released/7d6d873/matches.db", tmp_path)
     lines = ["--help", *(f"{name} --help" for name in COMMANDS), "init project"]
     lines += ["status finished", "export finished", "compare experiment -o page.html"]
     lines += ["leaderboard --db matches.db", "matrix --db matches.db", "invite contest Ada"]

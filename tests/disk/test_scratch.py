@@ -4,9 +4,12 @@ import tempfile
 
 from openevolve_lite.disk import scratch
 
-KILLED = (
-    "import os; from openevolve_lite import scratch; scratch.new_folder(); os.kill(os.getpid(), 9)"
-)
+KILLED = """
+import os
+from openevolve_lite.disk import scratch
+scratch.new_folder()
+os.kill(os.getpid(), 9)
+"""
 
 
 def test_a_killed_process_leaves_its_folder_only_until_the_next_sweep(tmp_path, monkeypatch):

@@ -4,13 +4,17 @@ import json
 import re
 import tarfile
 from pathlib import Path
+from statistics import fmean
 from xml.etree import ElementTree
 
 import pytest
-from projects import cli, status
+from projects import cli
 from synthetic_runs import writing
 
 from openevolve_lite.commands.experiments.compare import compare
+from openevolve_lite.commands.runs import stored_config
+from openevolve_lite.ipd import task
+from openevolve_lite.search.trials import fresh_seeds
 
 
 def made(folder, fresh, seed=0, tokens=False, **settings):
@@ -72,14 +76,16 @@ def test_the_page_s_figures_are_files_of_their_own(study, tmp_path):
 
 
 @pytest.mark.slow
-def test_runs_of_the_first_release_get_an_unseen_score_and_stay_as_they_are(tmp_path):
+def test_runs_of_the_first_release_are_scored_anew_and_stay_as_they_are(tmp_path):
     for name in ("finished", "killed"):
         with tarfile.open(Path(__file__).parents[1] / f"released/4f10985/{name}.tar.xz") as archive:
             archive.extractall(tmp_path, filter="data")
     before = (tmp_path / "finished/run.sqlite").read_bytes()
     found = json.loads(cli("compare", tmp_path, "--json", "--workers", 1).out)
     game, other = found["runs"]
-    assert game["fresh_score"] == status(tmp_path / "finished")["fresh_score"]
+    config, winner = stored_config(tmp_path / "finished"), tmp_path / "finished/best_program.py"
+    played = (task.evaluate(str(winner), seed, config.model_dump()) for seed in fresh_seeds(config))
+    assert game["fresh_score"] == fmean(each.metrics["combined_score"] for each in played)
     assert 1 < game["unseen_score"] < 5 and other["unseen_score"] is None and other["tokens"]
     assert "different rules" in found["warnings"][0]
     assert (tmp_path / "finished/run.sqlite").read_bytes() == before

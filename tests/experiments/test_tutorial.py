@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from projects import SMALL_GAME, cli
 
-from openevolve_lite.report.gather import winner
+from openevolve_lite.report.gather import conduct
 
 PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
 # Appended to each config, whose last section is `game`. A short run's time goes to its closing.
@@ -25,7 +25,7 @@ search: {{simplify: false, tuning: false}}
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The matches that a run's page plays have tests of their own.
-    monkeypatch.setattr(winner, "gather_conduct", lambda *_: None)
+    monkeypatch.setattr(conduct, "gather_conduct", lambda *_: None)
     printed, names = {}, {}
     for language, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", PAGE.read_text("utf-8")):
         if file := re.match(r"# (\w+\.\w+)\n", text):

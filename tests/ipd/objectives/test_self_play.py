@@ -116,7 +116,7 @@ def test_a_model_is_told_of_the_rating_and_the_rivals(tmp_path):
     assert "Bradley-Terry" in endpoint.requests[0].user
     assert "seed 1, rated 1500" in endpoint.requests[0].user
     assert "field's best" not in shown
-    scores = [each["score"] for each in export(tmp_path / "run") if each["kind"] != "rescore"]
+    scores = [each["score"] for each in export(tmp_path / "run") if each["mutator"] != "rescore"]
     assert [each > 1500 for each in scores] == [False, True]
 
 

@@ -105,15 +105,15 @@ def test_any_plays_any(pair, tmp_path):
     a, b = (read_entry(spec_of(source, tmp_path)) for source in pair)
     rules = Rules(turns=30, prob_end=0.05, noise=0.2)
     games = []
-    play_series(
+    series = play_series(
         a, b, Conditions(games=4, rules=rules), 1, SANDBOX, lambda _, one: games.append(one)
     )
     assert len(games) == 4
-    for game in games:
+    for game, scoreline in zip(games, series.games, strict=True):
         rounds = game.turns(rules.payoffs)
         intended = [tuple(np.bitwise_xor(each.moves, each.flipped)) for each in rounds]
         assert intended == [(0, 0), *(each.moves[::-1] for each in rounds[:-1])]
-        assert rounds[-1].totals == game.scored(rules.payoffs).points
+        assert rounds[-1].totals == scoreline.points
 
 
 def test_a_function_may_keep_state_in_its_module(tmp_path):

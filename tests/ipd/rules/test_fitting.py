@@ -12,6 +12,7 @@ from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules import mutator
 from openevolve_lite.ipd.rules.formats import exact_rules, layout_of
 from openevolve_lite.ipd.rules.hooks import fit
+from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT
 from openevolve_lite.programs.size import size_of
 from openevolve_lite.sandbox import SandboxSettings
 
@@ -41,9 +42,11 @@ if weekday <= 0 and their_defections <= 0:
 '''
 
 
-@pytest.fixture(autouse=True)
-def _few_rounds(monkeypatch):
-    monkeypatch.setattr(mutator, "_FITTING_ROUNDS", 3)
+@pytest.fixture(autouse=True, scope="module")
+def _few_rounds():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mutator, "_FITTING_ROUNDS", 3)
+        yield
 
 
 def brief(code=PROGRAMS["class"][0], **more):
@@ -71,7 +74,9 @@ def test_a_program_with_inventions_is_read_back_but_never_trusted(child):
 
 
 def test_a_mates_statistic_passes_to_another_island(child):
-    made = task.mutate(brief(mates=(Specimen(child.code, {}),)), 0, config=CONFIG)
+    parent = layout_of(child.code, ".py").code(TIT_FOR_TAT)
+    assert "weekday" not in parent
+    made = task.mutate(brief(parent, mates=(Specimen(child.code, {}),)), 0, config=CONFIG)
     assert "def update_weekday" in made.code
 
 
