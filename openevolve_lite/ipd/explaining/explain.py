@@ -36,7 +36,7 @@ def explain(
     A `brief` one plays half the turns, and tries no part in long or noisy matches. Any stops
     early, with the findings so far, once it has taken so many `seconds`.
     """
-    began, setup = time.monotonic(), setup.without_rivals
+    deadline, setup = time.monotonic() + seconds, setup.without_rivals
     player = as_player(entry, setup.sandbox, setup.evaluator.timeout)
     effort = COMPILED if kernel_of(player, setup.game.rules) else INTERPRETED
     a_score, a_search = (turns // 2 for turns in effort) if brief else effort
@@ -55,7 +55,7 @@ def explain(
     cuts = knockouts(entry) if with_parts else []
 
     def steps() -> Iterator[None]:
-        _attack(found, player, usual, a_search)
+        _attack(found, player, usual, a_search, deadline)
         yield
         conditions = []
         for condition in curves.conditions(player, usual):
@@ -75,13 +75,13 @@ def explain(
     total = 1 + len(curves.grid(setup.game)) + len(cuts)
     for done, _ in enumerate(steps(), 1):
         advance(done, total)
-        if time.monotonic() - began > seconds and done < total:
+        if time.monotonic() > deadline and done < total:
             return found
     found.complete = True
     return found
 
 
-def _attack(found: Explanation, player: Player, usual: Sample, turns: int) -> None:
+def _attack(found: Explanation, player: Player, usual: Sample, turns: int, deadline: float) -> None:
     """Adds the findings of a fixed length without noise, under which a script means something."""
     objective = usual.under(curves.usual_length(usual.objective.setup.game), 0).objective
     [matches] = objective.matches(usual.seed).values()
@@ -92,7 +92,8 @@ def _attack(found: Explanation, player: Player, usual: Sample, turns: int) -> No
         name = matches.opponents.names[at]
         found.worst_opponent = WorstOpponent(name=name, payoff=theirs[at], leaves=ours[at])
         own = found.against_itself = moran.own_payoff(player, matches.rules, usual.seed)
-        best = found.best_response = response.best_response(player, met, turns, usual.seed)
-        found.checks.append(checks.exploitability(best, own, matches.rules.payoffs))
+        if best := response.best_response(player, met, turns, usual.seed, deadline):
+            found.best_response = best
+            found.checks.append(checks.exploitability(best, own, matches.rules.payoffs))
     except CandidateError as error:
         found.checks.append(Check(passed=False, title="It can be made to fail", text=str(error)))

@@ -7,6 +7,8 @@ is found can be earned, but more may be possible.
 """
 
 import itertools
+import math
+import time
 
 import numpy as np
 
@@ -32,10 +34,13 @@ def _respond(me: Seat, table: Pointer[int]) -> int:
     return table[1 + table[0] * me.seed + me.turn] >> me.outcome & 1
 
 
-def best_response(player: Player, met: Played, turns: int, seed: int) -> BestResponse:
+def best_response(
+    player: Player, met: Played, turns: int, seed: int, deadline: float = math.inf
+) -> BestResponse | None:
     """Play about so many `turns`, under the rules of `met`: the player's matches with a field.
 
-    Those rules have a fixed length and no noise.
+    Those rules have a fixed length and no noise. None if the `deadline` passes, as it may for a
+    player that needs a process for each match: half a search would make it look safe.
     """
     rules, rng = met.matches.rules, np.random.default_rng(seed)
     length, is_random = rules.longest, met.stochastic
@@ -47,6 +52,8 @@ def best_response(player: Player, met: Played, turns: int, seed: int) -> BestRes
     scripts = _openings(length, length) if exhaustive else _first_scripts(theirs, 4 * brood)
     for done in range(1 if exhaustive else ROUNDS):
         if done:
+            if time.monotonic() > deadline:
+                return None
             scripts = np.concatenate([scripts, _edited(scripts, brood, rng)])
         played = _played(player, rules, scripts, rng.integers(SEED_LIMIT, size=tries))
         is_random |= played.stochastic

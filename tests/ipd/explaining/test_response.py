@@ -1,6 +1,7 @@
 """The search for a best response, on strategies whose best response is known."""
 
 import functools
+import math
 
 import pytest
 
@@ -17,6 +18,12 @@ def respond(name, effort=400_000, **rules):
     player = library.find(name)
     met = play(player, Matches.of(Opponents.equal([scripted([0])]), Rules(**rules), 0))
     return best_response(player, met, effort, 0)
+
+
+def test_a_search_that_runs_out_of_time_claims_nothing():
+    player = library.find("Grudger")
+    met = play(player, Matches.of(Opponents.equal([scripted([0])]), Rules(turns=50), 0))
+    assert best_response(player, met, 400_000, 0, deadline=-math.inf) is None
 
 
 @pytest.mark.parametrize(
