@@ -44,6 +44,14 @@ def _warm_pools(_own_cache_and_no_keys):
 
 
 @pytest.fixture(scope="module")
+def plain_pages():
+    """For runs whose page is not under test. Its matches take longer than a short run does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("openevolve_lite.report.gather.conduct.gather_conduct", lambda *_: None)
+        yield
+
+
+@pytest.fixture(scope="module")
 def new_pools():
     """For tests of a pool's own life, or of what its workers inherit."""
     with pytest.MonkeyPatch.context() as patch:

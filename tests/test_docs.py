@@ -21,7 +21,8 @@ FENCE = re.compile(r"^```(?:sh|text|console)\n(.*?)^```", re.MULTILINE | re.DOTA
 NOT_RUN = re.compile(
     r"--api-base|--model|--scheduler|flash|\bprogram\.py|initial_program|RUN|matches\.db"
 )
-SHORTER = 50
+# So few that a page's runs are quick, and a branch still finds its checkpoint.
+ITERATIONS = {"evolve": "2", "resume": "3"}
 
 
 def commands(page):
@@ -35,19 +36,22 @@ def commands(page):
 
 def shortened(arguments):
     if arguments[0] == "evolve" and "-i" not in arguments:
-        arguments = [*arguments, "-i", "700"]
+        arguments = [*arguments, "-i", "2"]
+    fewer = {"-i": ITERATIONS.get(arguments[0], "1"), "--from": "1"}
     return [
-        str(int(word) // SHORTER) if before in ("-i", "--from") else word
+        word if word == "0" else fewer.get(before, word)
         for before, word in zip(["", *arguments], arguments, strict=False)
     ]
 
 
 @pytest.fixture
-def checkout(tmp_path, monkeypatch):
+def checkout(tmp_path, monkeypatch, plain_pages):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    # The evolved examples are long, and explaining a program takes a score for each of its parts.
+    shutil.copy(ROOT / "seeds/seed1.py", tmp_path / "examples/default_winner.py")
     config = {
         "game": SMALL_GAME,
-        "checkpoint_interval": 2,
+        "checkpoint_interval": 1,
         "evaluator": {"parallel_evaluations": 1, "fresh_seeds": 2},
         "search": {"simplify": False, "tuning": False},
     }
@@ -55,6 +59,7 @@ def checkout(tmp_path, monkeypatch):
     example = tmp_path / "examples/self_play/config.yaml"
     settings = yaml.safe_load(example.read_text())
     settings["game"] |= {"turns": 20, "repetitions": 4, "unseen_opponents": 8}
+    settings["evaluator"] |= {"seed_interval": 1, "fresh_seeds": 1}
     example.write_text(yaml.safe_dump(settings))
     (tmp_path / "reply.txt").write_text("```\ndef strategy(self, opponent):\n    return D\n```")
     monkeypatch.chdir(tmp_path)

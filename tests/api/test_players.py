@@ -40,7 +40,7 @@ def patient(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def evolved(tmp_path_factory):
+def evolved(tmp_path_factory, plain_pages):
     updates, folder = [], tmp_path_factory.mktemp("api") / "run"
     settings = {"config": CONFIG, "iterations": np.int64(3), "workers": 1, "seed": 5}
     return oe.run_evolution(

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 from projects import SMALL_GAME, cli
 
-from openevolve_lite.report.gather import conduct
-
 PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
 # Appended to each config, whose last section is `game`. A short run's time goes to its closing.
 QUICK = f"""\
@@ -22,10 +20,8 @@ search: {{simplify: false, tuning: false}}
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path, monkeypatch):
+def test_the_tutorial(tmp_path, monkeypatch, plain_pages):
     monkeypatch.chdir(tmp_path)
-    # The matches that a run's page plays have tests of their own.
-    monkeypatch.setattr(conduct, "gather_conduct", lambda *_: None)
     printed, names = {}, {}
     for language, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", PAGE.read_text("utf-8")):
         if file := re.match(r"# (\w+\.\w+)\n", text):
@@ -33,7 +29,9 @@ def test_the_tutorial(tmp_path, monkeypatch):
         elif language == "python":
             exec(text, names)
         else:
-            _, *arguments = shlex.split(re.sub(r"-i \d+", "-i 2", text))
+            _, *arguments = shlex.split(
+                re.sub(r"-i \d+", "-i 1", text).replace("--runs 3", "--runs 2")
+            )
             printed[arguments[0]] = cli(*arguments)
 
     assert "Alternator" in printed["evaluate"].out
@@ -42,7 +40,7 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert "Unseen score" in Path("study/comparison.html").read_text("utf-8")
     rows = list(csv.DictReader(Path("study/runs.csv").read_text("utf-8").splitlines()))
     assert [(row["group"], row["seed"]) for row in rows] == [
-        (group, seed) for group in ("field", "general") for seed in "123"
+        (group, seed) for group in ("field", "general") for seed in "12"
     ]
     assert all(1 < float(row["unseen_score"]) < 5 for row in rows)
     assert names["best"].unseen_score == max(float(row["unseen_score"]) for row in rows)

@@ -18,7 +18,7 @@ from openevolve_lite.commands import runs
 from openevolve_lite.report.gather import write_run_report
 from openevolve_lite.search import store
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("plain_pages")]
 HERE = Path(__file__).parent
 LATEST = pytest.mark.parametrize("unpacked", ["7d6d873"], indirect=True)
 

@@ -80,7 +80,10 @@ def test_a_tournament_s_own_standings_come_first(tmp_path):
     assert "one@1" not in [each.name for each in arena.players]
     cli("report", database)
     page = (tmp_path / "t.html").read_text("utf-8").partition("<main>")[2]
-    first, _, _ = page.partition('id="standings-2"')
+    first, _, second = page.partition('id="standings-2"')
+    # The later tournament has not pushed the earlier one off the page.
+    table = second.partition("</table>")[0]
+    assert all(name in table for name in ("gone", "hawk", "one", "two", "three"))
     for text in ("Most points", "level with 2 others", "1 game of 10 rounds", "&lt;b&gt;.asm:1"):
         assert text in first
     assert not any(text in first for text in ("Top rated", "gone", "@1", "<b>"))

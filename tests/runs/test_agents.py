@@ -5,12 +5,13 @@ import json
 import re
 
 import pytest
+from endpoint import Endpoint
 from projects import calls, cli, dilemma, edit, export, guessing, status
 
 from openevolve_lite.disk.starter import STARTER
 from openevolve_lite.search import store
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("plain_pages")]
 GREEDY = {"num_islands": 1, "exploitation_ratio": 1, "elite_selection_ratio": 0}
 
 
@@ -159,11 +160,13 @@ def spell(they_defected, spell: int) -> int:
 
 if spell >= 2: return D
 ```'''
+# A fit's work goes by the turns that it plays.
+ONE_PROGRAM = {"initial_programs": [str(STARTER / "seeds/seed1.py")], "game": {"turns": 10}}
 
 
 def test_statistics_are_repaired_fitted_and_credited(tmp_path, run):
     reply = tmp_path / "reply.md"
-    config = dilemma(tmp_path, initial_programs=[str(STARTER / "seeds/seed1.py")])
+    config = dilemma(tmp_path, **ONE_PROGRAM)
     assert "def planned_gain(" in cli("ask", run, "-c", config).out
     reply.write_text(SPELL % "defected")
     assert json.loads(cli("tell", run, reply, "--json").out)["repair"]
@@ -175,3 +178,20 @@ def test_statistics_are_repaired_fitted_and_credited(tmp_path, run):
     prompt = cli("ask", run).out
     assert re.search(r"count their spell \[spell (earns|unused)", prompt)
     assert "# Current program in outline" in prompt and "classifier" not in prompt
+
+
+def test_an_endpoints_statistic_is_fitted_and_so_is_one_that_is_tried(tmp_path, run):
+    reply = tmp_path / "reply.md"
+    reply.write_text(SPELL % "they_defected")
+    with Endpoint(lambda _: reply.read_text()) as endpoint:
+        config = dilemma(tmp_path, endpoint, evaluator={"fresh_seeds": 0}, **ONE_PROGRAM)
+        cli("evolve", "-c", config, "-o", run, "-i", 1)
+    [child] = [step for step in export(run) if step["mutator"] == "llm"]
+    assert len(endpoint.requests) == 1 and child["score"] > export(run)[0]["score"]
+    assert "def update_spell" in child["code"]
+
+    cli("ask", run)
+    before = export(run)
+    tried = json.loads(cli("try", run, reply, "--json").out)
+    assert tried["error"] is None and [*tried["children"][0]["worths"]] == ["spell"]
+    assert export(run) == before

@@ -15,7 +15,7 @@ from openevolve_lite.ipd import task
 from openevolve_lite.search import store
 from openevolve_lite.search.trials import trial_seed
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("plain_pages")]
 TRANSFORMED = """\
 import axelrod as axl
 

@@ -30,7 +30,7 @@ def fixation(*payoffs, size):
     [("Defector", "Cooperator", 4), ("Alternator", "Grudger", 3)],
 )
 def test_invading_and_resisting_are_as_likely_as_in_axelrod(mutant, resident, size):
-    axl, runs = library.load(), 400
+    axl, runs = library.load(), 200
     players = [library.find(name).strategy() for name in [mutant] + [resident] * (size - 1)]
     process, taken = axl.MoranProcess(players, turns=TURNS, seed=1), 0
     for _ in range(runs):

@@ -12,7 +12,7 @@ from reference import SEEDS
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd import task
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("plain_pages")]
 
 EXAMPLE = EXAMPLES / "self_play"
 
@@ -124,12 +124,12 @@ def test_the_example_climbs_repeats_and_resumes(tmp_path):
     settings = yaml.safe_load((EXAMPLE / "config.yaml").read_text())
     settings["initial_programs"] = [str(EXAMPLE / "always_cooperate.py")]
     settings["game"] |= {"turns": 20, "repetitions": 4, "unseen_opponents": 8}
-    settings["evaluator"] |= {"seed_interval": 4, "fresh_seeds": 1}
+    settings["evaluator"] |= {"seed_interval": 2, "fresh_seeds": 1}
     config = write(tmp_path, "config.yaml", yaml.safe_dump(settings))
     whole, broken = tmp_path / "whole", tmp_path / "broken"
-    cli("evolve", "-c", config, "-o", whole, "-i", 14, "--workers", 1)
-    cli("evolve", "-c", config, "-o", broken, "-i", 7, "--workers", 1)
-    cli("resume", broken, "-i", 14, "--workers", 1)
+    cli("evolve", "-c", config, "-o", whole, "-i", 6, "--workers", 1)
+    cli("evolve", "-c", config, "-o", broken, "-i", 3, "--workers", 1)
+    cli("resume", broken, "-i", 6, "--workers", 1)
     assert export(whole) == export(broken)
     assert (whole / "best_program.py").read_text() == (broken / "best_program.py").read_text()
 

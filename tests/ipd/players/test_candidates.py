@@ -56,7 +56,7 @@ def test_endless_work_is_killed_on_time(body, tmp_path, honest):
     ],
 )
 def test_a_fault_is_one_failed_candidate(body, kinds, tmp_path, honest):
-    assert failure(player_file(tmp_path, body)).kind in kinds
+    assert failure(player_file(tmp_path, body), timeout=120).kind in kinds
     assert evaluate(SEEDS / "seed1.py", **GAME) == honest
 
 

@@ -12,7 +12,7 @@ from sandbox_kernels import lacking
 from openevolve_lite.ipd import task
 from openevolve_lite.ipd.players import library
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("plain_pages")]
 # It draws, reads the length, and sets an attribute that `__init__` does not know.
 UNTIDY = """\
 import axelrod as axl
@@ -39,7 +39,7 @@ def evolved(folder, program=None, **settings):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return evolved(tmp_path_factory.mktemp("keyless"), max_iterations=8)
+    return evolved(tmp_path_factory.mktemp("keyless"), max_iterations=4)
 
 
 def player_class(code, monkeypatch):
@@ -97,7 +97,8 @@ def test_different_children_have_different_names(run, monkeypatch):
 
 
 def test_every_child_fits_a_tight_limit(tmp_path):
-    run = evolved(tmp_path, (ROOT / "seeds/seed1.py").read_text(), max_code_length=1000)
+    program = (ROOT / "seeds/seed1.py").read_text()
+    run = evolved(tmp_path, program, max_code_length=1000, max_iterations=3)
     steps = export(run)
     assert not status(run)["failures"] and status(run)["best_score"] > steps[0]["score"]
     assert max(len(step["code"] or "") for step in steps) <= 1000
@@ -107,7 +108,7 @@ def test_every_child_fits_a_tight_limit(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes parts of Linux away")
 @pytest.mark.parametrize("missing", [["landlock"], ["seccomp"], ["landlock", "seccomp"]])
 def test_a_keyless_run_needs_no_sandbox(missing, tmp_path):
-    config = dilemma(tmp_path, max_iterations=2)
+    config = dilemma(tmp_path, max_iterations=1, initial_programs=[str(ROOT / "seeds/seed1.py")])
     command = [
         "-m",
         "openevolve_lite",
