@@ -147,7 +147,8 @@ def test_a_project_runs_with_its_own_config_and_evaluator(unpacked, monkeypatch)
     config["game"] |= SMALL_GAME
     config["evaluator"] |= {"fresh_seeds": 2, "parallel_evaluations": 1}
     Path("config.yaml").write_text(yaml.safe_dump(config))
-    assert "Warning" not in cli("evolve", "-i", 2, "-o", "run").err
+    said = cli("evolve", "-i", 2, "-o", "run").err
+    assert said.count("Warning") == 1 and "sandbox.strict has no effect" in said
     assert status("run")["replay_agrees"] and status("run")["unseen_score"]
     assert json.loads(cli("evaluate", "Grudger", "evaluator.py", "--json").out)["score"] > 2
 

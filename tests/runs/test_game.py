@@ -9,6 +9,7 @@ from dask_cluster import running_cluster
 from endpoint import Endpoint
 from lifetimes import eventually
 from projects import cli, dilemma, export, started, status, stop
+from reference import SEEDS
 
 from openevolve_lite.commands import runs
 from openevolve_lite.ipd import task
@@ -119,7 +120,7 @@ task.TASK = dataclasses.replace(task.TASK, hooks={"examine": examine}, plain_pat
 
 
 def closed(folder, evaluator):
-    config = dilemma(folder)
+    config = dilemma(folder, initial_programs=[str(SEEDS / "seed1.py")])
     (folder / "evaluator.py").write_text(evaluator)
     return cli("evolve", "-c", config, "-o", folder / "run", "-i", 0).out, status(folder / "run")
 

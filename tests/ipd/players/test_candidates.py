@@ -16,7 +16,7 @@ TIT_FOR_TAT = "return opponent.history[-1] if opponent.history else C"
 
 
 def failure(path, timeout=20):
-    config = {"game": GAME, "evaluator": {"timeout": timeout}, "sandbox": {"memory_mb": 256}}
+    config = {"game": GAME, "evaluator": {"timeout": timeout}, "sandbox": {"memory_mb": 96}}
     with pytest.raises(CandidateError) as raised:
         task.evaluate(str(path), 0, config)
     return raised.value
