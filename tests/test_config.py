@@ -191,7 +191,7 @@ def keys_in(page, column):
     for line in (ROOT / "docs/reference" / page).read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
             section = "".join(f"{name}." for name in re.findall(r"`(\w+)`", line))
-        elif line.startswith("| "):
+        elif line.startswith("|"):
             yield from (section + key for key in re.findall(r"`([\w.]+)`", line.split("|")[column]))
 
 
