@@ -14,7 +14,6 @@ import psutil
 import yaml
 
 from openevolve_lite.config import STARTER
-from openevolve_lite.ipd.players import library
 
 # Without the closing stage: the benchmarks score the winners themselves.
 SEARCH_ONLY = {"evaluator": {"fresh_seeds": 0}, "search": {"simplify": False}}
@@ -71,11 +70,6 @@ def shipped_config(*changes):
         for key, value in change.items():
             config[key] = config.get(key, {}) | value if isinstance(value, dict) else value
     return config
-
-
-def small_game():
-    """Every third opponent, in matches of 50 turns: for measurements that need many steps."""
-    return {"opponents": [each.name for each in library.short_run_time()[::3]], "turns": 50}
 
 
 def evolve(run: Path, config, *flags, python=sys.executable):

@@ -1,18 +1,19 @@
-"""The CPU of an evaluation and of a run, as ratios to baselines, and whether a long run slows.
+"""The CPU of an evaluation and of a run, as ratios to baselines, and a large field's memory.
 
-    python benchmarks/speed.py FOLDER evaluations files default long [--earlier PYTHON]
+    python benchmarks/speed.py FOLDER evaluations files default [--earlier PYTHON]
 
 A run that FOLDER already holds is not made again.
 """
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measured_runs import SEARCH_ONLY, evolve, query, shipped_config, small_game, tree_cpu
+from measured_runs import SEARCH_ONLY, evolve, query, shipped_config, tree_cpu
 
 from openevolve_lite.config import STARTER
 from openevolve_lite.ipd.objectives.registry import objective_of
@@ -24,7 +25,7 @@ from openevolve_lite.ipd.task import evaluate
 
 SEEDS = sorted(STARTER.glob("seeds/*.py"))
 WINNER = Path(__file__).parents[1] / "examples/default_winner.py"
-LONG, FILES = 10_000, 2_000
+FILES = 2_000
 # SEED makes each a new program.
 STRATEGIES = {
     "A short Python strategy": """
@@ -97,7 +98,7 @@ def evaluations(options):
         "The same through `evaluate`": (evaluating(winner), 50),
         **{name: (evaluating(code), 20) for name, code in STRATEGIES.items()},
     }
-    theirs = options.baseline or baseline()
+    theirs = baseline()
     print(f"| CPU of an evaluation | ms | Times quicker than Tournament's {theirs:.1f} s |")
     print("|---|---|---|")
     for name, (work, times) in rows.items():
@@ -121,50 +122,37 @@ def files(options):
 
 def default(options):
     """With an earlier release, both run at once on a worker each, so they meet the same load."""
-    pythons = {"now": sys.executable} | ({"earlier": options.earlier} if options.earlier else {})
-    config = shipped_config({"mutator": "builtin"})
+    sides = {"now": (sys.executable, shipped_config({"mutator": "builtin"}))}
+    if options.earlier:
+        sides["earlier"] = options.earlier, {"mutator": "builtin"}
     with ThreadPoolExecutor() as threads:
         runs = {
             name: threads.submit(evolve, options.folder / name, config, "--workers=1", python=each)
-            for name, each in pythons.items()
+            for name, (each, config) in sides.items()
         }
     for name, run in runs.items():
-        found = run.result()
+        found, folder = run.result(), options.folder / name
+        [[last]] = query(folder, "SELECT max(iteration) FROM steps")
+        [[good]] = query(folder, "SELECT min(iteration) FROM steps WHERE leader_score >= 3.02")
         starting = max(cpu for done, cpu, _ in found.samples if not done)
-        closing = found.cpu_seconds - min(cpu for done, cpu, _ in found.samples if done == 1000)
-        print(
-            f"{name}: {found.cpu_seconds:.0f} CPU s, of which {starting:.0f} before the first "
-            f"iteration and {closing:.0f} after the last; at most {found.peak_mb:.0f} MB"
+        searched, reached = (
+            min((cpu for done, cpu, _ in found.samples if done >= end), default=math.inf)
+            for end in (last, good or math.inf)
         )
-    [[drafts, scored]] = query(
-        options.folder / "now", "SELECT sum(drafts), sum(attempts) FROM steps"
-    )
-    seconds, theirs = runs["now"].result().cpu_seconds, options.baseline or baseline()
-    for name, count in (("drafts screened", drafts), ("evaluations", scored)):
-        ratio = count * theirs / seconds
-        print(f"{count:,} {name}: {ratio:.0f} in the {theirs:.1f} CPU s of one by Tournament")
-
-
-def long(options):
-    """On a small game, where any growth of the bookkeeping would show all the more."""
-    changes = {"mutator": "builtin", "max_iterations": LONG, "game": small_game()}
-    measured = evolve(options.folder / "long", shipped_config(SEARCH_ONLY, changes), "--workers=1")
-    print("| Iterations | CPU ms per step | MB at most |\n|---|---|---|")
-    for end in range(1000, LONG + 1, 1000):
-        part = [each for each in measured.samples if end - 1000 < each[0] < end]
-        (first, began, _), (last, ended, _) = part[0], part[-1]
-        step, memory = 1000 * (ended - began) / (last - first), max(each[2] for each in part)
-        print(f"| {end - 1000:,} to {end:,} | {step:.0f} | {memory:.0f} |")
+        print(
+            f"{name}: {found.cpu_seconds:.0f} CPU s, of which {starting:.0f} until the first "
+            f"iteration is done and {found.cpu_seconds - searched:.0f} after the last; 3.02 after "
+            f"{reached:.0f}; at most {found.peak_mb:.0f} MB"
+        )
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (evaluations, files, default, long)}
+    parts = {each.__name__: each for each in (evaluations, files, default)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).absolute())
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--earlier", metavar="PYTHON", help="of an earlier release's environment")
     parser.add_argument("--winner", type=Path, default=WINNER, help="of the built-in mutator")
-    parser.add_argument("--baseline", type=float, help="Tournament's seconds, if just measured")
     options = parser.parse_args()
     for name in options.parts:
         parts[name](options)

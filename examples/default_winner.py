@@ -5,11 +5,11 @@ C, D = axl.Action.C, axl.Action.D
 
 class Evolvo(axl.Player):
     # EVOLVE-BLOCK-START
-    name = "Evolvo 28a2b6"
+    name = "Evolvo c094c3"
     classifier = {
         "memory_depth": float("inf"),
         "stochastic": False,
-        "makes_use_of": set(),
+        "makes_use_of": {"game", "length"},
         "long_run_time": False,
         "inspects_source": False,
         "manipulates_source": False,
@@ -18,17 +18,37 @@ class Evolvo(axl.Player):
 
     def __init__(self):
         super().__init__()
-        self.their_defections = 0
-        self.provocations = 0
-        self.betrayals = 0
-        self.retaliations = 0
-        self.pardons = 0
-        self.times_exploiting = 0
-        self.our_c_streak = 0
-        self.their_d_streak = 0
-        self.their_c_streak = 0
-        self.peace = 0
-        self.deadlock = 0
+        self.our_defections = self.their_defections = self.provocations = 0
+        self.betrayals = self.retaliations = self.pardons = self.times_suckered = 0
+        self.peace = self.their_lead = self.episode = 0
+        self.planned_gain_memory = [[0.0] * 256 for _ in range(3)]
+
+    @staticmethod
+    def update_planned_gain(
+        turn, episode, R, S, T, P, seen: list, defections: list, worth: list, doubt=0.7,
+        foresight=0.95
+    ) -> float:
+        """What defecting now would gain in the long run, if they keep the habits seen so far."""
+        # Count their move by the two outcomes before it, by the last one, and by our last move.
+        for cell in (episode // 4, 16 + episode // 4 % 4, 20 + episode // 8 % 2):
+            seen[cell] += 1
+            defections[cell] += episode % 2
+        # Look one turn further ahead from each pair of last outcomes. `worth` has two halves: the
+        # worth of each pair as it was a turn ago, and as it is now.
+        old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
+        for last in range(4):
+            # Where a cell has seen little, lean on the coarser one.
+            usual, after = 0.1 + 0.7 * (last // 2), old + 4 * last
+            for cell in (20 + last // 2, 16 + last):
+                usual = (defections[cell] + doubt * usual) / (seen[cell] + doubt)
+            r, s = R + worth[after], S + worth[after + 1]
+            t, p = T + worth[after + 2], P + worth[after + 3]
+            for pair in range(last, 16, 4):
+                chance = (defections[pair] + doubt * usual) / (seen[pair] + doubt)
+                if_c, if_d = r + chance * (s - r), t + chance * (p - t)
+                worth[new + pair] = foresight * max(if_c, if_d)
+                gain = if_d - if_c if pair == episode % 16 else gain
+        return gain
 
     def strategy(self, opponent):
         """The first rule that fits decides."""
@@ -36,96 +56,82 @@ class Evolvo(axl.Player):
         if not ours:
             return C
         turn = len(ours)
+        length = self.match_attributes["length"]
+        turns_left = length - len(ours) if length > 0 else float("inf")
         we_defected = ours[-1] == D
         they_defected = theirs[-1] == D
         provoked = ours[-2:-1] == [D]
+        they_had_defected = theirs[-2:-1] == [D]
+        R, P, S, T = map(float, self.match_attributes["game"].RPST())
+        self.our_defections += we_defected
         self.their_defections += they_defected
         self.provocations += provoked
         self.betrayals += they_defected and not provoked
         self.retaliations += they_defected and provoked
-        self.pardons += not they_defected and provoked
-        self.times_exploiting += we_defected and not they_defected
-        self.our_c_streak = self.our_c_streak + 1 if not we_defected else 0
-        self.their_d_streak = self.their_d_streak + 1 if they_defected else 0
-        self.their_c_streak = self.their_c_streak + 1 if not they_defected else 0
+        self.pardons += provoked and not they_defected
+        self.times_suckered += they_defected and not we_defected
         self.peace = self.peace + 1 if not we_defected and not they_defected else 0
-        self.deadlock = self.deadlock + 1 if we_defected and they_defected else 0
-        their_d_in_5 = theirs[-5:].count(D)
-        their_d_in_20 = theirs[-20:].count(D)
-        our_d_in_10 = ours[-10:].count(D)
+        self.their_lead += they_defected - we_defected
         hostility = self.their_defections / turn
         betrayal_rate = self.betrayals / (turn - self.provocations)
-        retaliation_rate = self.retaliations / (self.provocations or 1)
-        reciprocity = retaliation_rate - betrayal_rate
+        retaliation_rate = self.retaliations / max(self.provocations, 1)
+        self.episode = self.episode % 16 * 4 + 2 * we_defected + they_defected
+        planned_gain = self.update_planned_gain(turn, self.episode, R, S, T, P, *self.planned_gain_memory)
 
-        # Cooperate if they defected in at least 4 of the last 5 turns, we defected in at least
-        # 10 of the last 10 turns, and they have punished at most 20% of our defections.
-        if their_d_in_5 >= 4 and our_d_in_10 >= 10 and retaliation_rate <= 0.2:
+        # Defect if they have defected unprovoked at least 3 times, and they have punished none
+        # of our defections.
+        if self.betrayals >= 3 and retaliation_rate <= 0.0:
+            return D
+        # Defect if this is the last turn.
+        if turns_left <= 1:
+            return D
+        # Defect if they cooperated the turn before last, and our plan says that defecting now
+        # gains at least 2.29 points.
+        if not they_had_defected and planned_gain >= 2.29:
+            return D
+        # Defect if they alone have defected at most 7 times, they have punished at least 75% of
+        # our defections, and our plan says that defecting now loses at least 2.7 points.
+        if self.times_suckered <= 7 and retaliation_rate >= 0.75 and planned_gain <= -2.7:
+            return D
+        # Cooperate if we have defected at most 20 times, they have defected unprovoked at most
+        # 5 times, they have hit back at least 11 times, and we have defected at most 3 times
+        # more than they have.
+        if self.our_defections <= 20 and self.betrayals <= 5 and self.retaliations >= 11 and self.their_lead >= -3:
             return C
-        # Defect if at most 5 turns have been played, we have cooperated for at most 1 turn, and
-        # they have defected for at least 4 turns running.
-        if turn <= 5 and self.our_c_streak <= 1 and self.their_d_streak >= 4:
-            return D
-        # Cooperate if at most 3 turns have been played, and we just defected.
-        if turn <= 3 and we_defected:
+        # Cooperate if they have defected at least 4 times, and our plan says that defecting now
+        # gains at most 0.05 points.
+        if self.their_defections >= 4 and planned_gain <= 0.05:
             return C
-        # Defect if we defected the turn before last, at most 70% of their moves were
-        # defections, and they have answered at least 79% of our cooperation with defection.
-        if provoked and hostility <= 0.7 and betrayal_rate >= 0.79:
+        # Defect if we have defected at least 4 times, both have cooperated for at least 2 turns
+        # running, and at most 41% of their moves were defections.
+        if self.our_defections >= 4 and self.peace >= 2 and hostility <= 0.41:
             return D
-        # Defect if at most 13 turns have been played, we have not both just defected, they
-        # defected in at most 5 of the last 20 turns, and our defecting raises their chance of
-        # defecting by at least 50%.
-        if turn <= 13 and self.deadlock <= 0 and their_d_in_20 <= 5 and reciprocity >= 0.5:
+        # Defect if at most 4 turns have been played, and we have not both just cooperated.
+        if turn <= 4 and self.peace <= 0:
             return D
-        # Defect if we have not just cooperated, and our defecting lowers their chance of
-        # defecting by at least 45%.
-        if self.our_c_streak <= 0 and reciprocity <= -0.45:
+        # Defect if at most 12 turns have been played, they just defected, and our plan says
+        # that defecting now loses at least 0.75 points.
+        if turn <= 12 and they_defected and planned_gain <= -0.75:
             return D
-        # Defect if both have cooperated for at least 199 turns running.
-        if self.peace >= 199:
-            return D
-        # Cooperate if they have defected unprovoked at most 3 times, and they defected in at
-        # least 5 of the last 5 turns.
-        if self.betrayals <= 3 and their_d_in_5 >= 5:
+        # Cooperate if at most 13 turns have been played.
+        if turn <= 13:
             return C
-        # Cooperate if they have hit back at least 2 times, they have punished at least 95% of
-        # our defections, and our defecting raises their chance of defecting by at least 45%.
-        if self.retaliations >= 2 and retaliation_rate >= 0.95 and reciprocity >= 0.45:
+        # Defect if our plan says that defecting now gains at least 1.33 points.
+        if planned_gain >= 1.33:
+            return D
+        # Defect if we just defected, and they have let at least 2 defections of ours pass.
+        if we_defected and self.pardons >= 2:
+            return D
+        # Defect if we have never defected, and at least 5% of their moves were defections.
+        if self.our_defections <= 0 and hostility >= 0.05:
+            return D
+        # Cooperate if at least 31 turns have been played, they defected the turn before last,
+        # and they have defected at most 11 times more than we have.
+        if turn >= 31 and they_had_defected and self.their_lead <= 11:
             return C
-        # Defect if they have let at least 4 defections of ours pass, and our defecting raises
-        # their chance of defecting by at most 26%.
-        if self.pardons >= 4 and reciprocity <= 0.26:
-            return D
-        # Defect if they have defected unprovoked at least 14 times, both have defected for at
-        # most 17 turns running, and they defected in at least 10 of the last 20 turns.
-        if self.betrayals >= 14 and self.deadlock <= 17 and their_d_in_20 >= 10:
-            return D
-        # Defect if they just defected, they have replied to at most 4 defections of ours, and
-        # we have cooperated for at least 44 turns running.
-        if they_defected and self.provocations <= 4 and self.our_c_streak >= 44:
-            return D
-        # Defect if at least 4 turns have been played, we defected the turn before last, they
-        # have hit back at most once, and our defecting raises their chance of defecting by at
-        # most 25%.
-        if turn >= 4 and provoked and self.retaliations <= 1 and reciprocity <= 0.25:
-            return D
-        # Cooperate if at most 78 turns have been played, they have hit back at least 17 times,
-        # and they have answered at most 75% of our cooperation with defection.
-        if turn <= 78 and self.retaliations >= 17 and betrayal_rate <= 0.75:
-            return C
-        # Cooperate if we alone have defected at least once, and they have punished all of our
-        # defections.
-        if self.times_exploiting >= 1 and retaliation_rate >= 1.0:
-            return C
-        # Defect if they have hit back at least 8 times, they have cooperated for at least 104
-        # turns running, and both have cooperated for at most 103 turns running.
-        if self.retaliations >= 8 and self.their_c_streak >= 104 and self.peace <= 103:
-            return D
-        # Defect if they have defected at most 5 times, we have cooperated for at least 9 turns
-        # running, we defected in at least 1 of the last 10 turns, and our defecting raises
-        # their chance of defecting by at most 40%.
-        if self.their_defections <= 5 and self.our_c_streak >= 9 and our_d_in_10 >= 1 and reciprocity <= 0.4:
+        # Defect if they have defected at most 11 times, and they have answered at least 28% of
+        # our cooperation with defection.
+        if self.their_defections <= 11 and betrayal_rate >= 0.28:
             return D
         # Otherwise, repeat their last move.
         return theirs[-1]
