@@ -5,185 +5,140 @@ C, D = axl.Action.C, axl.Action.D
 
 class Evolvo(axl.Player):
     # EVOLVE-BLOCK-START
-    name = "Evolvo"
-
-    # A turn is one letter: R both cooperated, S only we did, T only they did, P neither.
-    LETTER = {(C, C): "R", (C, D): "S", (D, C): "T", (D, D): "P"}
-    PAYOFF = {"R": 3, "S": 0, "T": 5, "P": 1}
-    STATES = [a + b for a in "RSTP" for b in "RSTP"]
-
-    # Known lines, as (opening, loop). We follow the first that fits the match so far.
-    # In a line, C or D stands for that move of ours, whatever they play.
-    BOOK = [
-        ("", "R"),  # never start a quarrel
-        ("RSPPP", "R"),  # Predator
-        ("SPTTR", "T"),  # EasyGo gives in for good
-        ("SPTTSTRRR", "RTT"),  # Downing cooperates while we reward over a third of it
-        ("SPTTST", "R"),
-        ("SPTTSTS", "R"),
-        ("SPT", "R"),  # Downing
-        ("SPTT", "R"),
-        ("SPTTS", "R"),  # make peace if it hits back
-        ("SPTTP", "R"),
-        ("SPTTPS", "R"),
-        ("SPTTTP", "R"),
-        ("SPTTTPS", "R"),
-        ("STR", "T"),  # Prober 2, Opposite Grudger
-        ("STRTPS", "R"),  # Tester and its kin hit back
-        ("RRRRSP", "T"),  # Cooperator Hunter
-        ("RRRRRRSPSSP", "T"),  # Adaptive
-        ("RRRSP", "T"),  # Tricky Cooperator
-        ("RRSTSPPTRSTSTRSTSPTST", "R"),  # Prober 4
-        ("R" * 15 + "ST" + "R" * 52, "ST" + "R" * 68),  # AdaptorBrief
-        ("RRSTRS", "TTP"),  # Cycler CCD
-        ("RSP", "T"),  # Anti Tit For Tat, pi, e
-        ("RSTRS", "T"),  # Hopeless
-        ("RSTS", "TP"),  # Alternator
-        ("STSTSRS", "TP"),  # Cycler DC
-        ("STSPSS", "R"),  # Winner21
-        ("STRPPS", "T"),  # Win-Shift Lose-Stay
-        ("SPTTRP", "T"),  # Bully
-        ("RSTSPPSSPTSSPPPSSTPPPSRRSRSTSSRSTSSP", "R"),  # TF2
-        ("SPPPRSPPP", "T"),  # Tricky Defector
-        ("RRRRRSTRRRRS", "TTTTTP"),  # Cycler CCCCCD
-        ("RRRSTRRS", "TTTP"),  # Cycler CCCD
-        ("RSPTPT", "D"),  # AntiCycler, ThueMorseInverse
-        ("SPTPPS", "PTS"),  # UsuallyDefects
-        ("STSTSRRRRR", "TR"),  # Pun1, Hard Go By Majority
-        # The first punishment shows a voter's window: defect in just under half of it.
-        ("STSTSRRRRR" + "TR" * 2 + "TSCC", "TRTRR"),
-        *[("STSTSRRRRR" + "TR" * n + "TSCC", "TR" * n + "RR") for n in (4, 9, 19)],
-        ("STSTSRRRRRTS", "R"),  # Suspicious Tit For Tat
-        ("RRRRRST" + "R" * 18, "R"),  # Colbert punishes tests
-        ("SPPPSTR", "T"),  # Gradual Killer only looks at turns 6 and 7
-        ("RSTRRR", "R"),  # Detective becomes Tit For Tat once punished
-        ("RRRRRSTSTSRRRRRSTP", "SRT"),  # DoubleResurrection
-        ("STRTTP", "C"),  # Average Copier mirrors our rate of cooperation
-        ("SPTPT", "PT"),  # Desperate
-        ("SPTPPR", "PPT"),  # Cycler DDC
-        ("SPPPSPP", "D"),  # Defector, Aggravater, Better and Better
-        ("RSPPPSP", "D"),  # Handshake, CollectiveStrategy
-        ("R" * 36 + "STRRRR", "TSTR"),  # Harrington
-        ("R" * 36 + "STRRRR", "C"),
-        ("RRRSTSTRRS", "TPTTTP"),  # Cycler CCCDCD
-        ("STRPTS", "D"),  # ThueMorse ignores our moves
-        ("SPPTST", "D"),  # so does Random
-        # end of book
-    ]
-
-    PATIENCE = 20  # turns after their first defection before the learner takes over
-    MEMORY = 1.014  # weight that old evidence keeps at each new observation
-    FORESIGHT = 0.7877  # discount of future payoffs
-    PRIOR = 1.095  # weight of the belief that they copy our last move
-    BACKOFF = 0.3475  # weight of one-turn habits in the estimate of two-turn habits
+    name = "Evolvo b19add"
+    classifier = {
+        "memory_depth": float("inf"),
+        "stochastic": False,
+        "makes_use_of": {"game", "length"},
+        "long_run_time": False,
+        "inspects_source": False,
+        "manipulates_source": False,
+        "manipulates_state": False,
+    }
 
     def __init__(self):
         super().__init__()
-        self.trace = ""
-        self.lines = [(opening + loop * 200) for opening, loop in self.BOOK]
-        self.offences = 0
-        self.trial_start = None  # turn on which the trial of cooperation began
-        self.trial_over = False
-        self.sentence = []
-        self.habits = {}  # recent turns -> (their cooperations next, observations)
-        self.values = dict.fromkeys(self.STATES, 0.08876)
+        self.our_defections = self.their_defections = self.provocations = 0
+        self.betrayals = self.retaliations = self.times_suckered = 0
+        self.times_exploiting = self.strife = self.their_lead = self.mean_payoff = 0
+        self.recent_surplus = self.episode = 0
+        self.planned_gain_memory = [[0.0] * 256 for _ in range(3)]
+
+    @staticmethod
+    def update_planned_gain(
+        turn, episode, R, S, T, P, seen: list, defections: list, worth: list, doubt=0.778,
+        foresight=0.95
+    ) -> float:
+        """What defecting now would gain in the long run, if they keep the habits seen so far."""
+        # Count their move by the two outcomes before it, by the last one, and by our last move.
+        for cell in (episode // 4, 16 + episode // 4 % 4, 20 + episode // 8 % 2):
+            seen[cell] += 1
+            defections[cell] += episode % 2
+        # Look one turn further ahead from each pair of last outcomes. `worth` has two halves: the
+        # worth of each pair as it was a turn ago, and as it is now.
+        old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
+        for last in range(4):
+            # Where a cell has seen little, lean on the coarser one.
+            usual, after = 0.1 + 0.7 * (last // 2), old + 4 * last
+            for cell in (20 + last // 2, 16 + last):
+                usual = (defections[cell] + doubt * usual) / (seen[cell] + doubt)
+            r, s = R + worth[after], S + worth[after + 1]
+            t, p = T + worth[after + 2], P + worth[after + 3]
+            for pair in range(last, 16, 4):
+                chance = (defections[pair] + doubt * usual) / (seen[pair] + doubt)
+                if_c, if_d = r + chance * (s - r), t + chance * (p - t)
+                worth[new + pair] = foresight * max(if_c, if_d)
+                gain = if_d - if_c if pair == episode % 16 else gain
+        return gain
 
     def strategy(self, opponent):
-        """Play from the book if possible, else Gradual at first, then a learned best reply."""
-        if self.history:
-            self.observe(self.LETTER[self.history[-1], opponent.history[-1]])
-        turn = len(self.trace)
-        # For AdaptorBrief (+0.01), Evolved ANN 5 Noise 05 (+0.01), First by Graaskamp (+0.01),
-        # Fortress3 (+0.01) and 155 more.
-        if self.match_attributes["length"] - turn <= 1:
-            return D  # no future to protect
-        if turn:
-            last = self.trace[-1]
-            fits = (last, "D" if last in "TP" else "C")
-            self.lines = [line for line in self.lines if line[turn - 1] in fits and line[turn:]]
-        if self.lines:
-            return C if self.lines[0][turn] in "RSC" else D
-        story = self.trace.lstrip("R")  # everything since their first defection
-        quarrel = len(story)
-        # For Worse and Worse (+0.17), Cautious QLearner (+0.17), Second by RichardHufford (+0.10),
-        # Risky QLearner (+0.07) and 2 more.
-        if turn - quarrel < 30 and story.startswith("STRRR") and set(story[5:]) <= {"T"}:
-            return D  # they took our punishment meekly: press on until they object
-        # One that was long friendly and does not hold a grudge is best left to Gradual.
-        mild = turn - quarrel >= 30 and self.trace.count("R") + self.trace.count("T") > 0.5648 * turn
-        mild = mild and story.count("P") <= 4 + story.count("T") / 2  # punishing must pay
-        # For Second by RichardHufford (+0.10).
-        if story.startswith("STRRRTPPPSR") and story.count("S") <= 10:
-            return D if story.endswith("RS") else C  # firm when pressed: only answer its lapses
-        # For SolutionB5 (+1.98), Cautious QLearner (+1.59), Hesitant QLearner (+1.58), Evolved ANN
-        # 5 Noise 05 (+1.11) and 20 more.
-        if quarrel < self.PATIENCE or mild:
-            return self.gradual()
-        return C if self.on_trial() else self.best_reply()
+        """The first rule that fits decides."""
+        ours, theirs = self.history, opponent.history
+        if not ours:
+            return C
+        turn = len(ours)
+        length = self.match_attributes["length"]
+        turns_left = length - len(ours) if length > 0 else float("inf")
+        we_defected = ours[-1] == D
+        they_defected = theirs[-1] == D
+        provoked = ours[-2:-1] == [D]
+        R, P, S, T = map(float, self.match_attributes["game"].RPST())
+        self.our_defections += we_defected
+        self.their_defections += they_defected
+        self.provocations += provoked
+        self.betrayals += they_defected and not provoked
+        self.retaliations += they_defected and provoked
+        self.times_suckered += they_defected and not we_defected
+        self.times_exploiting += we_defected and not they_defected
+        self.strife = self.strife + 1 if we_defected or they_defected else 0
+        self.their_lead += they_defected - we_defected
+        betrayal_rate = self.betrayals / (turn - self.provocations)
+        retaliation_rate = self.retaliations / max(self.provocations, 1)
+        reciprocity = retaliation_rate - betrayal_rate
+        payoff = (P if they_defected else T) if we_defected else S if they_defected else R
+        self.mean_payoff += (payoff - self.mean_payoff) / turn
+        self.recent_surplus += 0.1 * (payoff - R - self.recent_surplus)
+        self.episode = self.episode % 16 * 4 + 2 * we_defected + they_defected
+        planned_gain = self.update_planned_gain(turn, self.episode, R, S, T, P, *self.planned_gain_memory)
 
-    def observe(self, letter):
-        """Record how they answered the last one and two turns."""
-        for context in {self.trace[-1:], self.trace[-2:]}:
-            kind, seen = self.habits.get(context, (0, 0))
-            self.habits[context] = (kind * self.MEMORY + (letter in "RT"), seen * self.MEMORY + 1)
-        self.trace += letter
+        # Defect if we defected the turn before last, they have punished at least 40% of our
+        # defections, our defecting raises their chance of defecting by at most 34%, and our
+        # plan says that defecting now gains at least 0.12 points.
+        if provoked and retaliation_rate >= 0.4 and reciprocity <= 0.34 and planned_gain >= 0.12:
+            return D
+        # Cooperate if they have defected at most 10 times, we alone have defected at least 3
+        # times, and we have lately earned at least 0.33 points a turn less than peace would
+        # pay.
+        if self.their_defections <= 10 and self.times_exploiting >= 3 and self.recent_surplus <= -0.33:
+            return C
+        # Defect if this is the last turn.
+        if turns_left <= 1:
+            return D
+        # Defect if someone has defected for at most 8 turns running, and we have earned at
+        # least 3.57 points a turn.
+        if self.strife <= 8 and self.mean_payoff >= 3.57:
+            return D
+        # Defect if at most 62 turns are left, we have lately earned at most 0.18 points a turn
+        # less than peace would pay, and our plan says that defecting now gains at least 0.61
+        # points.
+        if turns_left <= 62 and self.recent_surplus >= -0.18 and planned_gain >= 0.61:
+            return D
+        # Cooperate if they have defected unprovoked at least 10 times, they have answered at
+        # most 27% of our cooperation with defection, they have punished at least 35% of our
+        # defections, and our plan says that defecting now gains at most 0.48 points.
+        if self.betrayals >= 10 and betrayal_rate <= 0.27 and retaliation_rate >= 0.35 and planned_gain <= 0.48:
+            return C
+        # Defect if they alone have defected at most 4 times, and our plan says that defecting
+        # now gains at least 1.04 points.
+        if self.times_suckered <= 4 and planned_gain >= 1.04:
+            return D
+        # Defect if we just defected, someone has defected for at most 16 turns running, our
+        # defecting raises their chance of defecting by at most 15%, and we have lately earned
+        # at least 0.08 points a turn less than peace would pay.
+        if we_defected and self.strife <= 16 and reciprocity <= 0.15 and self.recent_surplus <= -0.08:
+            return D
+        # Cooperate if they have defected at least 8 times, we have defected at least 11 times
+        # more than they have, and they have punished at most 18% of our defections.
+        if self.their_defections >= 8 and self.their_lead <= -11 and retaliation_rate <= 0.18:
+            return C
+        # Cooperate if we have defected at least 6 times, and our plan says that defecting now
+        # gains at most 0.21 points.
+        if self.our_defections >= 6 and planned_gain <= 0.21:
+            return C
+        # Defect if at most 87 turns are left.
+        if turns_left <= 87:
+            return D
+        # Defect if we alone have defected at most once, we have earned at most 2.5 points a
+        # turn, and our plan says that defecting now gains at most 0.65 points.
+        if self.times_exploiting <= 1 and self.mean_payoff <= 2.5 and planned_gain <= 0.65:
+            return D
+        # Cooperate if they have replied to at least 4 defections of ours, and they have
+        # defected at most 10 times more than we have.
+        if self.provocations >= 4 and self.their_lead <= 10:
+            return C
+        # Otherwise, repeat their last move.
+        return theirs[-1]
 
-    def mean(self, letters):
-        return sum(self.PAYOFF[x] for x in letters) / len(letters)
-
-    def on_trial(self):
-        """Once, if they are responsive and we earn little, cooperate for as long as it pays."""
-        # For Calculator (+0.39), Stochastic Cooperator (+0.21), Worse and Worse 2 (+0.12),
-        # Knowledgeable Worse and Worse (+0.03).
-        if self.trial_over:
-            return False
-        if self.trial_start is None:
-            self.to_beat = self.mean(self.trace[-20:])
-            # For Hesitant QLearner (+1.57), Random Tit for Tat (+0.73), Meta Hunter Aggressive
-            # (+0.64), First by Anonymous (+0.30) and 13 more.
-            if self.to_beat >= 2.16 or not self.is_responsive():
-                return False
-            self.trial_start = len(self.trace)
-        trial = self.trace[self.trial_start :]
-        shortfall = (self.to_beat - self.mean(trial)) * len(trial) if trial else 0
-        self.trial_over = shortfall > 14 or trial.endswith("S" * 9)
-        return not self.trial_over
-
-    def is_responsive(self):
-        """Whether they cooperate clearly more after our cooperation than after our defection."""
-        pairs = list(zip(self.trace, self.trace[1:]))
-        after_c = [b in "RT" for a, b in pairs if a in "RS"]
-        after_d = [b in "RT" for a, b in pairs if a in "TP"]
-        return sum(after_c) / (len(after_c) + 1) > sum(after_d) / (len(after_d) + 1) + 0.168
-
-    def gradual(self):
-        """Answer offence n with n defections, then offer peace twice."""
-        if not self.sentence and self.trace[-1] in "SP":
-            self.offences += 1
-            self.sentence = [D] * self.offences + [C] * 2
-        return self.sentence.pop(0) if self.sentence else C
-
-    def chance(self, state):
-        """Estimate the chance that they cooperate after these two turns."""
-        guess = 1.0 if state[-1] in "RS" else 0.03777
-        for context, weight in ((state[-1], self.PRIOR), (state, self.BACKOFF)):
-            kind, seen = self.habits.get(context, (0, 0))
-            guess = (kind + weight * guess) / (seen + weight)
-        return guess
-
-    def best_reply(self):
-        """Plan against the learned habits by value iteration, resumed from the last turn."""
-        chances = {state: self.chance(state) for state in self.STATES}
-
-        def worth(state):
-            p, last = chances[state], state[-1]
-            r, s, t, q = (self.PAYOFF[x] + self.FORESIGHT * self.values[last + x] for x in "RSTP")
-            return p * r + (1 - p) * s, p * t + (1 - p) * q
-
-        for _ in range(4 if self.values["RR"] else 40):
-            self.values = {state: max(worth(state)) for state in self.STATES}
-        cooperate, defect = worth(self.trace[-2:])
-        return C if cooperate >= defect else D
     # EVOLVE-BLOCK-END
 
 
@@ -197,11 +152,11 @@ Core = Evolvo
 class Evolvo(Core):
     """Follows the book while the match fits one of its lines. The core plays the rest."""
 
-    name = Core.name + " with book 8e2a2f"
+    name = Core.name + " with book dfc7a5"
     classifier = {
         "memory_depth": float("inf"),
         "stochastic": False,
-        "makes_use_of": {"length"},
+        "makes_use_of": {"game", "length"},
         "long_run_time": False,
         "inspects_source": False,
         "manipulates_source": False,
@@ -209,195 +164,251 @@ class Evolvo(Core):
     }
 
     OPENING_BOOK = (
-        # For Alternator Hunter; Cooperator; Cycle Hunter; Defector Hunter; Eventual Cycle Hunter;
-        # First by Nydegger; ALLCorALLD; Willing.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTR" + "T" * 104,
+        # For ALLCorALLD; Alternator Hunter; Cooperator; Cycle Hunter; Defector Hunter; Eventual
+        # Cycle Hunter; First by Nydegger.
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTR" + "T" * 147,
         # For Grumpy: Nice, 10, -10.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTR" + "T" * 11 + "P"
-        + "S" * 23 + "RRRRRRRTTRTR" + "RTTT" * 12 + "RTRTRTTTT",
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTR" + "T" * 24 + "P"
+        + "S" * 19 + "PSSSSSRRTRR" + "RT" * 6 + "TTRR" + "TRTTTTTTTTTTRRRRRRRRTTTT" * 2 + "TR"
+        + "T" * 10 + "R" + "RTRRTT" * 2 + "TTT",
         # For Soft Go By Majority.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "RRTTTS" + "RT" * 10 + "RR"
-        + "RT" * 40 + "TT",
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTR" + "T" * 14 + "PSS"
+        + "RT" * 65,
         # For Revised Downing.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "STR" + "RT" * 52 + "TRT",
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTR" + "T" * 13 + "PTSTS"
+        + "TR" * 64 + "T",
         # For VeryBad.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "T" * 17 + "STSRRTTRRRT" + "R" * 16
-        + "TTRRTTTTTTTTT" + "R" * 12 + "T" + "RTTTR" * 2 + "RTT" + "TTR" * 13 + "TTTTT",
-        # For Second by Champion; Worse and Worse.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRR" + "RTTTTTTTT" * 2 + "TTPTT",
-        # For Doubler.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTRTTTPSRRRRRRRTTR" + "RRRRRT" * 2 + "T" + "R" * 10
-        + "TTRTTR" + "RRT" * 10 + "T" + "RTR" * 7 + "RRRTRR" + "TTRRT" * 2 + "RRT" * 7 + "TT",
-        # For Soft Go By Majority: 40.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTRTP" + "SSSPSSSS" * 2 + "TR" * 44 + "R" + "RT" * 13
-        + "TT",
-        # For Memory Decay: 0.1, 0.03, -2, 1, Tit For Tat, 15.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTTTTTTSRRR" + "TRRRRT" * 2 + "TTTRRRR" + "RRRRTT" * 4
-        + "RTTRRR" * 3 + "T" + "RTTRRR" * 4 + "RRTTRRRRTTRRRRTTRRRRTT" * 2 + "TT",
-        # For Second by White.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTTPSRRRRRRRRRT" + "RTRRRRR" * 3 + "RTT"
-        + "RTTRRRRRRRRRRRRR" * 6 + "RTTRTRTTT",
-        # For Random Hunter.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTTPPPPPP" + "T" * 136,
-        # For Evolved ANN 5.
-        "R" * 37 + "TRTRTTTTTTTTRRTTRRRTT" + "P" * 142,
-        # For Soft Go By Majority: 20.
-        "R" * 37 + "TRTRTTTTTTTTRRTPSSSSSSSRRTTR" + "RT" * 67 + "T",
-        # For Level Punisher.
-        "R" * 37 + "TRTRTTTTTTTTS" + "R" * 18 + "TTTT" + "R" * 15 + "TTT" + "R" * 10 + "TTTTS"
-        + "RRRRRRRRRRRRRRRRRRTTTTR" * 3 + "R" * 18 + "TTTTTTTP",
-        # For Second by Rowsam.
-        "R" * 37 + "TRTRTTTTTTPRS" + "R" * 30 + "TTTRTRTRTT" + "R" * 43
-        + "TTTTRTTRRRRRRRRRTRRTTTTTT" + "TTTPTP" * 7,
-        # For Second by Mikkelson.
-        "R" * 37 + "TRTRTTTTTTPSSSSSSSSRRRR" + "RRT" * 8 + "TRR" * 4 + "TRTR" + "RRT" * 19
-        + "RTRRR" + "RRT" * 12 + "TT",
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTR" + "T" * 13 + "PPSSR"
+        + "RT" * 64 + "T",
         # For Second by Yamachi.
-        "R" * 37 + "TRTRTTTTTPRSTRSRRRTRRTRRTRTRTTTRRRRRTRRRTTTTRTRTRRRT" + "TRTRR" * 2
-        + "RRRTRTRTRR" + "RRRTRT" * 2 + "TRT" * 24 + "TTTTTTT",
-        # For Soft Go By Majority: 10.
-        "R" * 37 + "TRTRTTTTPSSSSR" + "RT" * 74 + "T",
-        # For Forgiving Tit For Tat.
-        "R" * 37 + "TRTRTTTPS" + "R" * 42 + "T" + "R" * 70 + "T" + "TTRR" * 4 + "TRRT" + "R" * 18
-        + "TT",
-        # For Forgiver.
-        "R" * 37 + "TRTRTTTP" + "S" * 15 + "R" * 28 + "T" + "RRTRRRRRRRR" * 9 + "RRTRRRRRRTTT",
-        # For Evolved ANN.
-        "R" * 37 + "TRTRTTP" + "TRRRRRRRRRRRRRT" * 2 + "T" + "R" * 11 + "TRTT" + "R" * 16 + "T"
-        + "TTRRRRRRRRRRRRR" * 4 + "TTRTT" + "R" * 12 + "TTT" + "R" * 10 + "TTT",
-        # For Second by Eatherley; Second by WmAdams.
-        "R" * 37 + "TRTRTTPT" + "R" * 13 + "TP" + "R" * 139 + "T",
-        # For Tit For 2 Tats.
-        "R" * 37 + "TRTRTTPPS" + "RRTRT" * 2 + "RT" * 71 + "TP",
-        # For DoubleCrosser: (D, D).
-        "R" * 37 + "TRTRTTPPS" + "RRTRT" * 2 + "RT" * 62 + "S" + "P" * 19,
-        # For ShortMem.
-        "R" * 37 + "TRTRTTPPSRRTS" + "RRRTTRRRTR" * 14 + "RRRTT" * 2,
-        # For Hard Tit For 2 Tats; Slow Tit For Two Tats 2.
-        "R" * 37 + "TRTRTTPPSS" + "RT" * 76 + "T",
-        # For N Tit(s) For M Tat(s): 3, 2.
-        "R" * 37 + "TRTRTTPPSSSR" + "RT" * 75 + "T",
-        # For Second by Grofman.
-        "R" * 37 + "TRTRTTPPSSSSSSP" + "RRTRRRTRRRTRRTR" * 2 + "RRTRRTR" * 16 + "RRRTTT",
-        # For Once Bitten.
-        "R" * 37 + "TRTRTTPPSSSSSSPSS" + "TR" * 72 + "TT",
-        # For BackStabber: (D, D).
-        "R" * 37 + "TRTRTTPPSSSSSSPSS" + "P" * 146,
-        # For GTFT: 0.33; Second by Appold; Second by Black; Worse and Worse.
-        "R" * 37 + "TRTRTPRRTR",
-        # For Soft Go By Majority: 5.
-        "R" * 37 + "TRTRTPSS" + "RRTTR" * 30 + "RRTTT",
-        # For Tricky Level Punisher.
-        "R" * 37 + "TRTRTPSSS" + "P" * 54 + "T" * 100,
-        # For Forgetful Fool Me Once: 0.05; Second by Cave; Second by Eatherley; Second by
-        # Tranquilizer; ZD-GEN-2: 0.125, 0.5, 3.
-        "R" * 37 + "TRTST" + "R" * 14 + "TR",
-        # For Evolved FSM 16 Noise 05.
-        "R" * 37 + "TRTSPPPPTRTTSRRTRTRRRTRR" + "RT" * 69 + "T",
-        # For Fool Me Once.
-        "R" * 37 + "TRTS" + "P" * 159,
-        # For UsuallyCooperates.
-        "R" * 37 + "TRP" + "T" * 160,
-        # For TF3.
-        "R" * 37 + "TRPP" + "R" * 157 + "TT",
-        # For Adaptive Pavlov 2006; Adaptive Pavlov 2011; Adaptive Tit For Tat: 0.5; CAPRI; Contrite
-        # Tit For Tat; First by Shubik; Gradual; Omega TFT: 3, 8; Original Gradual; Punisher;
-        # Resurrection; Second by Borufsen; Second by GraaskampKatzen; Second by Tideman and
-        # Chieruzzi; Second by Weiner; Spiteful Tit For Tat; Tit For Tat; AdaptorBrief; Dynamic Two
-        # Tits For Tat; Firm But Fair; First by Grofman; GTFT: 0.33; Second by Cave; Second by
-        # Getzler; Second by Kluepfel; Soft Joss: 0.9; ZD-GTFT-2: 0.25, 0.5; ZD-GEN-2: 0.125, 0.5,
-        # 3; Meta Majority Memory One: 37 players.
-        "R" * 37 + "TS" + "R" * 160 + "T",
-        # For Alexei: (D,); EugineNier: (D,); Michaelos: (D,).
-        "R" * 37 + "TS" + "R" * 160 + "P",
-        # For First by Stein and Rapoport: 0.05: (D, D); First by Tideman and Chieruzzi: (D, D).
-        "R" * 37 + "TS" + "R" * 159 + "SP",
-        # For First by Graaskamp: 0.05.
-        "R" * 37 + "TS" + "R" * 11 + "STPSRRRTTTRRRRR",
-        # For Evolved FSM 16.
-        "R" * 37 + "TSRRS" + "TTP" * 52 + "TT",
-        # For Evolved FSM 6.
-        "R" * 37 + "TSR" + "STT" * 52 + "STRT",
-        # For GrudgerAlternator.
-        "R" * 37 + "TSRS" + "TP" * 79 + "T",
-        # For EvolvedLookerUp2_2_2.
-        "R" * 37 + "TSRSPTPTS" + "T" * 154,
-        # For Thumper; Two Tits For Tat; First by Grofman; Second by Leyvraz.
-        "R" * 37 + "TSSTSS" + "R" * 156 + "T",
-        # For Appeaser; Delayed AON1; Win-Stay Lose-Shift.
-        "R" * 37 + "TSS" + "PRTPT" * 2 + "PT" * 75,
-        # For Winner12.
-        "R" * 37 + "TSSPRTPPSP" + "R" * 152 + "T",
-        # For Evolved FSM 4.
-        "R" * 37 + "TSSPRPP" + "TPT" * 52,
-        # For General Soft Grudger: n=1,d=4,c=2; Soft Grudger.
-        "R" * 37 + "TSSPS" + "R" * 157 + "T",
-        # For Hard Tit For Tat.
-        "R" * 37 + "TSSPSSS" + "R" * 153 + "TPP",
-        # For Math Constant Hunter.
-        "R" * 37 + "TSSPSSSSPRRTT" + "TTTTTR" * 2 + "R" + "T" * 137,
-        # For Meta Hunter: 6 players.
-        "R" * 37 + "TSSPSSSSPRRTTTTTTTRTTTTTSTPPPPP" + "T" * 33 + "P" * 10 + "SRTPPSTSRTS"
-        + "R" * 31 + "TSRTSTSRT" + "P" * 38,
-        # For Forgetful Grudger.
-        "R" * 37 + "T" + "SSPSS" * 2 + "R" * 151 + "T",
-        # For Limited Retaliate: 0.1, 20; Retaliate: 0.1.
-        "R" * 37 + "T" + "SSPSS" * 2 + "SS" + "R" * 147 + "TPP",
-        # For Limited Retaliate 2: 0.08, 15; Retaliate 2: 0.08.
-        "R" * 37 + "T" + "SSPSS" * 2 + "SSSSS" + "R" * 146 + "T",
-        # For Inverse Punisher.
-        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 10 + "R" * 141 + "T",
-        # For Limited Retaliate 3: 0.05, 20.
-        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 10 + "RSS" + "R" * 138 + "T",
-        # For Retaliate 3: 0.05.
-        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 12 + "R" * 139 + "T",
-        # For AON2; Evolved HMM 5; PSO Gambler 1_1_1.
-        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 13 + "PP" + "R" * 136 + "T",
-        # For EvolvedLookerUp1_1_1; First by Davis: 10; Grudger; MEM2; SpitefulCC; Michaelos: (D,);
-        # NMWE Memory One: 37 players.
-        "R" * 37 + "T" + "SSPSS" * 2 + "S" * 13 + "PPS" + "P" * 136,
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTRTTTTTTTPSSRRRRRRRTRR"
+        + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTR" + "TRRRRT" * 2 + "TTTTTTTTRRRRRRRTRR"
+        + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRT" * 2 + "RRTTTTR" + "RTT" * 4 + "RRTTRT",
+        # For Soft Go By Majority: 40.
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTRRRTTRTTTTTPSSRR"
+        + "RRRTTRTT" * 17 + "T",
         # For Evolved ANN 5 Noise 05.
-        "R" * 34 + "STRRRRRRSTT" + "R" * 12 + "S" + "TTTRRRR" * 4 + "TTR" + "RRRRTTT" * 15
-        + "RRRTTT",
+        "RRRRRRRRTRR" + "RT" * 8 + "T" + "RRTTR" * 2 + "RTRRTRTRTS" + "RRRRRT" * 18
+        + "RTTTTTTTRR" * 4 + "RTTT",
+        # For Soft Go By Majority: 20.
+        "RRRRRRRRTRR" + "RT" * 8 + "TRRTTS" + "RT" * 83 + "T",
+        # For Tit For 2 Tats.
+        "RRRRRRRRTRR" + "RT" * 8 + "TS" + "TR" * 85 + "T",
+        # For DoubleCrosser: (D, D).
+        "RRRRRRRRTRR" + "RT" * 8 + "TS" + "TR" * 75 + "TS" + "P" * 19,
+        # For Evolved FSM 16 Noise 05; Soft Go By Majority: 10.
+        "RRRRRRRRTRR" + "RT" * 8 + "TSTSRRRTRR" + "RT" * 81 + "T",
+        # For Second by White.
+        "RRRRRRRRTRR" + "RT" * 8 + "TS" + "TSRRR" * 2 + "RRRTRRRRR" * 15 + "RRRT" + "TTRR" * 5
+        + "TT",
+        # For Hard Tit For 2 Tats.
+        "RRRRRRRRTRR" + "RT" * 8 + "TSPR" + "RT" * 84 + "T",
+        # For N Tit(s) For M Tat(s): 3, 2.
+        "RRRRRRRRTRR" + "RT" * 8 + "TSPS" + "RT" * 84 + "T",
+        # For Slow Tit For Two Tats 2.
+        "RRRRRRRRTRR" + "RT" * 8 + "TSPSS" + "TR" * 83 + "TT",
+        # For Once Bitten.
+        "RRRRRRRRTRR" + "RT" * 8 + "TSPSSPPPPPSP" + "RT" * 80 + "T",
+        # For Doubler.
+        "RRRRRRRRTRR" + "RT" * 8 + "PSRR" + "RRT" * 56 + "T",
+        # For Second by Mikkelson.
+        "RRRRRRRRTRR" + "RT" * 7 + "SRRRTRRTTSRRRRT" + "TRR" * 53 + "T",
+        # For Evolved ANN 5.
+        "RRRRRRRRTRR" + "RT" * 6 + "SP" + "R" * 15 + "TRT" + "RRRRRRRRRRRRRRRTTTTRRRRR" * 5
+        + "R" * 13 + "T" * 10 + "RRRRTTTTRRRRTT",
+        # For Soft Go By Majority: 5.
+        "RRRRRRRRTRRRTRTRTSR" + "RTRRT" * 36 + "T",
+        # For ShortMem.
+        "RRRRRRRRTRRRTRTRTSRRTSRRTRRR" + "TRRRRRRRTT" * 17 + "TT",
+        # For Second by Rowsam.
+        "RRRRRRRRTRRRTRTRTSRSRRRTRTRT" + "TSRSRR" * 2 + "TRRRRR" * 20 + "TRTT" + "TTTPTP" * 6,
+        # For Level Punisher.
+        "RRRRRRRRTRRRTRTRTSSSRRRR" + "RRRRT" * 35 + "T",
+        # For BackStabber: (D, D).
+        "RRRRRRRRTRRRTRTRTSSSS" + "P" * 179,
+        # For Second by Grofman.
+        "RRRRRRRRTRRRTRTRPSSSSSP" + "TRRRRRT" * 25 + "TT",
+        # For Random Hunter.
+        "RRRRRRRRTRRRTRTSTTPPPPP" + "T" * 177,
+        # For Fool Me Once.
+        "RRRRRRRRTRRRTS" + "P" * 186,
+        # For Evolved ANN.
+        "RRRRRRRRTRSRRRR" + "RRRRRT" * 2 + "T" + "R" * 28 + "TRTRTTR" + "RRRRRT" * 2 + "RTRTR" * 2
+        + "T" + "TRRRRR" * 2 + "RTRRRRR" * 3 + "RT" + "RTRRRR" * 2 + "RRRTRRRR" * 8 + "RRT",
+        # For UsuallyCooperates.
+        "RRRRRRRRTRSRRRRRRRRRTRS" + "T" * 177,
+        # For TF3.
+        "RRRRRRRRTRSRSRSRPP" + "R" * 181 + "T",
+        # For First by Davis: 10.
+        "RRRRRRRRTRSS" + "P" * 188,
+        # For Memory Decay: 0.1, 0.03, -2, 1, Tit For Tat, 15.
+        "RRRRRRRRTS" + "R" * 10 + "TRRRRRRRTRTRTRTT" + "TTTRRRR" * 2 + "RRTTTRRRRRRTTTRRRT"
+        + "RRTTTRRRR" * 5 + "RRTTTRRRTRRTTRRRTTTTRRRRRRT" + "RRTRTR" * 2 + "TTRRT" + "TRTRR" * 8
+        + "TTT",
+        # For Forgiver; Forgiving Tit For Tat.
+        "R" + "RRRRRRRTSRRRRRRRRRRT" * 2 + "RRRRRRRRRRT" * 10 + "RRRRRRT" + "RRRTRRRRRR" * 4 + "RT",
+        # For Adaptive Pavlov 2006; Adaptive Pavlov 2011; Adaptive Tit For Tat: 0.5; CAPRI; Contrite
+        # Tit For Tat; MEM2; Omega TFT: 3, 8; Resurrection; Second by Borufsen; Second by
+        # GraaskampKatzen; Second by Tideman and Chieruzzi; Second by Weiner; Spiteful Tit For Tat;
+        # Tit For Tat.
+        "RRRRRRRRTSRR" * 2 + "R" * 175 + "T",
+        # For Alexei: (D,); EugineNier: (D,).
+        "RRRRRRRRTSRR" * 2 + "R" * 175 + "P",
+        # For First by Stein and Rapoport: 0.05: (D, D).
+        "RRRRRRRRTSRR" * 2 + "R" * 174 + "SP",
+        # For Second by RichardHufford.
+        "RRRRRRRRTSRR" * 2 + "R" * 18 + "STTST" * 2 + "STRRRRRRRTST" * 12 + "STRT",
+        # For First by Shubik; Gradual; Original Gradual.
+        "RRRRRRRRTS" + "R" * 10 + "TSS" + "R" * 176 + "T",
+        # For First by Tideman and Chieruzzi: (D, D).
+        "RRRRRRRRTS" + "R" * 10 + "TSS" + "R" * 175 + "SP",
+        # For Evolved FSM 16.
+        "RRRRRRRRTSRRS" + "TTP" * 62 + "T",
+        # For Evolved FSM 6.
+        "RRRRRRRRTSR" + "STT" * 63,
+        # For GrudgerAlternator.
+        "RRRRRRRRTSRS" + "TP" * 94,
+        # For EvolvedLookerUp2_2_2.
+        "RRRRRRRRTSRSPTS" + "T" * 185,
+        # For Math Constant Hunter.
+        "RRRRRRRRTSSTRTR" + "RTTTTTTTTTTT" * 2 + "T" * 11 + "P" + "T" * 15 + "P" + "TTTPTT" * 2
+        + "TTPTT" * 2 + "TPTTTT" * 2 + "PPPTTP" + "TTTPT" * 2 + "TTTTP" + "TTTPTT" * 2
+        + "PPPTTTPTPPTPT" + "TTTTPTTPPP" * 2 + "TTTP" + "TTTPPPT" * 2 + "PTTTTPTTTPPPTTT",
+        # For Meta Hunter: 6 players.
+        "RRRRRRRRTSSTRTSTSTTPPPPTTTTR" + "T" * 22 + "P" + "T" * 15 + "P" + "TTTPTT" * 2
+        + "TTPTT" * 2 + "TPTTTT" * 2 + "P" * 99,
+        # For Thumper; Two Tits For Tat.
+        "RRRRRRRRTSSTSS" + "R" * 185 + "T",
+        # For Appeaser; Delayed AON1; Win-Stay Lose-Shift.
+        "RRRRRRRRTSSPRTP" + "TPTPRR" * 30 + "TPTPT",
+        # For Winner12.
+        "RRRRRRRRTSSPRTPPSP" + "R" * 181 + "T",
+        # For Evolved FSM 4.
+        "RRRRRRRRTSSPRPPTPTR" + "TPT" * 60 + "T",
+        # For General Soft Grudger: n=1,d=4,c=2; Soft Grudger.
+        "RRRRRRRRTSSPST" + "R" * 185 + "T",
+        # For AON2.
+        "RRRRRRRRTSSPSPP" + "R" * 184 + "T",
+        # For Punisher.
+        "RRRRRRRRTSSPSPPS" + "R" * 183 + "T",
+        # For Hard Tit For Tat.
+        "RRRRRRRRTSSPSPPSSS" + "R" * 181 + "T",
+        # For Forgetful Grudger.
+        "RRRRRRRRTSSPSPPSSSS" + "R" * 180 + "T",
+        # For Limited Retaliate: 0.1, 20; Retaliate: 0.1.
+        "RRRRRRRRTSSPSPPSSSSSSS" + "R" * 177 + "T",
+        # For Limited Retaliate 2: 0.08, 15.
+        "RRRRRRRRTSSPSPPSSSSSSSSSRS" + "R" * 173 + "T",
+        # For Retaliate 2: 0.08.
+        "RRRRRRRRTSSPSPP" + "S" * 10 + "R" * 174 + "T",
+        # For Inverse Punisher.
+        "RRRRRRRRTSSPSPP" + "S" * 12 + "R" * 172 + "T",
+        # For Limited Retaliate 3: 0.05, 20.
+        "RRRRRRRRTSSPSPP" + "S" * 14 + "RSSS" + "R" * 166 + "T",
+        # For Retaliate 3: 0.05.
+        "RRRRRRRRTSSPSPP" + "S" * 17 + "R" * 167 + "T",
+        # For Tricky Level Punisher.
+        "RRRRRRRRTSSPSPP" + "S" * 18 + "P" * 67 + "T" * 100,
+        # For EvolvedLookerUp1_1_1; Grudger; Michaelos: (D,); SpitefulCC.
+        "RRRRRRRRTSSPSPP" + "S" * 18 + "P" * 167,
+        # For Adaptive.
+        "RRRRRRSPPPP" + "T" * 189,
         # For Cycler CCCCCD.
-        "RRRRRSRTR" + "TTPTTT" * 31 + "TTPTT",
-        # For DoubleResurrection.
-        "RRRRRSRTS" + "RTSRRR" * 31 + "RTSTP",
+        "RRRRRS" + "TTTTTP" * 32 + "TT",
         # For Second by Colbert.
-        "RRRRRSRTSS" + "TTPP" * 47 + "TT",
+        "RRRRRS" + "TTPP" * 48 + "TT",
+        # For DoubleResurrection.
+        "RRRRRSTP" + "SRRRRT" * 32,
+        # For Cooperator Hunter.
+        "RRRRSSPTTRR" + "T" * 189,
         # For Meta Hunter Aggressive: 7 players.
-        "RRRRSPTTTTTPPSSSSTPSSPSPPPP" + "T" * 23 + "PPPPPPP" + "PTTT" * 3 + "TTPTTTP" + "T" * 14
-        + "PPPTTPTTTTT" + "P" * 99,
+        "RRRRSSPTTRRPPPPPPTTR" + "T" * 16 + "P" + "T" * 14 + "PTTTT" * 4 + "PTTPPP" + "TTTPT" * 2
+        + "TTTTPTTTPTTTT" + "P" * 64 + "SPPPPSTPPPP" + "PPPPSTPPPS" * 2 + "PPPPP",
         # For Cycler CCCD.
         "RRRS" + "TTTP" * 49,
         # For Cycler CCCDCD.
         "RRRS" + "TPTTTP" * 32 + "TPTT",
+        # For Tricky Cooperator.
+        "RRRSPRRRRR" + "T" * 190,
+        # For Cycler CCD.
+        "RRSTRS" + "TTP" * 64 + "TT",
         # For TF1.
         "RRSTRSPSPPRT" + "R" * 187 + "T",
         # For Prober 4.
-        "RRSTSPPTTSTSTTPTSPTPTTRT" + "R" * 175 + "T",
+        "RRSTSPPTTPTSTTSTPSRPTTTT" + "R" * 175 + "T",
         # For Sneaky Tit For Tat.
-        "RRSPTTSTRTSTR" + "TST" * 62 + "T",
+        "RRSPTRTPP" + "TTS" * 63 + "TT",
+        # For Detective.
+        "RSTTPS" + "R" * 193 + "T",
+        # For Alternator.
+        "RS" + "TP" * 99,
         # For TF2.
-        "RSTSPSSRRPP" + "R" * 188 + "T",
-        # For Opposite Grudger; Prober 2; Willing.
-        "STRTR" + "T" * 195,
+        "RSTPPSPP" + "R" * 191 + "T",
+        # For Anti Tit For Tat; $\phi$; $\pi$; $e$.
+        "RSP" + "T" * 197,
+        # For AntiCycler.
+        "RSPTPRTP" + "TTTPT" * 2 + "TTTTPTT" * 2 + "TTTTTPTTT" * 2 + "TTTTTTPTTTT" * 2
+        + "TTTTTTTPTTTTT" * 2 + "TTTTTTTTPTTTTTT" * 2 + "TTTTTTTTTPTTTTTTT" * 2
+        + "TTTTTTTTTTPTTTTTTTT" * 2,
+        # For ThueMorseInverse.
+        "RSPTPRTP" + "PTTPTPPT" * 2 + "TPPTPT" + "TPPTTP" * 2 + "PT" + "PTTPTPPTPTTP" * 2 + "TPPT"
+        + "TPPTPTTP" * 2 + "PTTPTPPTTPPTPTTPPTTPTPPT" * 2 + "TPPTPTTP" * 2 + "PTTPTP"
+        + "PTTPPT" * 2 + "TP" + "TPPTPTTPTPPT" * 2 + "PTTP",
+        # For Predator.
+        "RSPPP" + "R" * 194 + "T",
+        # For CollectiveStrategy; Handshake.
+        "RSPPPSS" + "P" * 193,
+        # For Opposite Grudger; Prober 2.
+        "STRRTR" + "T" * 194,
         # For Prober; Ripoff; Second by Gladstein; Second by Tester.
-        "STRTS" + "R" * 194 + "T",
+        "STRRTS" + "R" * 193 + "T",
+        # For Win-Shift Lose-Stay: D.
+        "STRS" + "T" * 196,
         # For ThueMorse.
-        "STRPRPPT" + "TPPTPTTP" * 2 + "PTTPTP" + "PTTPPT" * 2 + "TP" + "TPPTPTTPTPPT" * 2 + "PTTP"
+        "STRSTPPT" + "TPPTPTTP" * 2 + "PTTPTP" + "PTTPPT" * 2 + "TP" + "TPPTPTTPTPPT" * 2 + "PTTP"
         + "PTTPTPPT" * 2 + "TPPTPTTPPTTPTPPTTPPTPTTP" * 2 + "PTTPTPPT" * 2 + "TPPTPT"
         + "TPPTTP" * 2 + "PT" + "PTTPTPPTPTTP" * 2 + "TPPT",
-        # For Win-Shift Lose-Stay: D.
-        "STRPS" + "T" * 195,
         # For Hard Go By Majority.
-        "STSTSRRRR" + "RT" * 31 + "TRTTTTR" + "RT" * 60 + "TT",
+        "STSRRRT" + "TTRTRTRR" * 2 + "TR" * 8 + "RRTRTRTRTT" + "TTRR" * 37 + "TTT",
+        # For Hard Go By Majority: 40.
+        "STSRRRT" + "TTRTRTRR" * 2 + "TR" * 8 + "RRTRTRTS" + "TRTRTRTRTRRRTRTRTRTRT" * 2
+        + "RTRTRTRR" + "RT" * 6 + "T" + "TRTRTRTRRRTRTRTRTR" * 3 + "TRR" + "RT" * 16 + "T",
+        # For Hard Go By Majority: 20.
+        "STSRRRTTTRTRTRRTTRTRTSRRRRT" + "TR" * 6 + "RTRTRRRTRTRTRTRTRTRT" * 8 + "T",
+        # For Hard Go By Majority: 10.
+        "STSRRRTTTRTSRRRRTTTRRR" + "RTRRT" * 35 + "RTT",
+        # For Hard Go By Majority: 5.
+        "STSRRRTTTSSS" + "TTRRR" * 37 + "TTT",
         # For Pun1.
-        "STSTSRRRR" + "RT" * 31 + "TS" + "RT" * 63 + "T",
+        "STSRRRTTP" + "RT" * 95 + "T",
+        # For Prober 3; SolutionB5; Suspicious Tit For Tat.
+        "STSRRRTPS" + "R" * 190 + "T",
+        # For Cycler DC.
+        "STSRS" + "TP" * 97 + "T",
+        # For Winner21.
+        "STSS" + "R" * 195 + "T",
+        # For EasyGo; SolutionB1.
+        "SPTTR" + "T" * 195,
+        # For Bully.
+        "SPTTRP" + "T" * 194,
         # For First by Downing.
-        "SPTTSTRRR" + "RTT" * 4 + "TTR" * 7 + "TRTTTTT" + "TTR" * 49 + "TTTT",
+        "SPTTS" + "TRT" * 60 + "TTR" * 4 + "TTT",
+        # For Hard Prober; Raider.
+        "SPTTSTS" + "R" * 192 + "T",
+        # For Cycler DDC.
+        "SPTPS" + "TPP" * 65,
+        # For UsuallyDefects.
+        "SPTPSPTS" + "PTSPR" * 38 + "PT",
         # For Fortress3.
         "SPPTPP" + "R" * 193 + "T",
+        # For Tricky Defector.
+        "SPPP" + "T" * 196,
+        # For Fortress4.
+        "SPPPTPPP" + "R" * 191 + "T",
+        # For Gradual Killer: (D, D, D, D, D, C, C).
+        "SPPPPTR" + "T" * 193,
+        # For Aggravater; Defector.
+        "S" + "P" * 199,
     )
 
     def __init__(self):

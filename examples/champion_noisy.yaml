@@ -8,7 +8,6 @@ prompt:
   num_diverse_programs: 0
 search:
   tuning: false
-  polish_interval: 0
   line_price: 0
   simplify: false
 evaluator:

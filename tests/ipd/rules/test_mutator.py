@@ -133,3 +133,21 @@ class Evolvo(axl.Player):
         # EVOLVE-BLOCK-END
 '''
     assert task.simplify(code, [1], config=CONFIG) == code.replace("        idle = 2\n", "")
+
+
+def test_a_finished_winner_forgets_on_reset_by_means_that_lockstep_allows():
+    code = """\
+import axelrod as axl
+
+
+class Evolvo(axl.Player):
+    def strategy(self, opponent):
+        self.seen = getattr(self, "seen", 0) + 1
+        return axl.Action.D if self.seen > 3 else axl.Action.C
+"""
+    finished = task.simplify(code, [1], config=CONFIG)
+    exec(finished, names := {})
+    player = names["Evolvo"]()
+    player.strategy(None)
+    player.reset()
+    assert not hasattr(player, "seen") and "vars(" not in finished

@@ -29,7 +29,9 @@ def labelled(code: str, drew_chance: bool) -> str:
     if file.is_plain or stochastic or uses:
         code = _with(code, "classifier", labels.classifier_lines(stochastic, map(str, uses)))
     if (lazy := _lazy_attributes(player)) and not member(player, "reset"):
-        forgetting = [f"vars(self).pop({name!r}, None)".replace("'", '"') for name in lazy]
+        # Not through `vars`, which would take the winner out of lockstep.
+        attempt = "try:\n    del self.{}\nexcept AttributeError:\n    pass"
+        forgetting = [line for name in lazy for line in attempt.format(name).split("\n")]
         body = ['"""Also forget what `__init__` does not set."""', *forgetting, "super().reset()"]
         code = _with(code, "reset", ["def reset(self):", *indented(body), ""])
     return _with(code, "name", [labels.name_line(_stem(player), file.outline())])
