@@ -83,9 +83,17 @@ def _reported() -> Iterator[None]:
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [each for each in frames if _is_theirs(each.filename)][-_FRAMES:]
-        summary = "".join(traceback.format_exception_only(error)).strip()[: _TRACE_CHARACTERS // 2]
+        summary = _summary(error)[: _TRACE_CHARACTERS // 2]
         places = "".join(traceback.format_list(theirs))[len(summary) - _TRACE_CHARACTERS :]
         raise CandidateError("exception", f"{summary}\n{places}".rstrip()) from error
+
+
+def _summary(error: Exception) -> str:
+    try:
+        return "".join(traceback.format_exception_only(error)).strip()
+    except PermissionError:
+        # To add a hint about a missing module, Python 3.15 lists folders that may be closed.
+        return f"{type(error).__name__}: {error}"
 
 
 def _is_theirs(file: str) -> bool:
