@@ -107,14 +107,15 @@ def evaluations(options):
 
 
 def files(options):
-    """The memory of a run on two workers whose opponents are all files."""
+    """The memory of scoring two initial programs at once, against opponents that are all files."""
     folder = options.folder / "opponents"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(FILES):
         move = f"theirs[-{number % 7 + 1}:].count(False) <= {number % 3}"
         (folder / f"entry{number}.py").write_text(f"def strategy(mine, theirs): return {move}\n")
     game = {"opponents": [str(folder)], "turns": 10}
-    config = shipped_config(SEARCH_ONLY, {"mutator": "builtin", "max_iterations": 2, "game": game})
+    config = shipped_config(SEARCH_ONLY, {"mutator": "builtin", "max_iterations": 0, "game": game})
+    config["evaluator"]["seeds"] = 1
     config["initial_programs"] = config["initial_programs"][:2]
     found = evolve(options.folder / "files", config, "--workers=2")
     print(f"{FILES:,} files: at most {found.peak_mb:.0f} MB, and {found.cpu_seconds:.0f} CPU s")
