@@ -25,8 +25,8 @@ T = TypeVar("T")
 
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _NOTICE = "Compiling the match engine. This takes a few seconds, and happens once."
-# Workers that start together share the compiling, and only the first of them says so.
-_SECONDS_BETWEEN_NOTICES = 120
+# A command's processes compile parts as they need them, and only the first says so.
+_SECONDS_BETWEEN_NOTICES = 3600
 
 
 class Pointer(Protocol[T]):
