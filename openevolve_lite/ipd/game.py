@@ -132,6 +132,11 @@ class Rules(Section):
         return self.turns or MAX_TURNS
 
     @property
+    def mean_length(self) -> float:
+        """Roughly, for a match that may end by chance."""
+        return min(self.longest, 1 / (self.prob_end or 1e-9))
+
+    @property
     def terms(self) -> tuple[float, ...]:
         """What a player is told: the length, the noise and the four payoffs."""
         return (self.announced_length, self.noise, *self.payoffs.by_outcome)

@@ -41,7 +41,7 @@ class Conditions(Section):
     @property
     def turns(self) -> int:
         """About how many turns a pair plays, over all its games."""
-        mean = min(self.rules.longest, 1 / (self.rules.prob_end or 1e-9))
+        mean = self.rules.mean_length
         return self.games * (self.opening_rounds + math.ceil(mean))
 
     def changed(self, settings: Mapping[str, object]) -> Self:

@@ -131,7 +131,7 @@ class Review:
 
 def _affordable(field: Opponents, rules: Rules, seed: int) -> Opponents:
     """The field, or as large a random part of it as MOST_TURNS allows."""
-    turns = 2 * min(rules.turns or np.inf, 1 / (rules.prob_end or 1e-9))
+    turns = 2 * rules.mean_length
     order = derive_rng(seed, "review").sample(range(len(field)), len(field))
     costs = [1 if field.kernels(rules).blueprints[at] else _OBJECT_COST for at in order]
     count = max(1, int((turns * np.cumsum(costs) <= MOST_TURNS).sum()))

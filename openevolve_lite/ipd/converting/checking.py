@@ -73,7 +73,7 @@ def convert(entry: Entry, target: str, setup: Setup) -> Conversion:
 def _matches(rules: Rules, target: str, seed: int) -> Matches:
     """Against a slice of the usual field for each seed. Players are told the rules' own noise."""
     field = [each for each in library.short_run_time() if library.is_defined(each, rules)]
-    length = min(rules.longest, 1 / (rules.prob_end or 1e-9))
+    length = rules.mean_length
     step = int(len(field) * length / (_SCRIPT_TURNS if target == "bastille" else _TURNS)) + 1
     opponents = Opponents.equal(field[seed % step :: step])
     matches = Matches.of(opponents, rules.model_copy(update={"noise": _NOISES[seed]}), seed)

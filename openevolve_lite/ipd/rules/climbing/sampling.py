@@ -59,7 +59,7 @@ def samples_of(objective: Objective, rng: random.Random, kernels_only: bool) -> 
         usual = 1 - sum(weight for _, weight, _ in lengths)
         for factor, weight, part in [(1, usual, 1), *lengths] if entries else ():
             stretched = _stretched(rules, factor)
-            room = _MOST_TURNS / len(conditions) / mean_length(stretched) * part * factor
+            room = _MOST_TURNS / len(conditions) / stretched.mean_length * part * factor
             count = max(4, int(min(part * len(entries) / len(conditions) ** 0.5, room)))
             samples.append(_sample(entries, count, stretched, weight / len(conditions), rng))
     return samples
@@ -89,8 +89,3 @@ def _stretched(rules: Rules, factor: float) -> Rules:
     turns = rules.turns and min(max(2, round(rules.turns * factor)), MAX_TURNS)
     prob_end = rules.prob_end and min(max(rules.prob_end / factor, 10 / MAX_TURNS), 1)
     return rules if factor == 1 else rules.model_copy(update={"turns": turns, "prob_end": prob_end})
-
-
-def mean_length(rules: Rules) -> float:
-    """Roughly, for a match that may end by chance."""
-    return min(rules.longest, 1 / (rules.prob_end or 1e-9))
