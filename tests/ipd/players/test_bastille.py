@@ -68,10 +68,11 @@ def test_an_entry_that_never_listens_and_talks_without_end_does_not_stall_a_long
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pins processes to a core")
 def test_waiting_for_a_core_is_not_charged(tmp_path):
-    # 10 ms of work on a core that rivals hog takes far over 50 ms. It defects to confirm that.
+    # 20 ms of work on a core shared with 20 rivals takes about 400 ms: far over the 50 ms for a
+    # move, and far under the grace that ends any wait. The entry defects to confirm that it waited.
     script = PYTHON + (
         "os.write(1, b'\\1'); os.read(0, 1)\n"
-        "start, until = time.monotonic(), time.process_time() + 0.01\n"
+        "start, until = time.monotonic(), time.process_time() + 0.02\n"
         "while time.process_time() < until: pass\n"
         "os.write(1, b'\\0' if time.monotonic() - start > 0.08 else b'\\1'); os.read(0, 1)\n"
     )
@@ -80,7 +81,7 @@ def test_waiting_for_a_core_is_not_charged(tmp_path):
     with closing(player.play(Rules(), 0, 0)) as play:
         next(play)
         [entry] = [p for p in psutil.Process().children(True) if p.cmdline()[-1:] == ["entry"]]
-        # Sessions may share a core equally, whatever the priority of their processes.
+        # Linux may share a core by session, not by process, so each rival has its own.
         rivals = [
             subprocess.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True)
             for _ in range(20)
@@ -88,7 +89,6 @@ def test_waiting_for_a_core_is_not_charged(tmp_path):
         try:
             for process in (entry, *rivals):
                 os.sched_setaffinity(process.pid, core)
-            entry.nice(19)
             assert play.send(0) == 1
         finally:
             for rival in rivals:
