@@ -103,6 +103,22 @@ def test_sentences(conditions, clause):
 
 
 @pytest.mark.parametrize(
+    ("kind", "docstring", "at_least", "clause"),
+    [
+        ("float", "They tolerate {} defections.", True, "they tolerate at least 3 defections"),
+        ("float", "D pays {} more. It is a guess.", False, "D pays at most 3 more"),
+        ("float", "How patient they are.", True, "mood is at least 3"),
+        ("bool", "A raid is due.", True, "a raid is due"),
+        ("bool", "A raid is due.", False, "it is not so that a raid is due"),
+    ],
+)
+def test_a_models_docstring_is_made_to_fit_into_a_sentence(kind, docstring, at_least, clause):
+    mood = Statistic.of(f'def mood(turn) -> {kind}:\n    """{docstring}"""\n    return turn')
+    rule = Rule((Condition("mood", at_least, at_least if kind == "bool" else 3),), 0)
+    assert sentence(rule, {"mood": mood}) == f"Cooperate if {clause}."
+
+
+@pytest.mark.parametrize(
     "other",
     [
         "class Decoy(axl.Player):\n    def strategy(self, opponent):\n        return D\n",

@@ -49,12 +49,11 @@ def sentence(rule: Rule, vocabulary: Vocabulary) -> str:
 
 def _clauses(statistic: Statistic, *conditions: Condition) -> list[str]:
     """Of conditions on one statistic. A lower and an upper bound make one clause."""
-    usual, *opposite = statistic.clauses
+    usual, *opposite = map(_within_sentence, statistic.clauses)
     if statistic.kind == "bool":
-        # A reading has a clause for either value. An invention has only its name.
-        clauses = (
-            statistic.clauses if not statistic.source else (statistic.name, f"not {statistic.name}")
-        )
+        # A reading has a clause for either value, and an invention only one for when it is true.
+        usual = statistic.name if BLANK.search(usual) else usual
+        clauses = usual, f"it is not so that {usual}" if statistic.source else opposite[0]
         return [clauses[not each.at_least] for each in conditions]
     if not BLANK.search(usual):
         usual, opposite = f"{statistic.name} is {{}}", []
@@ -73,6 +72,12 @@ def _clauses(statistic: Statistic, *conditions: Condition) -> list[str]:
             extent = "exactly" if low == high else f"{number(low)} to"
             return [_filled(usual, f"{extent} {number(high)}")]
     return [clause(at_least, bound) for _, at_least, bound in conditions]
+
+
+def _within_sentence(clause: str) -> str:
+    """Models often write a clause as whole sentences. The first of them serves."""
+    first = clause.partition(". ")[0].removesuffix(".")
+    return first[0].lower() + first[1:] if re.match(r"[A-Z][a-z]|A ", first) else first
 
 
 def _filled(clause: str, bound: str) -> str:
