@@ -7,7 +7,6 @@ import numpy as np
 from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.briefing import wording
 from openevolve_lite.ipd.briefing.conflicts import conflicts
-from openevolve_lite.ipd.briefing.probes import defecting_first
 from openevolve_lite.ipd.briefing.what_ifs import COPY, Review
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.opponents.generated import practice
@@ -27,7 +26,6 @@ def advice(parent: Player, objective: Objective, seed: int) -> list[str]:
         sections.append(_overview(review, objective))
         sections.append(_strangers(Review(parent, objective.against(practice()), 0), rng))
         sections.append(conflicts(review, rng))
-        sections.append(defecting_first(review, rng))
     except CandidateError as error:
         sections.append(f"In a match that went otherwise than usual, our code failed: {error}")
     return [each for each in sections if each]

@@ -39,18 +39,14 @@ payoff (ours, last turn); episode (the last three outcomes in base 4, the newest
 are 0 to 3).
 - A statistic, ours or yours; its own name gives its last value, at first 0.
 - `name: list`: a memory for the match, {MEMORY_SIZE} zeros at first. At most {MAX_MEMORIES}.
-- A number with a default, which is tuned: make each guess and prior one.
+- A number with a default. A float other than 0 is tuned: make each guess and prior one.
 It is compiled: use only numbers, tuples, memories, `if`, `for`, `while`, `math` and abs, min, \
 max, int, round, range. No other list, no inner function, no chance. Index with an int, in bounds \
 also in a match of 1,000 turns, and never divide by zero. Keep it under 25 lines and 300 \
 operations a turn: the whole program may have 150 lines.
 
-Another count or average adds little. These can add much:
-- A truer model of the opponent, and the gain of a move by it. Ours cannot see counting (a share \
-or a number of defections that is tolerated, growing punishments), cycles, or a change of habit.
-- Telling kinds of opponent apart in few turns: by the odds of each, or by how they answered.
-- What a probe or an offer of peace would reveal, against its risk and the turns left.
-- A whole tactic with a state, as a bool that says when to make its move.
+Another count or average adds little. Ours looks only two turns back, and cannot see counting (a \
+share or a number of defections that is tolerated, growing punishments) or cycles.
 
 Give one to three statistics in one code fence, with no class. One with the name of a statistic of \
 the program's own replaces it, and the rules stay. Under them give a few rules that use them, as \

@@ -20,11 +20,11 @@ from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.player import ENDED, Moves, Player
 from openevolve_lite.seeding import derive_rng, derive_seed
 
-ALWAYS_C, ALWAYS_D, COPY = "always C", "always D", "copy their last move"
+ALWAYS_D, COPY = "always D", "copy their last move"
 # Simple ways to play the rest of a match, which show what pays against an opponent. Each repeats
 # some moves. Tit For Tat plays them, so a free move copies the opponent's last.
 HABITS = {
-    ALWAYS_C: [C],
+    "always C": [C],
     ALWAYS_D: [D],
     "repeat DC": [D, C],
     "repeat DDC": [D, D, C],
@@ -57,7 +57,7 @@ class Review:
     """The seeds are none that the search selects on, so fitting these matches gains nothing."""
 
     def __init__(self, parent: Player, objective: Objective, seed: int) -> None:
-        self.parent, self.rules = parent, objective.setup.game.rules
+        self.rules = objective.setup.game.rules
         self.field = _affordable(objective.opponents, self.rules, seed)
         self.everyone = np.arange(len(self.field))
         self._matches = Matches.of(self.field, self.rules, derive_seed("review", seed) % 2**32, 2)
@@ -95,33 +95,18 @@ class Review:
     def mean(self, places: Ints) -> float:
         return float(np.average(self.scores[places].mean(-1), weights=self.shares[places]))
 
-    def steered(self, places: Ints, turn: int, moves: list[int]) -> WhatIf:
-        """With these moves from this turn on, after which the parent's own code carries on."""
-        script = np.full_like(self.moves, FREE)
-        script[..., turn : turn + len(moves)] = moves
-        return self._what_if(self.parent, places, script)
-
-    def with_habit(
-        self, habit: str, places: Ints, start: ArrayLike, before: Moves | None = None
-    ) -> WhatIf:
-        """With the parent's moves or `before` up to the turn `start`, and then by the habit."""
+    def with_habit(self, habit: str, places: Ints, start: ArrayLike) -> WhatIf:
+        """With the parent's moves up to the turn `start`, and then by the habit."""
         since = self.turns - np.asarray(start)[..., None]
-        repeated = np.array(HABITS[habit]).take(since, mode="wrap")
-        script = np.where(since < 0, self.moves if before is None else before, repeated)
+        script = np.where(since < 0, self.moves, np.array(HABITS[habit]).take(since, mode="wrap"))
         # The parent's closing defections stay, so that their worth is not held against the habit.
         finish = np.minimum(self.closing_defections, _LONGEST_FINISH)
         script[self.turns[::-1] < finish[..., None]] = D
-        return self.scripted(places, script.astype(np.uint8))
-
-    def scripted(self, places: Ints, script: Moves) -> WhatIf:
-        return self._what_if(library.find("Tit For Tat"), places, script)
-
-    def _what_if(self, player: Player, places: Ints, script: Moves) -> WhatIf:
         chosen = (2 * places[:, None] + np.arange(2)).ravel()
-        matches = self._matches.take(chosen).steered(script[places].reshape(len(chosen), -1))
-        played, outcomes = play(player, matches), self.outcomes.copy()
+        moves = script[places].reshape(len(chosen), -1).astype(np.uint8)
+        played = play(library.find("Tit For Tat"), self._matches.take(chosen).steered(moves))
+        outcomes, gains = self.outcomes.copy(), np.zeros_like(self.scores)
         outcomes[places] = played.outcomes.reshape(len(places), 2, -1)
-        gains = np.zeros_like(self.scores)
         gains[places] = self._scores(chosen, played) - self.scores[places]
         return WhatIf(outcomes, gains, gains.mean(-1) * self.shares)
 

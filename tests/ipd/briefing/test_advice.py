@@ -47,22 +47,6 @@ def test_opponents_are_listed_under_the_habit_that_pays_and_hopeless_ones_are_no
     assert "Defector" not in text
 
 
-def test_probes_and_the_ending_count_everyone_whom_they_reach(text):
-    assert "2 opponents keep the peace" in text
-    assert "TRR by 1, then always D +" in text and "TSS by 1, then always D -" in text
-    # 2 points each from the peaceful two, and 1 from Alternator.
-    assert "on the last 1 turn +0.0250" in text
-    assert "on the last" not in advice(hide_length=True)
-
-
-def test_the_parents_own_probe_is_valued():
-    prober = MIRROR.replace("return theirs[-1]", "return len(mine) != 9 and theirs[-1]")
-    found = advice(prober, opponents=["Cooperator", "Grudger"])
-    # It wins 2 points from either. Grudger then costs it 3, and 2 on each of the 29 turns left.
-    assert "We defect first against 2 opponents, mostly on turn 10." in found
-    assert "instead: +0.713 (+0.738 on 1, -0.025 on 1)" in found
-
-
 def test_the_advice_repeats(text):
     assert advice() == text
 
@@ -81,10 +65,10 @@ def test_random_opponents_are_marked_with_their_spread(text):
     assert "random" not in text
 
 
-def test_the_parents_own_code_carries_on_after_other_moves():
-    result = review().steered(np.arange(2), 3, [1, 0])
-    assert result.outcomes[:2, 0, :7].tolist() == [[0, 0, 0, 2, 0, 0, 0], [0, 0, 0, 2, 1, 3, 3]]
-    assert result.points == pytest.approx([2 / 200, (2 - 3 - 2 * 35) / 200, 0, 0, 0])
+def test_a_habit_takes_over_from_the_parent_at_a_turn():
+    result = review().with_habit("always D", np.arange(2), 3)
+    assert result.outcomes[:2, 0, :6].tolist() == [[0, 0, 0, 2, 2, 2], [0, 0, 0, 2, 3, 3]]
+    assert result.points == pytest.approx([2 * 37 / 200, (2 - 2 * 36) / 200, 0, 0, 0])
 
 
 def test_noise_flips_are_marked_also_where_a_habit_made_the_move():
@@ -116,9 +100,9 @@ def test_other_rules_objectives_and_programs_get_advice(settings):
     assert "generated strangers" in advice(**settings)
 
 
-def test_a_parent_that_fails_on_an_unusual_path_is_told_so():
-    brittle = "def strategy(mine, theirs):\n    assert all(mine)\n    return True\n"
-    assert "our code failed: exception: AssertionError" in advice(brittle)
+def test_a_parent_that_fails_against_a_stranger_is_told_so():
+    brittle = "def strategy(mine, theirs):\n    assert all(theirs[:1])\n    return True\n"
+    assert "our code failed: exception: AssertionError" in advice(brittle, opponents=["Cooperator"])
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ SYSTEM = (
     "Study how it did, choose promising changes, and make them correctly."
 )
 # The characters of all sections after the parent.
-EVIDENCE = 6700
+EVIDENCE = 6000
 # Without advice, the evidence is mostly other programs: it may be so many times the parent's size.
 _EVIDENCE_IN_PROGRAMS = 3
 # For a score with more digits, or a longer fence.
