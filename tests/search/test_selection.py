@@ -29,7 +29,9 @@ def program(id, score, **details):
     return Program(id, f"program {id}", (scored(0, score, **details),))
 
 
-def search(steps, evaluate, pace=None, lines=lambda program: 1, hooks=(), first=None, **settings):
+def search(
+    steps, evaluate, pace=None, lines=lambda _: 1, hooks=(), first=None, drafts=0, **settings
+):
     """`evaluate(program, trial)` gives a result, or None for a failure. A plan makes one step.
 
     A child plays only the `first` so many of its plan's trials.
@@ -45,7 +47,7 @@ def search(steps, evaluate, pace=None, lines=lambda program: 1, hooks=(), first=
         played = tuple(
             evaluate(made, each) for each in plan.trials[: first if plan.is_iteration else None]
         )
-        outcome = Outcome("any", "", f"program_{made:04}", played, lines=lines(made))
+        outcome = Outcome("any", "", f"program_{made:04}", played, lines=lines(made), drafts=drafts)
         planner.tell([outcome if all(played) else outcome.failed("exception", "boom")])
         leaders.append(population.best.id)
     return population, plans, leaders
@@ -126,10 +128,27 @@ def island_run(gap, hooks, **database):
     return leaders, [plan for plan in plans if plan.kind == "mutate"]
 
 
-def test_with_a_mutate_hook_an_island_that_is_behind_goes_on_from_the_best_and_lends_to_it():
+def test_a_mutate_hook_gets_its_islands_leader_and_the_other_islands_as_mates():
     leaders, plans = island_run(0.005, ["mutate"], migration_interval=1000)
-    assert leaders == [1, 2] and {plan.parent for plan in plans} == {1}
-    assert all(2 in plan.mates for plan in plans)
+    assert leaders == [1, 2] and all(plan.parent == leaders[plan.island] for plan in plans)
+    assert all(leaders[1 - plan.island] in plan.mates for plan in plans)
+
+
+@pytest.mark.parametrize(
+    ("leads", "drafts", "pace", "leader"),
+    [
+        ((0.1, -0.1, 0.1, -0.2), 500, None, 3),
+        ((0.1, -0.1, 0.1, -0.2), 0, None, 1),
+        ((0.1, -0.1, 0.1, -0.2), 500, Pace.of_model(1), 1),
+        ((-0.1, -0.2, -0.1, -0.2), 500, None, 1),
+    ],
+)
+def test_a_screened_child_leads_unless_it_is_behind_by_more_than_luck(leads, drafts, pace, leader):
+    def evaluate(program, trial):
+        return scored(trial, {1: 1, 3: 1 + leads[trial % 4]}.get(program, 0))
+
+    population, plans, _ = search(9, evaluate, pace, drafts=drafts, search={"window": 1})
+    assert plans[2].is_iteration and population.best.id == leader
 
 
 @pytest.mark.parametrize("hooks", [["mutate"], []])

@@ -27,8 +27,8 @@ class Pace:
 
     @classmethod
     def of_builtin(cls, islands: int) -> Self:
-        """One child for each island, so that each is made from its island's latest leader."""
-        return cls(max(2, islands), max(2, islands))
+        """Early gains build on each other, so at first children are made one by one."""
+        return cls(1, max(2, islands))
 
     @classmethod
     def of_model(cls, calls: int) -> Self:

@@ -157,14 +157,10 @@ class Planner:
         )
 
     def _parent(self, island: Island, rng: random.Random) -> Program:
-        """For a hook, the islands race: those in the worse half go on from the best program."""
-        population = self.population
-        if not (self._uses_hook or self._is_united):
-            return parents.choose(self._config, population, island, rng)
-        leader, islands = population.leader(island), self.state.islands
-        ahead = sum(population.beats(population.leader(each), leader) for each in islands)
-        is_behind = self._migrates and 2 * ahead >= len(islands)
-        return population.best or leader if is_behind else leader
+        """A hook gets the leader. It can tell by itself whether a mate is the better start."""
+        if self._uses_hook or self._is_united:
+            return self.population.leader(island)
+        return parents.choose(self._config, self.population, island, rng)
 
     def _mates(self, island: Island, parent: Program, rng: random.Random) -> tuple[int, ...]:
         """The programs from which the child may borrow.

@@ -59,12 +59,15 @@ class Population:
         if is_new and outcome.evaluations:
             self.programs[step.id] = Program(step.id, outcome.code or "", lines=outcome.lines or 0)
         if program := self.programs.get(step.program):
+            island = self.state.islands[plan.island]
             self._add_scores(program, outcome)
             self._note_records(program, outcome)
             if not outcome.evaluations:
                 self._expel(program)
+            elif plan.is_iteration and outcome.drafts and self._succeeds(program, island):
+                self._crown(program, island)
             elif is_new:
-                self._admit(program, self.state.islands[plan.island])
+                self._admit(program, island)
 
     def homes(self, program: int) -> list[int]:
         """The islands on which a program lives. One that lives on none is dealt to one."""
@@ -131,6 +134,20 @@ class Population:
                 if case not in records or score > records[case][0]:
                     records[case] = (score, program.id, evaluation.trial)
 
+    def _succeeds(self, program: Program, island: Island) -> bool:
+        """Whether a child that its mutator has screened takes the lead with no race.
+
+        The screens saw far more than the trials do. So it need only keep up on those, or a leader
+        that was lucky in them would block every better child.
+        """
+        leader = self.leader(island)
+        has_played = leader.scores.keys() <= program.scores.keys()
+        return (
+            has_played
+            and not self.state.wary
+            and program.keeps_up_with(leader, self.state.line_price)
+        )
+
     def _admit(self, program: Program, island: Island) -> None:
         if program.id in (*island.members, *island.challengers):
             return
@@ -154,10 +171,14 @@ class Population:
             elif leader.scores.keys() - program.scores.keys():
                 island.challengers.append(program.id)
             else:
-                if program.lead_over(leader) > self._config.least_gain:
-                    island.improved_at = island.iterations
-                island.members[0] = program.id
-                self._keep(leader, island)
+                self._crown(program, island)
+
+    def _crown(self, program: Program, island: Island) -> None:
+        leader = self.leader(island)
+        if program.lead_over(leader) > self._config.least_gain:
+            island.improved_at = island.iterations
+        island.members[0] = program.id
+        self._keep(leader, island)
 
     def _keep(self, program: Program, island: Island) -> None:
         """Give a program that does not lead whatever place it deserves."""

@@ -1,8 +1,9 @@
 """A program with its latest results, and how two programs compare."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, stdev
 
 import numpy as np
 
@@ -72,6 +73,12 @@ class Program:
         lead = fmean(leads[:-1]) if wary and leads[1:] else self.lead_over(other)
         lead -= line_price * (self.lines - other.lines)
         return lead > TIE or (lead >= -TIE and len(self.code) < len(other.code))
+
+    def keeps_up_with(self, other: "Program", line_price: float) -> bool:
+        """Whether it is ahead, or behind by no more than luck explains: two standard errors."""
+        leads = [self.scores[each] - other.scores[each] for each in self.shared_trials(other)]
+        luck = 2 * stdev(leads) / math.sqrt(len(leads)) if leads[1:] else 0
+        return self.lead_over(other) + luck - line_price * (self.lines - other.lines) > TIE
 
     def similarity(self, other: "Program") -> float:
         """From 0 to 1, by how they act. Without that knowledge, only equal code is similar."""
