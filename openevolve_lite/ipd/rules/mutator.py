@@ -1,7 +1,7 @@
 """One step of the built-in mutator: from a parent's code to a child's."""
 
 from openevolve_lite.evaluation import Brief, Mutation
-from openevolve_lite.ipd.rules.climbing.ascent import Ascent, ascend
+from openevolve_lite.ipd.rules.climbing.ascent import FIRST_PRICES, Ascent, ascend
 from openevolve_lite.ipd.rules.fitting import ascend_in_sandbox, proposal_in
 from openevolve_lite.ipd.rules.formats import layout_of
 from openevolve_lite.ipd.rules.inventions import merged
@@ -9,10 +9,9 @@ from openevolve_lite.ipd.rules.rule_list import TIT_FOR_TAT, RuleList
 from openevolve_lite.ipd.settings import Setup
 
 # What a line of code must earn, as a share of the objective's stride.
-LINE_PRICE = 0.00035
-# A climb from nothing takes more rounds, to outdo an initial program. One that fits a model's
-# statistics takes more still, since a reply costs far more than a round.
-_FIRST_ROUNDS, _FITTING_ROUNDS = 2, 9
+LINE_PRICE = 0.00025
+# A reply costs far more than a round of climbing, so its statistics get many.
+_FITTING_ROUNDS = 9
 
 
 def child_of(
@@ -26,19 +25,18 @@ def child_of(
     if not layout:
         return None
     layouts = (layout_of(mate.code, suffix) for mate in brief.mates)
-    mates = [each.rules for each in layouts if each and each.rules]
+    mates = tuple(each.rules for each in layouts if each and each.rules)
     # While other code leads, the climb goes on from a mate's rules, until they overtake it.
-    start = layout.rules or next((each for each in mates if layout.code(each)), None)
-    rules, rounds = start or TIT_FOR_TAT, 1 if start else _FIRST_ROUNDS
-    proposed = RuleList()
+    starts = (each for each in (layout.rules, *mates) if each and each.rules and layout.code(each))
+    rules, proposed = next(starts, layout.rules or TIT_FOR_TAT), RuleList()
+    rounds = 1 if rules.rules else len(FIRST_PRICES)
     if proposal is not None:
         rules, proposed = proposal_in(proposal, rules, layout)
         rounds = _FITTING_ROUNDS
     for mate in mates if layout.takes_inventions else ():
         rules = merged(rules, mate)
-    offered = tuple(rule for each in mates for rule in each.rules)
     where = brief.parent.code, suffix, setup
-    ascent = Ascent(*where, rules, proposed, offered, brief.line_price, rounds, seed)
+    ascent = Ascent(*where, rules, proposed, mates, brief.line_price, rounds, seed)
     result = ascend_in_sandbox(ascent) if rules.inventions else ascend(ascent)
     code = layout.code(result.rules.trimmed()) if result.edits or proposal else None
     operator = ", ".join(dict.fromkeys(result.edits)) or "no better draft"

@@ -66,6 +66,13 @@ class RuleList(NamedTuple):
         new = [] if is_default else [Tuned(statistic, number, value)]
         return self._replace(tuned=tuple(sorted([*others, *new])))
 
+    def with_spare_numbers_of(self, other: "RuleList") -> "RuleList":
+        """With another list's numbers for the statistics that no rule here needs."""
+        needed = {each.name for each in self.needed}
+        own = (each for each in self.tuned if each.statistic in needed)
+        spare = (each for each in other.tuned if each.statistic not in needed)
+        return self._replace(tuned=tuple(sorted([*own, *spare])))
+
     def spliced(self, start: int, end: int, *rules: Rule) -> "RuleList":
         """With these rules in place of those from `start` to before `end`."""
         return RuleList((*self.rules[:start], *rules, *self.rules[end:]), *self[1:])

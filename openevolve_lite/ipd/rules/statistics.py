@@ -8,7 +8,7 @@ it may use only numbers, loops and branches. Its parameters say what it needs:
 | Named as a reading in `vocabulary.py`, or as a statistic above | That value, for this turn |
 | Named as the function itself | Its own value a turn ago, 0 at first |
 | Annotated `list[float]` | A memory for the match: 256 zeros at first. No index is checked |
-| With a default | A number that the search may tune |
+| With a default | A number, which the search tunes if it is a float |
 
 The docstring has a clause for a rule's sentence. In it, `{}` stands for a bound such as "at least
 3", and `{%}` for one that is a share. A second clause is for a bound below zero. A statistic with
@@ -170,8 +170,15 @@ def planned_gain(
     seen: list[float],
     defections: list[float],
     worth: list[float],
-    doubt: float = 0.7,
-    foresight: float = 0.95,
+    after_s: float = 0.6,
+    after_t: float = 0.5,
+    after_p: float = 0.7,
+    doubt: float = 3.0,
+    recall: float = 0.9,
+    foresight: float = 0.97,
+    curiosity: float = 1.0,
+    caution: float = 0.1,
+    goodwill: float = 15.0,
 ) -> float:
     """What defecting now would gain in the long run, if they keep the habits seen so far.
 
@@ -179,23 +186,25 @@ def planned_gain(
 
     our plan says that defecting now loses {} points
     """
-    # Count their move by the two outcomes before it, by the last one, and by our last move.
-    for cell in (episode // 4, 16 + episode // 4 % 4, 20 + episode // 8 % 2):
-        seen[cell] += 1
-        defections[cell] += episode % 2
+    # Count their move by the two outcomes before it, and by the last one. Old counts fade.
+    for cell in (episode // 4, 16 + episode // 4 % 4):
+        seen[cell] = recall * seen[cell] + 1
+        defections[cell] = recall * defections[cell] + episode % 2
     # Look one turn further ahead from each pair of last outcomes. `worth` has two halves: the
     # worth of each pair as it was a turn ago, and as it is now.
     old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
     for last in range(4):
-        # Where a cell has seen little, lean on the coarser one.
-        usual, after = 0.1 + 0.7 * (last // 2), old + 4 * last
-        for cell in (20 + last // 2, 16 + last):
-            usual = (defections[cell] + doubt * usual) / (seen[cell] + doubt)
+        # Where a cell has seen little, lean on the coarser one, and that on a first guess.
+        guess, after = (0.0, after_s, after_t, after_p)[last], old + 4 * last
+        usual = (defections[16 + last] + doubt * guess) / (seen[16 + last] + doubt)
+        # A defection that has seldom been tried here may teach us something.
+        lesson = curiosity / (seen[4 * last + 2] + seen[4 * last + 3] + 1)
         r, s = R + worth[after], S + worth[after + 1]
-        t, p = T + worth[after + 2], P + worth[after + 3]
+        t, p = T + worth[after + 2] + lesson, P + worth[after + 3]
         for pair in range(last, 16, 4):
             chance = (defections[pair] + doubt * usual) / (seen[pair] + doubt)
             if_c, if_d = r + chance * (s - r), t + chance * (p - t)
-            worth[new + pair] = foresight * max(if_c, if_d)
+            worth[new + pair] = foresight * (max(if_c, if_d) - caution * abs(if_d - if_c))
             gain = if_d - if_c if pair == episode % 16 else gain
-    return gain
+    # Early on the plan sees only a few turns ahead, and so too little of what defecting costs.
+    return gain - goodwill / (turn + 10)

@@ -106,6 +106,12 @@ def test_a_statistic_that_does_not_work_gets_a_message(proposal, message):
         fit(brief(), proposal, 0, config=CONFIG)
 
 
+def test_a_number_that_fails_once_it_is_tuned_is_no_fault_of_the_reply():
+    brittle = "def a(turn, seen: list, place=255.5):\n    return seen[int(place)] + turn % 7\n"
+    made = fit(brief(), f"{brittle}if a <= 0 and their_defections <= 0: return D", 0, config=CONFIG)
+    assert made.worths["a"] > 0.05
+
+
 def test_a_statistic_that_never_returns_is_stopped():
     endless = "def a(turn, seen: list):\n    while turn:\n        seen[0] += 1\n    return 1"
     with pytest.raises(CandidateError, match="timeout"):

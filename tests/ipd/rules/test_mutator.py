@@ -82,6 +82,14 @@ def test_a_mates_rule_is_borrowed(specimen):
     assert any("0.987" in child.code for child in children(brief(parent, mates=(mate,))))
 
 
+def test_the_climb_goes_on_from_a_mate_that_is_better_and_not_from_one_that_is_worse(specimen):
+    last = Rule((Condition("turns_left", False, 1),), 1)
+    sucker = Rule((Condition("turn", True, 1),), 0)
+    good, bad = (specimen(layout("class").code(RuleList((each,)))) for each in (last, sucker))
+    assert "migrate" in task.mutate(brief(bad, mates=(good,)), 0, config=CONFIG).operator
+    assert "migrate" not in task.mutate(brief(good, mates=(bad,)), 0, config=CONFIG).operator
+
+
 def test_behind_a_leader_that_is_no_rules_the_climb_goes_on_from_a_mate(specimen):
     last = Rule((Condition("turns_left", False, 1), Condition("hostility", False, 0.987)), 1)
     parent, mate = specimen(PROGRAMS["class"][0]), specimen(layout("class").code(RuleList((last,))))

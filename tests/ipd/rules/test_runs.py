@@ -98,7 +98,7 @@ def test_different_children_have_different_names(run, monkeypatch):
 
 def test_every_child_fits_a_tight_limit(tmp_path):
     program = (ROOT / "seeds/seed1.py").read_text()
-    run = evolved(tmp_path, program, max_code_length=1000, max_iterations=3)
+    run = evolved(tmp_path, program, max_code_length=1000, max_iterations=12)
     steps = export(run)
     assert not status(run)["failures"] and status(run)["best_score"] > steps[0]["score"]
     assert max(len(step["code"] or "") for step in steps) <= 1000

@@ -9,7 +9,7 @@ from typing import Any
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.rules.formats import layout_of
-from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
+from openevolve_lite.ipd.rules.rule_list import RuleList
 from openevolve_lite.ipd.rules.vocabulary import is_whole
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.programs.size import size_of
@@ -18,6 +18,11 @@ from openevolve_lite.seeding import derive_rng
 # The work of a round, as a multiple of its samples' turns. Where opponents have no kernels, it is
 # at least twice the work of playing them once.
 _EFFORT = 16
+# By round, how many times the usual price a line costs in a climb from nothing. The rules that earn
+# most thus come first. Otherwise many small ones would do their work worse, and keep them out.
+FIRST_PRICES = (16, 4, 2)
+# The generations of one tuning, and of one for statistics that are new.
+_GENERATIONS, _RIVAL_GENERATIONS = 6, 10
 # How many times as often as others a long statistic, such as the learner, is drawn.
 _LONG_DRAWS = 4
 # What rules with inventions may add to a bare program's ten lines. A climb prices a long statistic
@@ -35,8 +40,8 @@ class Ascent:
     rules: RuleList
     # The inventions that a reply has just defined, and any rules that it suggests with them.
     proposed: RuleList
-    # Other programs' rules, to be tried too.
-    offered: tuple[Rule, ...]
+    # Other programs. The climb goes on from one that is better, and may borrow any one's rules.
+    mates: tuple[RuleList, ...]
     line_price: float
     rounds: int
     seed: int
@@ -59,53 +64,71 @@ def ascend(ascent: Ascent, sampler: Callable[..., Any] | None = None) -> Result:
     from openevolve_lite.ipd.rules.climbing.edits import Choice
     from openevolve_lite.ipd.rules.climbing.sampling import samples_of
 
-    layout, objective = layout_of(ascent.code, ascent.suffix), objective_of(ascent.setup)
-    assert layout
+    objective, has_room = objective_of(ascent.setup), _room(ascent)
     rng, highest = derive_rng(ascent.seed, "rules"), _highest_bounds(ascent, objective)
-    choice = Choice(highest, _names(ascent, highest))
-    result = Result(ascent.rules)
+    choice, result = Choice(highest, _names(ascent, highest)), Result(ascent.rules)
+    lenders = ascent.proposed, *ascent.mates, ascent.rules
+    offered = tuple(rule for each in lenders for rule in each.rules)
+    # New statistics first show their worth with no limit on the length. They may call for new rules
+    # altogether, so a rival is climbed beside ours, from the rules that came with them.
+    free_rounds = ascent.rounds // 3 if ascent.proposed.inventions else 0
+    rival = ascent.rules._replace(rules=ascent.proposed.rules)
 
-    most_lines = _MOST_LINES + size_of(layout.code(RuleList()) or "").lines
-
-    def has_room(rules: RuleList) -> bool:
-        # Printing takes as long as many drafts, so only a program that may be full is printed.
-        is_short = 600 * len(rules.rules) + 6000 < ascent.setup.max_code_length
-        if is_short and layout.has_no_limit and not rules.inventions:
-            return True
-        code = layout.code(rules.trimmed())
-        if code is None or len(code) > ascent.setup.max_code_length:
-            return False
-        return not rules.inventions or size_of(code).lines <= most_lines
-
-    def climb(rules: RuleList, offered: tuple[Rule, ...], seed: int, free: bool = False) -> Climb:
+    def climb(rules: RuleList, seed: int, number: int, is_rival: bool = False) -> Climb:
         samples = (sampler or samples_of)(objective, random.Random(seed), bool(rules.inventions))
-        room = (lambda _: True) if free else has_room
-        it = Climb(rules, objective, samples, choice, ascent.line_price, room, rng)
-        turns = sum(each.matches.luck.turns.sum() for each in samples)
-        it.run(max(_EFFORT * turns, 2 * it.work), offered)
+        start = ascent.proposed if is_rival else ascent.rules
+        is_young = not start.rules and number < len(FIRST_PRICES)
+        price = ascent.line_price * (FIRST_PRICES[number] if is_young else 1)
+        room = has_room if number >= free_rounds else lambda _: True
+        it = Climb(rules, objective, samples, choice, price, room, rng)
+        work = max(_EFFORT * sum(each.matches.luck.turns.sum() for each in samples), 2 * it.work)
+        if not number and not free_rounds:
+            it.go_on_from_best(ascent.mates)
+        # Rules fit a match that never varies so closely that any other numbers do worse in it. So
+        # once rules are fitted, tuning pays under noise, and seldom without.
+        if is_rival or rng.random() < it.lucky_share**8:
+            it.tune(_RIVAL_GENERATIONS if is_rival else _GENERATIONS)
+        it.run(work, () if is_rival else offered)
         result.drafts += it.drafts
         return it
 
-    offered, rival = (*ascent.proposed.rules, *ascent.offered), ascent.proposed
-    # New statistics first show their worth with no limit on the length. They may call for new
-    # rules altogether, so those are climbed too.
-    free_rounds = ascent.rounds // 3 if ascent.proposed.inventions else 0
     for number in range(ascent.rounds):
-        seed = rng.getrandbits(32)
-        latest = climb(result.rules, offered, seed, free=number < free_rounds)
+        latest = climb(result.rules, seed := rng.getrandbits(32), number)
         if number < free_rounds:
-            fresh = climb(ascent.rules._replace(rules=rival.rules), (), seed, free=True)
-            latest, other = sorted((latest, fresh), key=lambda it: -it.score)
+            both = latest, climb(rival, seed, number, is_rival=True)
+            latest, other = sorted(both, key=lambda it: -it.score)
             rival, offered = other.rules, (*other.rules.rules, *offered)
         if number + 1 == free_rounds and not has_room(latest.rules):
-            seed = rng.getrandbits(32)
-            shorter = _shortened(latest.rules, latest.loss_with, has_room)
-            latest = max((climb(each, offered, seed) for each in shorter), key=lambda it: it.score)
-        result.rules = latest.rules
+            seed, shorter = (
+                rng.getrandbits(32),
+                _shortened(latest.rules, latest.loss_with, has_room),
+            )
+            latest = max((climb(it, seed, free_rounds) for it in shorter), key=lambda it: it.score)
+        # The rival's rules are on offer, and need the numbers that were tuned for them.
+        result.rules = latest.rules.with_spare_numbers_of(rival)
         result.edits += latest.edits
     for each in ascent.rules.inventions:
         result.worths[each.name] = latest.loss_with(result.rules.without(each.name))
     return result
+
+
+def _room(ascent: Ascent) -> Callable[[RuleList], bool]:
+    """The test of whether the program can hold some rules."""
+    layout, most_characters = layout_of(ascent.code, ascent.suffix), ascent.setup.max_code_length
+    assert layout
+    most_lines = _MOST_LINES + size_of(layout.code(RuleList()) or "").lines
+
+    def has_room(rules: RuleList) -> bool:
+        # Printing takes as long as many drafts, so only a program that may be full is printed.
+        is_short = 600 * len(rules.rules) + 6000 < most_characters
+        if is_short and layout.has_no_limit and not rules.inventions:
+            return True
+        code = layout.code(rules.trimmed())
+        if code is None or len(code) > most_characters:
+            return False
+        return not rules.inventions or size_of(code).lines <= most_lines
+
+    return has_room
 
 
 def _shortened(

@@ -1,14 +1,20 @@
 """One step's hill-climb: try drafts until the work is spent, and go on from each that wins."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from openevolve_lite.ipd.engine.matches import Ints
 from openevolve_lite.ipd.objectives.objective import Objective
 from openevolve_lite.ipd.rules.climbing.drafts import Draft
 from openevolve_lite.ipd.rules.climbing.edits import Choice, Editor
 from openevolve_lite.ipd.rules.climbing.race import Race
 from openevolve_lite.ipd.rules.climbing.sampling import Sample
 from openevolve_lite.ipd.rules.climbing.screen import Screen
+from openevolve_lite.ipd.rules.climbing.tuning import Scorer, tuned
+from openevolve_lite.ipd.rules.player import compiled_player
 from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
 from openevolve_lite.ipd.rules.vocabulary import with_inputs
 
@@ -61,13 +67,52 @@ class Climb:
 
     def loss_with(self, rules: RuleList) -> float:
         """What the score against the opponents of the screens falls by with these rules."""
-        fewer = Draft("knock out", rules)
-        own = self._objective.own_payoff(fewer.player, self._seed)
-        counts = [each.play(fewer.player, each.everything).counts for each in self.screens]
-        pairs = zip(self.screens, counts, strict=True)
-        return self.score - float(
-            sum(it.worth_of(it.everything, each, own).sum() for it, each in pairs)
-        )
+        return self.score - self._worth(rules, [(it, it.everything) for it in self.screens])
+
+    @property
+    def lucky_share(self) -> float:
+        """How much of the score comes from matches that another sample would draw otherwise."""
+        lucky = sum(each.weights[each.is_drawn].sum() for each in self.screens)
+        return float(lucky / sum(each.weights.sum() for each in self.screens))
+
+    def go_on_from_best(self, mates: Sequence[RuleList]) -> None:
+        """Of the rules at hand and these, take those that score most for their size."""
+        inventions, allowed, losses = self.rules.inventions, self._choice.highest_bounds.keys(), {}
+        for mate in mates:
+            rules = mate._replace(inventions=inventions)
+            is_known = mate.tested <= allowed and set(mate.inventions) <= set(inventions)
+            if is_known and rules != self.rules and self._has_room(rules):
+                losses[rules] = self.loss_with(rules) + self._line_price * (
+                    size(rules) - self._size
+                )
+        if losses and losses[best := min(losses, key=losses.__getitem__)] < 0:
+            self._start(Draft("migrate", best))
+            self.edits.append("migrate")
+
+    def tune(self, generations: int) -> None:
+        """Go on with other numbers in the statistics, if those score more on all the screens."""
+        rules = tuned(self.rules, (self._scorer() for _ in range(generations)), self._rng)
+        if rules != self.rules and self.loss_with(rules) < 0 and self._has_room(rules):
+            self._start(Draft("tune", rules))
+            self.edits.append("tune")
+
+    def _scorer(self) -> Scorer:
+        """On a quarter of one screen's matches. Opponents with no kernel would cost too much."""
+        [screen] = self._rng.choices(self.screens, [each.weights.sum() for each in self.screens])
+        quick = np.flatnonzero(screen.has_kernel).tolist()
+        chosen = np.array(self._rng.sample(quick, math.ceil(len(quick) / 4)), np.int64)
+
+        def score(rules: RuleList) -> float:
+            self.drafts += 1
+            return self._worth(rules, [(screen, chosen)]) if quick else 0
+
+        return score
+
+    def _worth(self, rules: RuleList, matches: Sequence[tuple[Screen, Ints]]) -> float:
+        player = compiled_player(rules)
+        own = self._objective.own_payoff(player, self._seed)
+        worths = (on.worth_of(it, on.play(player, it).counts, own) for on, it in matches)
+        return float(sum(each.sum() for each in worths))
 
     def run(self, work: float, offered: Sequence[Rule] = ()) -> None:
         """Climb for so much more work. `offered` are other programs' rules, to be tried too."""

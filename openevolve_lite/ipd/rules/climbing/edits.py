@@ -44,7 +44,6 @@ class Editor:
         if self.rules.rules:
             edits |= {self._narrow: 4, self._shift_bound: 3, self._swap_condition: 1.5}
             edits |= {self._drop_condition: 0.7, self._drop_rule: 0.3, self._move_rule: 0.4}
-            edits[self._tune] = 0.04 + 0.15 * len(self.rules.inventions)
         return self.rng.choices(list(edits), list(edits.values()))[0]()
 
     def borrow(self, offered: Sequence[Rule], number: int) -> Draft | None:
@@ -174,21 +173,6 @@ class Editor:
 
     def _reopen(self) -> Draft:
         return Draft("flip opening", self.rules._replace(opening=1 - self.rules.opening))
-
-    def _tune(self) -> Draft | None:
-        """Scale one of a statistic's numbers. One between 0 and 1 has its odds scaled instead."""
-        rules, factor = self.rules, math.exp(self.rng.gauss(0, 0.5))
-        numbers = [(it.name, *pair) for it in rules.needed for pair in rules.numbers(it).items()]
-        if not numbers:
-            return None
-        name, number, old = self.rng.choice(numbers)
-        if isinstance(old, int):
-            new: float = max(1, round(old * factor)) if old > 0 else old + round(factor - 1)
-        elif 0 < old < 1:
-            new = min(max(round(old * factor / (old * factor + 1 - old), 3), 0.001), 0.999)
-        else:
-            new = float(f"{old * factor:.3g}")
-        return Draft("tune", rules.with_number(name, number, new))
 
     def _with(
         self,

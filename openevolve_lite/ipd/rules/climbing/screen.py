@@ -26,8 +26,8 @@ class Screen:
         self.turns = self.matches.luck.turns
         self._worth, self._watched = objective.worth(self.matches), watched
         self.everything = np.arange(len(self.matches))
-        has_kernel = self.matches.opponents.kernels(self.matches.rules).blueprints != 0
-        self._costs = self.turns * np.where(has_kernel, 1, _OBJECT_TURN)
+        self.has_kernel = self.matches.opponents.kernels(self.matches.rules).blueprints != 0
+        self._costs = self.turns * np.where(self.has_kernel, 1, _OBJECT_TURN)
         # Work is counted in turns, not in seconds, so that a run repeats on any machine.
         self.work = 0
 

@@ -126,7 +126,7 @@ class PythonLayout:
         uses = {"length": "turns_left" in names, "game": not set("RSTP").isdisjoint(names)}
         start = ["def __init__(self):", *indented(["super().__init__()", *notation.beginnings()])]
         return [
-            labels.name_line(self.file.player.name, "".join(body) + repr(rules.tuned)),
+            labels.name_line(self.file.player.name, f"{body}{[*map(rules.numbers, rules.needed)]}"),
             *labels.classifier_lines(False, [name for name, is_used in uses.items() if is_used]),
             "",
             *([*start, ""] if notation.beginnings() else []),
