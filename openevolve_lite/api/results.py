@@ -10,7 +10,7 @@ from typing import Any, Literal
 from openevolve_lite.errors import UsageError
 from openevolve_lite.ipd.arena.results import Tally
 from openevolve_lite.ipd.arena.standings import Place
-from openevolve_lite.ipd.explaining.findings import Condition, Explanation, Part
+from openevolve_lite.ipd.explaining.findings import Circumstance, Explanation, Part
 from openevolve_lite.ipd.players.from_code import entry_of_code
 from openevolve_lite.ipd.validation.findings import Check, Findings
 from openevolve_lite.report.render.comparison import CurvePoint, GroupRow, RunRow
@@ -177,7 +177,7 @@ class ExplanationResult(Explanation):
             return _frame(rows).reindex(columns=["turn", "move", "reply"])
         if table not in ("parts", "conditions"):
             raise UsageError(f"There is no table {table}. Give parts, conditions or best_response.")
-        columns = Part.model_fields if table == "parts" else Condition.model_fields
+        columns = Part.model_fields if table == "parts" else Circumstance.model_fields
         return _frame(self.model_dump()[table]).reindex(columns=list(columns))
 
 

@@ -19,7 +19,7 @@ from openevolve_lite.search.running.observer import Observer, RunProgress
 
 if TYPE_CHECKING:
     from openevolve_lite.search.mutators.llm.verdict import Verdict
-    from openevolve_lite.search.running.external import Session, Standing
+    from openevolve_lite.search.running.external import Aftermath, Session
 
 # One worker is ready soonest, and one reply gives little to do.
 Workers = Annotated[int, Option(min=1, help="Processes. More help only a slow evaluator.")]
@@ -100,18 +100,18 @@ def tell(
     from openevolve_lite.commands import runs
     from openevolve_lite.llm.reply import storable_text
 
-    said: list[Standing] = []
+    said: list[Aftermath] = []
 
-    def announce(verdict: "Verdict", standing: "Standing") -> None:
-        said.append(standing)
+    def announce(verdict: "Verdict", aftermath: "Aftermath") -> None:
+        said.append(aftermath)
         if as_json:
-            terminal.say_json(asdict(verdict) | asdict(standing))
+            terminal.say_json(asdict(verdict) | asdict(aftermath))
         else:
             _show(verdict, "Program")
-            if standing.repair:
+            if aftermath.repair:
                 terminal.say("The next prompt shows the fault, for one attempt to mend it.")
-            terminal.say(f"The best so far is {_best(standing)}.")
-            terminal.say(f"Iterations so far: {standing.iterations:,}.")
+            terminal.say(f"The best so far is {_best(aftermath)}.")
+            terminal.say(f"Iterations so far: {aftermath.iterations:,}.")
         sys.stdout.flush()
 
     # The reply is read before the run is locked, since `ask | agent | tell` starts both at once.
@@ -195,8 +195,8 @@ def _gain(gain: float, standard_error: float | None) -> str:
     return f"{gain:+.4f}" + ("" if standard_error is None else f" ± {standard_error:.4f}")
 
 
-def _best(standing: "Standing") -> str:
-    return f"program {standing.best_program}: {standing.best_score:.4f}"
+def _best(aftermath: "Aftermath") -> str:
+    return f"program {aftermath.best_program}: {aftermath.best_score:.4f}"
 
 
 try_.__name__ = "try"

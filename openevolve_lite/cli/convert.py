@@ -10,7 +10,7 @@ from typer import Argument, Option
 from openevolve_lite.cli import options, terminal
 
 
-class Format(StrEnum):
+class TargetFormat(StrEnum):
     axelrod = "axelrod"
     contest = "contest"
     autoevolve = "autoevolve"
@@ -19,7 +19,7 @@ class Format(StrEnum):
 
 def convert(
     player: Annotated[str, Argument(metavar="RUN|PLAYER", help="A winner, or a Python file.")],
-    to: Annotated[Format, Option(case_sensitive=False, help="The format to write.")],
+    to: Annotated[TargetFormat, Option(case_sensitive=False, help="The format to write.")],
     output: Annotated[
         Path | None, Option("--output", "-o", help="By default PLAYER_FORMAT.py, in this folder.")
     ] = None,
@@ -40,7 +40,7 @@ def convert(
         figures = {"format": made.format, "matches": len(made.matches), "turns": made.turns}
         terminal.say_json({"file": str(path), **figures, "remarks": made.remarks})
     else:
-        flipped = " on the opponent's moves" if to is Format.bastille else ""
+        flipped = " on the opponent's moves" if to is TargetFormat.bastille else ""
         terminal.say(
             f"Wrote {path}. It made the same moves in {len(made.matches):,} matches of "
             f"{made.turns:,} turns in all, with and without noise{flipped}."

@@ -75,9 +75,9 @@ def make_book(
     require_faithful_print(entry, core, setup)
     if not matches and not max_minutes:
         matches, max_minutes = MATCHES_PER_OPPONENT * len(field_of(setup)), DEFAULT_MINUTES
-    turns, subject = len(turn_weights(rules)), planning.Subject(entry, setup, seed)
+    turns, subject = len(turn_weights(rules)), planning.BookTask(entry, setup, seed)
     with open_pool(workers or os.cpu_count() or 1, scheduler) as pool:
-        budget = planning.Budget(turns * (matches or math.inf), 60 * (max_minutes or math.inf))
+        budget = planning.Allowance(turns * (matches or math.inf), 60 * (max_minutes or math.inf))
         book, responses = planning.plan_book(
             subject, budget, pool, lambda: progress(int(99 * budget.spent), 100)
         )

@@ -40,7 +40,7 @@ _ATTEMPT, _AFRESH, _MENDING = 2_000_000, 250_000, 100_000
 
 
 @dataclass
-class Budget:
+class Allowance:
     """Limits on the work, in turns, and on the time. One of them may be infinite."""
 
     turns: float
@@ -62,7 +62,7 @@ class Budget:
         )
 
 
-class Subject(NamedTuple):
+class BookTask(NamedTuple):
     """What a book is planned for. It can travel to a worker."""
 
     core: Entry
@@ -93,7 +93,9 @@ class Opening(NamedTuple):
     responses: dict[str, bytes]
 
 
-def plan_book(subject: Subject, budget: Budget, pool: Pool, advance: Callable[[], None]) -> Opening:
+def plan_book(
+    subject: BookTask, budget: Allowance, pool: Pool, advance: Callable[[], None]
+) -> Opening:
     """`advance` is called whenever more of the budget is spent."""
     samples, rng = samples_of(*subject), derive_rng(subject.seed, "book")
     if not len(samples.certain):
@@ -141,7 +143,7 @@ def plan_book(subject: Subject, budget: Budget, pool: Pool, advance: Callable[[]
 
 
 def _assignment(
-    samples: Samples, book: Lines, responses: Lines, budget: Budget, rng: random.Random
+    samples: Samples, book: Lines, responses: Lines, budget: Allowance, rng: random.Random
 ) -> Assignment:
     """A bold one tends to take a large group, and to begin it afresh."""
     certain, is_bold = {at: book[at] for at in responses}, rng.random() < 0.6
@@ -156,7 +158,7 @@ def _assignment(
     return Assignment(len(history), certain, branch, known, afresh, work, seed, budget.deadline)
 
 
-def _carry_out(subject: Subject, assignment: Assignment) -> tuple[Lines, int]:
+def _carry_out(subject: BookTask, assignment: Assignment) -> tuple[Lines, int]:
     """Other lines for the branch, with what the core then earns against its random opponents."""
     turn, certain, lucky, responses, afresh, work, seed, deadline = assignment
     samples = samples_of(*subject)

@@ -7,7 +7,7 @@ import numpy as np
 
 from openevolve_lite.errors import UsageError, WorkError
 from openevolve_lite.ipd.converting.parts import FORMATS
-from openevolve_lite.ipd.converting.printer import Original, printed
+from openevolve_lite.ipd.converting.printer import Convertible, printed
 from openevolve_lite.ipd.engine import Matches, Opponents, attempt, play
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players import bastille, library
@@ -54,7 +54,7 @@ def convert(entry: Entry, target: str, setup: Setup) -> Conversion:
     form = "contest" if source.is_contest_entry(rules) else "autoevolve"
     form = "axelrod" if player_name(code) else form
     expected = [play(source, _matches(rules, target, seed)) for seed in range(len(_NOISES))]
-    original = Original(entry.name, code, form, any(each.stochastic for each in expected))
+    original = Convertible(entry.name, code, form, any(each.stochastic for each in expected))
     kind = bastille.KIND if target == "bastille" else host.KIND
     checked: list[CheckedMatch] = []
     for seed, played in enumerate(expected):
@@ -99,7 +99,7 @@ def _require_same(converted: Player, matches: Matches, expected: np.ndarray) -> 
     raise WorkError(f"{problem}\nSo nothing was written.")
 
 
-def _remarks(original: Original, target: str, rules: Rules) -> list[str]:
+def _remarks(original: Convertible, target: str, rules: Rules) -> list[str]:
     remarks = []
     reads_length = original.form == "axelrod" and "match_attributes" in original.code
     is_told = reads_length and "length" in original.code and rules.announced_length < np.inf

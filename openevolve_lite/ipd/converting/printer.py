@@ -19,7 +19,7 @@ from openevolve_lite.ipd.rules.formats.labels import classifier_lines
 
 
 @dataclass(frozen=True)
-class Original:
+class Convertible:
     name: str
     code: str
     # One of `parts.MATCHES`.
@@ -27,7 +27,7 @@ class Original:
     stochastic: bool
 
 
-def printed(original: Original, target: str, rules: Rules, seed: int | None = None) -> str:
+def printed(original: Convertible, target: str, rules: Rules, seed: int | None = None) -> str:
     """With a `seed`, the file draws the numbers that the original does in a match with that."""
     is_class, is_script = original.form == "axelrod", target == "bastille"
     if is_class and target == "axelrod":

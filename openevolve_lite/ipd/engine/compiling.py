@@ -103,7 +103,7 @@ def cache_folder() -> Path:
 def _cache(function: Callable[..., Any]) -> Iterator[bool]:
     """Whether the cache can be used. If so, no other process compiles until this one is done."""
     folder, before = cache_folder(), numba.config.CACHE_LOCATOR_CLASSES
-    place = Place(function)
+    place = CacheLocator(function)
     with ExitStack() as stack:
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -114,7 +114,7 @@ def _cache(function: Callable[..., Any]) -> Iterator[bool]:
             usable = True
         except OSError:
             usable = False
-        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Place.__name__}"
+        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
         try:
             yield usable
         finally:
@@ -129,7 +129,7 @@ def _announce(marker: Path) -> None:
     print(_NOTICE, file=sys.stderr, flush=True)
 
 
-class Place:
+class CacheLocator:
     """Tells Numba where a function's code is kept: in a folder named after all that it is made of.
 
     Numba by itself would miss a change in a function or a constant from another file.
@@ -142,7 +142,7 @@ class Place:
         self._folder = cache_folder() / f"{function.__name__}-{self._digest}"
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], _file: str) -> "Place":
+    def from_function(cls, function: Callable[..., Any], _file: str) -> "CacheLocator":
         return cls(function)
 
     @property

@@ -5,14 +5,14 @@ Each limit is a share of the spread of the payoffs, which is 5 points in the usu
 
 from collections.abc import Sequence
 
-from openevolve_lite.ipd.explaining.findings import BestResponse, Condition
+from openevolve_lite.ipd.explaining.findings import BestResponse, Circumstance
 from openevolve_lite.ipd.game import Payoffs
 from openevolve_lite.ipd.validation.findings import Check
 
 FRAGILE_SHARE, EXPLOITED_SHARE = 0.02, 0.1
 
 
-def fragility(conditions: Sequence[Condition], payoffs: Payoffs) -> Check:
+def fragility(conditions: Sequence[Circumstance], payoffs: Payoffs) -> Check:
     """It is fragile where it fails, or falls behind the library's best and its own usual lead."""
     if failed := next((each for each in conditions if each.error), None):
         return Check(passed=False, title="It is fragile", text=f"At {failed.label}: {failed.error}")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from openevolve_lite.errors import CandidateError
-from openevolve_lite.ipd.explaining.findings import Condition, mean_and_error
-from openevolve_lite.ipd.explaining.samples import Sample
+from openevolve_lite.ipd.explaining.findings import Circumstance, mean_and_error
+from openevolve_lite.ipd.explaining.panel import Panel
 from openevolve_lite.ipd.game import Rules
 from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.player import Player
@@ -31,21 +31,21 @@ def grid(rules: Rules) -> list[tuple[int, float]]:
     return list(dict.fromkeys([(turns, noise), *changed]))
 
 
-def conditions(player: Player, usual: Sample) -> Iterator[Condition]:
+def conditions(player: Player, usual: Panel) -> Iterator[Circumstance]:
     for turns, noise in grid(usual.objective.setup.game):
-        sample = usual.under(turns, noise)
-        name, best = _librarys_best(sample)
-        found = Condition(turns=turns, noise=noise, library_best=best, library_best_name=name)
+        panel = usual.under(turns, noise)
+        name, best = _librarys_best(panel)
+        found = Circumstance(turns=turns, noise=noise, library_best=best, library_best_name=name)
         try:
-            found.score, found.standard_error = mean_and_error(sample.scores(player).by_seed)
+            found.score, found.standard_error = mean_and_error(panel.scores(player).by_seed)
         except CandidateError as error:
             found.error = str(error)
         yield found
 
 
-def _librarys_best(sample: Sample) -> tuple[str, float]:
-    rules = sample.objective.setup.game.rules
+def _librarys_best(panel: Panel) -> tuple[str, float]:
+    rules = panel.objective.setup.game.rules
     defined = [each for each in library.short_run_time() if library.is_defined(each, rules)]
-    finalists = (defined[at] for at in race.finalists(defined, sample.objective))
-    scores = {each.name: float(sample.scores(each).by_seed.mean()) for each in finalists}
+    finalists = (defined[at] for at in race.finalists(defined, panel.objective))
+    scores = {each.name: float(panel.scores(each).by_seed.mean()) for each in finalists}
     return max(scores.items(), key=lambda each: each[1])

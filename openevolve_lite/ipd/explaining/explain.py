@@ -9,7 +9,7 @@ from openevolve_lite.ipd.engine import play
 from openevolve_lite.ipd.explaining import checks, curves, response, worth
 from openevolve_lite.ipd.explaining.findings import Explanation, Part, WorstOpponent, mean_and_error
 from openevolve_lite.ipd.explaining.knockouts import knockouts
-from openevolve_lite.ipd.explaining.samples import Sample
+from openevolve_lite.ipd.explaining.panel import Panel
 from openevolve_lite.ipd.objectives import moran
 from openevolve_lite.ipd.objectives.registry import objective_of
 from openevolve_lite.ipd.players.player import Player, kernel_of
@@ -41,7 +41,7 @@ def explain(
     effort = COMPILED if kernel_of(player, setup.game.rules) else INTERPRETED
     a_score, a_search = (turns // 2 for turns in effort) if brief else effort
     # A part's standard error needs two seeds.
-    usual = Sample(objective_of(setup), seed, a_score, least=2 if with_parts else 1)
+    usual = Panel(objective_of(setup), seed, a_score, least=2 if with_parts else 1)
     whole = usual.scores(player)
     score, error = mean_and_error(whole.by_seed)
     found = Explanation(
@@ -81,7 +81,7 @@ def explain(
     return found
 
 
-def _attack(found: Explanation, player: Player, usual: Sample, turns: int, deadline: float) -> None:
+def _attack(found: Explanation, player: Player, usual: Panel, turns: int, deadline: float) -> None:
     """Adds the findings of a fixed length without noise, under which a script means something."""
     objective = usual.under(curves.usual_length(usual.objective.setup.game), 0).objective
     [matches] = objective.matches(usual.seed).values()

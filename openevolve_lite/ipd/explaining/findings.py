@@ -37,7 +37,7 @@ class Part(BaseModel):
     costs: list[Share]
 
 
-class Condition(BaseModel):
+class Circumstance(BaseModel):
     """Payoffs per turn against the field, at one length and one level of noise."""
 
     turns: int
@@ -102,7 +102,7 @@ class Explanation(BaseModel):
     parts: list[Part] = Field(default=[], repr=False)
     needed: list[int] = []
     # The configured length and noise come first.
-    conditions: list[Condition] = Field(default=[], repr=False)
+    conditions: list[Circumstance] = Field(default=[], repr=False)
     # Null if the player failed during the search; a check then says how.
     best_response: BestResponse | None = Field(default=None, repr=False)
     # Its payoff per turn against a copy, under the best response's rules.

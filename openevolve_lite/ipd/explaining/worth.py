@@ -8,7 +8,7 @@ from openevolve_lite.errors import CandidateError
 from openevolve_lite.ipd.explaining import curves
 from openevolve_lite.ipd.explaining.findings import Part, Share, mean_and_error
 from openevolve_lite.ipd.explaining.knockouts import Knockout
-from openevolve_lite.ipd.explaining.samples import Sample, Scores
+from openevolve_lite.ipd.explaining.panel import Panel, Scores
 from openevolve_lite.ipd.players.player import Player
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules.player import compiled_player
@@ -21,7 +21,7 @@ _PLACES = 12
 
 
 def parts(
-    player: Player, knockouts: Sequence[Knockout], usual: Sample, whole: Scores, turns: int
+    player: Player, knockouts: Sequence[Knockout], usual: Panel, whole: Scores, turns: int
 ) -> Iterator[Part | int]:
     """A part without which the program fails is given as its line. `whole` is the player's score.
 
@@ -72,7 +72,7 @@ def parts(
         )
 
 
-def _mean(sample: Sample, player: Player) -> float | None:
+def _mean(panel: Panel, player: Player) -> float | None:
     with suppress(CandidateError):
-        return float(sample.scores(player).by_seed.mean())
+        return float(panel.scores(player).by_seed.mean())
     return None

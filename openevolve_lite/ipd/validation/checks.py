@@ -18,7 +18,7 @@ from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.settings import Setup
 from openevolve_lite.ipd.validation import ranking, unseen
 from openevolve_lite.ipd.validation.findings import AgainstItself, Findings, Standing, UnseenScores
-from openevolve_lite.ipd.validation.round_robin import Map, RoundRobin
+from openevolve_lite.ipd.validation.round_robin import FieldTable, Map
 
 # Between them, these show what forgiving is worth against one's own kind.
 WELL_KNOWN = ("Tit For Tat", "GTFT", "Win-Stay Lose-Shift")
@@ -41,7 +41,7 @@ def validate(
     """Raises CandidateError if the strategy fails against the field under the configured rules."""
     game, field = setup.game, field_of(setup)
     names, weights = [entry.name, *field.names], np.array([fmean(field.weights), *field.weights])
-    payoffs = RoundRobin(setup, game.rules, seed, repetitions).payoffs(entry, map_rows)
+    payoffs = FieldTable(setup, game.rules, seed, repetitions).payoffs(entry, map_rows)
     rank, standings = ranking.standings(names, ranking.round_robin_scores(payoffs, weights))
     found = Findings(
         name=entry.name,
@@ -61,7 +61,7 @@ def validate(
     for name, rules in further_rules(setup).items() if robustness else ():
         with _noting_failure(found, name):
             # One repetition is enough to show a brittle strategy.
-            again = RoundRobin(setup, rules, seed, 1).payoffs(entry, map_rows)
+            again = FieldTable(setup, rules, seed, 1).payoffs(entry, map_rows)
             scores = ranking.round_robin_scores(again, weights)
             found.conditions.append(ranking.ranked(name, names, scores))
     _meet_itself(found, as_player(entry, setup.sandbox, setup.evaluator.timeout), setup)

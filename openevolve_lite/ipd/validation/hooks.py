@@ -14,7 +14,7 @@ from openevolve_lite.ipd.players import library
 from openevolve_lite.ipd.players.sources import as_player, read_file
 from openevolve_lite.ipd.settings import Config, Setup
 from openevolve_lite.ipd.validation import race, ranking, unseen
-from openevolve_lite.ipd.validation.round_robin import RoundRobin
+from openevolve_lite.ipd.validation.round_robin import FieldTable
 
 # By a name, some scores. Their mean is the result, and their spread gives its standard error.
 NamedScores = dict[str, list[float]]
@@ -66,7 +66,7 @@ def standing(program_path: str, config: Config = None) -> dict[str, object]:
         # One opponent may fail against another, which is no reason to stop a run.
         with suppress(WorkError):
             own = moran.own_payoff(player, rules, 0, ranking.OWN_MATCHES)
-            payoffs = RoundRobin(setup, rules, 0, 1).payoffs(entry)
+            payoffs = FieldTable(setup, rules, 0, 1).payoffs(entry)
             ranks = ranking.in_populations(entry.name, own, payoffs, setup).model_dump()
     return {
         "players": 1 + len(field),

@@ -21,7 +21,7 @@ Map = Callable[[Callable[[int], Counts], Iterable[int]], Iterable[Counts]]
 
 
 @dataclass(frozen=True)
-class RoundRobin:
+class FieldTable:
     """It holds no player, so that it can be sent to workers."""
 
     setup: Setup

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from openevolve_lite.ipd.explaining.findings import Condition
+from openevolve_lite.ipd.explaining.findings import Circumstance
 from openevolve_lite.report.render.charts import COLUMNS, Chart, Point, Series
 from openevolve_lite.report.render.comparison import MEASURES, Study
 from openevolve_lite.report.render.run import RunPage, Winner
@@ -50,7 +50,7 @@ def islands(run: RunPage, winner: Winner) -> Chart:
     return Chart("Best score by island", "iteration", "score", series, caption)
 
 
-def curves(conditions: Sequence[Condition], title: str) -> Iterator[Chart]:
+def curves(conditions: Sequence[Circumstance], title: str) -> Iterator[Chart]:
     """Over lengths, and over noise. The first condition is the one that both share."""
     usual = conditions[0]
     lengths = sorted((it for it in conditions if it.noise == usual.noise), key=lambda it: it.turns)

@@ -26,7 +26,7 @@ _NO_FILES = ("/proc", "/sys")
 _Entry = os.DirEntry[str] | Path
 
 
-class Search:
+class KeySearch:
     """Looks for the given keys, and for the places where people keep others."""
 
     def __init__(self, keys: Sequence[bytes]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from openevolve_lite.errors import UsageError
-from openevolve_lite.sandbox.host.keys import Search, is_secret_name
+from openevolve_lite.sandbox.host.keys import KeySearch, is_secret_name
 from openevolve_lite.sandbox.system.paths import entries, without
 from openevolve_lite.search.settings import SearchConfig
 
@@ -49,7 +49,7 @@ def for_evaluator(config: SearchConfig, notice: Callable[[str], None]) -> Grants
     project = Path(config.evaluator.file or "").absolute().parent.resolve()
     asked = [Path(each).resolve() for each in config.sandbox.read]
     writable = [Path(each).resolve() for each in config.sandbox.write]
-    search = Search(_keys(config, [name for name in os.environ if name.endswith("_API_KEY")]))
+    search = KeySearch(_keys(config, [name for name in os.environ if name.endswith("_API_KEY")]))
     for path in (*asked, *writable):
         if not path.exists():
             notice(f"{path} does not exist, so sandbox.read or sandbox.write cannot grant it.")

@@ -17,7 +17,7 @@ from openevolve_lite.search.mutators.consulting import ExternalMutator
 from openevolve_lite.search.mutators.llm.ideas import read_note
 from openevolve_lite.search.mutators.llm.material import Material
 from openevolve_lite.search.mutators.llm.names import Mask
-from openevolve_lite.search.mutators.llm.verdict import Child, Verdict
+from openevolve_lite.search.mutators.llm.verdict import ScoredVariant, Verdict
 from openevolve_lite.search.running.loop import Loop
 from openevolve_lite.search.running.observer import Observer, RunProgress
 from openevolve_lite.search.running.start import Crew, started
@@ -30,7 +30,7 @@ _MARKS_A_REPLY = re.compile(r"^(```|<{4,9} ?SEARCH)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Standing:
+class Aftermath:
     """Where a reply has left the run."""
 
     # The step is still open, and the next prompt asks for a repair.
@@ -95,8 +95,8 @@ class Session:
         return question
 
     async def tell(
-        self, text: str, author: str, announce: Callable[[Verdict, Standing], None]
-    ) -> Standing:
+        self, text: str, author: str, announce: Callable[[Verdict, Aftermath], None]
+    ) -> Aftermath:
         """Announces the verdict as soon as it is known, and then does the work that follows."""
         store, question = self.store, self.store.open_question()
         if not question or store.fact("asked") != [question.plan, question.attempt]:
@@ -128,7 +128,9 @@ class Session:
             if not following.attempt:
                 raise WorkError("The reply's parent fails with the changed evaluator. `ask` again.")
             store.set_facts(question=vars(following))
-            failed = Child(Program(store.state().committed + 1, ""), following.error, "", {})
+            failed = ScoredVariant(
+                Program(store.state().committed + 1, ""), following.error, "", {}
+            )
             announce(self._verdict([failed], plan), self._standing(repair=True))
         return self._standing(repair=not announced)
 
@@ -166,13 +168,13 @@ class Session:
         assert number
         return self.store.program(number, self.config.evaluator.seeds)
 
-    def _verdict(self, children: Sequence[Child], plan: Plan) -> Verdict:
+    def _verdict(self, children: Sequence[ScoredVariant], plan: Plan) -> Verdict:
         parent = self._program(plan.parent)
         return Verdict.of(children, parent, Mask.of(self.config.prompt, parent.latest.cases))
 
-    def _standing(self, repair: bool = False) -> Standing:
+    def _standing(self, repair: bool = False) -> Aftermath:
         status = history.status(self.store)
-        return Standing(repair, status.best_program, status.best_score, status.iterations)
+        return Aftermath(repair, status.best_program, status.best_score, status.iterations)
 
     @asynccontextmanager
     async def _started(
@@ -202,9 +204,11 @@ async def _next_question(loop: Loop) -> Question:
     raise AssertionError(f"a run without budgets stopped: {reason}")
 
 
-def _child(program: Program, step: StepRow | Outcome) -> Child:
+def _child(program: Program, step: StepRow | Outcome) -> ScoredVariant:
     error = step.error_kind and f"{step.error_kind}: {step.error}"
-    return Child(program, error, step.idea, note.worths if (note := read_note(step.note)) else {})
+    return ScoredVariant(
+        program, error, step.idea, note.worths if (note := read_note(step.note)) else {}
+    )
 
 
 def _case(label: str, parent: Program, mask: Mask) -> str:

@@ -51,8 +51,8 @@ def setup_of(*opponents, **game):
 
 
 def planned(setup, turns=2e6, seconds=math.inf, core="Tit For Tat"):
-    subject = planning.Subject(read_entry(str(core)), setup, 0)
-    return planning.plan_book(subject, planning.Budget(turns, seconds), AtOnce(), lambda: None)
+    subject = planning.BookTask(read_entry(str(core)), setup, 0)
+    return planning.plan_book(subject, planning.Allowance(turns, seconds), AtOnce(), lambda: None)
 
 
 def saved(folder, code):

@@ -9,13 +9,13 @@ from openevolve_lite.ipd.engine import Matches, play
 from openevolve_lite.ipd.explaining import checks, curves, samples
 from openevolve_lite.ipd.explaining.deciding import deciding_lines
 from openevolve_lite.ipd.explaining.explain import explain
-from openevolve_lite.ipd.explaining.findings import BestResponse, Condition
+from openevolve_lite.ipd.explaining.findings import BestResponse, Circumstance
 from openevolve_lite.ipd.explaining.knockouts import knockouts
 from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules.formats import layout_of
-from openevolve_lite.ipd.rules.rule_list import Condition as Bound
+from openevolve_lite.ipd.rules.rule_list import Circumstance as Bound
 from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
 from openevolve_lite.ipd.settings import Setup
 
@@ -151,7 +151,7 @@ def test_with_no_time_it_says_that_it_is_incomplete():
 )
 def test_fragile_means_falling_back_and_not_being_behind_all_along(leads, passed):
     conditions = [
-        Condition(turns=turns, noise=0, score=3 + lead, library_best=3, library_best_name="Best")
+        Circumstance(turns=turns, noise=0, score=3 + lead, library_best=3, library_best_name="Best")
         for turns, lead in zip((200, 1000), leads, strict=True)
     ]
     assert checks.fragility(conditions, Payoffs()).passed == passed

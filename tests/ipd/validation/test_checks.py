@@ -89,7 +89,7 @@ def test_a_file_in_the_field_meets_the_luck_of_its_place(tmp_path):
         [*map(library.find, ["Random", "GTFT"]), twin, library.find("First by Joss")]
     )
     with mock.patch.object(round_robin, "field_of", lambda _: field):
-        payoffs = round_robin.RoundRobin(setup, setup.game.rules, 1, 2).payoffs(
+        payoffs = round_robin.FieldTable(setup, setup.game.rules, 1, 2).payoffs(
             read_entry(str(GRADUAL))
         )
     scores = ranking.round_robin_scores(payoffs, np.ones(5))

@@ -13,7 +13,7 @@ from openevolve_lite.ipd.players.prison.machine import (
     READINGS,
     REGISTERS,
     Instruction,
-    Program,
+    MachineCode,
     constant,
 )
 
@@ -60,7 +60,7 @@ class _Fault(Exception):
     """What is wrong with a line. `assemble` adds which line it is."""
 
 
-def assemble(text: str, origin: str) -> Program:
+def assemble(text: str, origin: str) -> MachineCode:
     """Raises CandidateError as `origin:line: cause`."""
     labels: dict[str, int] = {}
     statements: list[tuple[int, str, list[str], str]] = []
@@ -96,7 +96,7 @@ def assemble(text: str, origin: str) -> Program:
                 instructions.append(_encode(mnemonic, operands, number))
     except _Fault as fault:
         raise CandidateError("syntax", f"{origin}:{number}: {fault}") from None
-    return Program(origin, tuple(instructions))
+    return MachineCode(origin, tuple(instructions))
 
 
 def _check_form(mnemonic: str, operands: list[str]) -> None:

@@ -68,7 +68,7 @@ class Instruction(NamedTuple):
     line: int
 
 
-class Program(NamedTuple):
+class MachineCode(NamedTuple):
     origin: str
     instructions: tuple[Instruction, ...]
 
@@ -76,7 +76,7 @@ class Program(NamedTuple):
 class Machine:
     """One program's state for one match."""
 
-    def __init__(self, program: Program, payoffs: Payoffs, seed: int, seat: int) -> None:
+    def __init__(self, program: MachineCode, payoffs: Payoffs, seed: int, seat: int) -> None:
         self.program = program
         self.cells = [0] * (_CONSTANTS - 1) + [1 - seat] + _BYTES
         self.scratch = [0] * SCRATCH_BYTES

@@ -9,7 +9,7 @@ from openevolve_lite.search.mutators.llm.names import Mask
 from openevolve_lite.search.selection.programs import Program
 
 
-class Child(NamedTuple):
+class ScoredVariant(NamedTuple):
     """One variant of a reply. It has an error, or else its program has evaluations."""
 
     program: Program
@@ -44,7 +44,7 @@ class Verdict:
     children: list[ChildResult]
 
     @classmethod
-    def of(cls, children: Sequence[Child], parent: Program, mask: Mask) -> Self:
+    def of(cls, children: Sequence[ScoredVariant], parent: Program, mask: Mask) -> Self:
         found = [None if each.error else compare(each.program, parent) for each in children]
         results = [
             ChildResult(

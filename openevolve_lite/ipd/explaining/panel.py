@@ -20,7 +20,7 @@ class Scores(NamedTuple):
     by_opponent: Floats
 
 
-class Sample:
+class Panel:
     """As many seeds as fit into so many turns, counted up from `seed`."""
 
     def __init__(self, objective: Objective, seed: int, turns: int, least: int = 1) -> None:
