@@ -147,7 +147,7 @@ def _connect(address: str) -> Any:
         get_address_host_port(address)  # Rejects what is no host and port.
         with ThreadPoolExecutor(1) as thread:  # In a notebook, this one has an event loop.
             thread.submit(asyncio.run, _knock(address)).result()
-        return _dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise UsageError(
             f"Cannot use the scheduler {address!r}: {error}. "
@@ -158,6 +158,9 @@ def _connect(address: str) -> Any:
             f"Cannot reach a scheduler at {address}. Check that `dask scheduler` runs there, "
             "and with TLS that it accepts your certificate."
         ) from error
+    # The client's own event loop would log one for each task that fails while it closes.
+    client.loop.asyncio_loop.set_exception_handler(lambda *_: None)
+    return client
 
 
 async def _knock(address: str) -> None:

@@ -36,7 +36,7 @@ def test_a_killed_worker_changes_nothing_and_a_lost_scheduler_loses_nothing(tmp_
             released.set()
             _, errors = process.communicate(timeout=60)
         assert process.returncode == 1
-        assert "scheduler" in errors and "resume" in errors and "Traceback" not in errors
+        assert "scheduler" in errors and "resume" in errors and "Traceback" not in errors, errors
         assert 0 < status(there)["iterations"] < 24
         cli("resume", there)
     assert export(there) == export(here)
