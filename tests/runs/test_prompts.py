@@ -27,8 +27,8 @@ MATERIAL = Material(
     "The rules.",
     ".py",
     program("x = {1: '```'}\n", 1.0, log="line\n" * 2000 + "the end", note="a secret"),
-    mates=[program("mate = 1\n" * 40, 0.5)],
-    top=[program("top = 1\n" * 40, 2.0)],
+    mates=[program("mate = 1\n" * 10, 0.5)],
+    top=[program("top = 1\n" * 10, 2.0)],
     edits=[
         EarlierEdit(program("x = 2\n", 0.75), None),
         EarlierEdit(Program(0, "x = ("), "syntax: unclosed"),

@@ -6,7 +6,7 @@ from reference import SEEDS
 
 import openevolve_lite as oe
 from openevolve_lite.ipd.engine import Matches, play
-from openevolve_lite.ipd.explaining import checks, curves, samples
+from openevolve_lite.ipd.explaining import checks, curves, panel
 from openevolve_lite.ipd.explaining.deciding import deciding_lines
 from openevolve_lite.ipd.explaining.explain import explain
 from openevolve_lite.ipd.explaining.findings import BestResponse, Circumstance
@@ -15,8 +15,7 @@ from openevolve_lite.ipd.game import Payoffs, Rules
 from openevolve_lite.ipd.opponents.field import field_of
 from openevolve_lite.ipd.players.sources import Entry, as_player
 from openevolve_lite.ipd.rules.formats import layout_of
-from openevolve_lite.ipd.rules.rule_list import Circumstance as Bound
-from openevolve_lite.ipd.rules.rule_list import Rule, RuleList
+from openevolve_lite.ipd.rules.rule_list import Condition, Rule, RuleList
 from openevolve_lite.ipd.settings import Setup
 
 GAME = {"opponents": ["Tit For Tat", "Cooperator", "Grudger", "Defector"], "turns": 10}
@@ -36,7 +35,7 @@ def strategy(my, opp):
 def _few_conditions(monkeypatch):
     monkeypatch.setattr(curves, "LENGTHS", (10, 50))
     monkeypatch.setattr(curves, "NOISES", (0, 0.05))
-    monkeypatch.setattr(samples, "MOST_SEEDS", 2)
+    monkeypatch.setattr(panel, "MOST_SEEDS", 2)
 
 
 def python(code):
@@ -66,8 +65,8 @@ def test_branches_and_updates_are_knocked_out_one_at_a_time():
 @pytest.mark.slow
 def test_a_rule_is_worth_what_the_printed_program_loses_without_it():
     last, grudge = (
-        Rule((Bound("turns_left", False, 1),), 1),
-        Rule((Bound("their_defections", True, 1),), 1),
+        Rule((Condition("turns_left", False, 1),), 1),
+        Rule((Condition("their_defections", True, 1),), 1),
     )
     layout = layout_of((SEEDS / "seed1.py").read_text(), ".py")
     whole, *lesser = (layout.code(RuleList(it)) for it in ((last, grudge), (grudge,), (last,)))
@@ -84,7 +83,7 @@ def test_a_rule_is_worth_what_the_printed_program_loses_without_it():
 @pytest.mark.slow
 @pytest.mark.parametrize("frame", [(SEEDS / "seed1.py").read_text(), HASTY])
 def test_a_kernel_names_the_lines_that_the_watched_code_does(frame):
-    rules = Rule((Bound("turn", True, 25),), 1), Rule((Bound("hostility", False, 0.3),), 0)
+    rules = Rule((Condition("turn", True, 25),), 1), Rule((Condition("hostility", False, 0.3),), 0)
     code = layout_of(frame, ".py").code(RuleList(rules))
     setup = Setup.of({"game": GAME | {"noise": 0.2, "turns": 40, "prob_end": 0.02}})
     player = as_player(python(code), setup.sandbox)
