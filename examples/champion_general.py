@@ -5,7 +5,7 @@ C, D = axl.Action.C, axl.Action.D
 
 class Evolvo(axl.Player):
     # EVOLVE-BLOCK-START
-    name = "Evolvo e57637"
+    name = "Evolvo b042bd"
     classifier = {
         "memory_depth": float("inf"),
         "stochastic": False,
@@ -18,96 +18,105 @@ class Evolvo(axl.Player):
 
     def __init__(self):
         super().__init__()
-        self.our_defections = self.their_defections = self.our_c_streak = 0
-        self.conflict_age = self.their_lead = self.their_temper = self.episode = 0
+        self.our_defections = self.their_defections = self.provocations = 0
+        self.betrayals = self.their_d_streak = self.peace = self.mean_payoff = 0
+        self.recent_surplus = self.episode = 0
+        self.planned_gain_memory = [[0.0] * 256 for _ in range(3)]
         self.streak_gain_memory = [[0.0] * 256 for _ in range(2)]
-        self.raid_due_memory = [[0.0] * 256 for _ in range(1)]
-        self.sway_memory = [[0.0] * 256 for _ in range(1)]
         self.share_room_memory = [[0.0] * 256 for _ in range(1)]
+        self.leverage_memory = [[0.0] * 256 for _ in range(2)]
+
+    @staticmethod
+    def update_planned_gain(
+        turn, episode, R, S, T, P, seen: list, defections: list, worth: list, after_s=0.6,
+        after_t=0.5, after_p=0.7, doubt=3.0, recall=0.9, foresight=0.97, curiosity=1.0,
+        caution=0.1, goodwill=15.0
+    ) -> float:
+        """What defecting now would gain in the long run, if they keep the habits seen so far."""
+        # Count their move by the two outcomes before it, and by the last one. Old counts fade.
+        for cell in (episode // 4, 16 + episode // 4 % 4):
+            seen[cell] = recall * seen[cell] + 1
+            defections[cell] = recall * defections[cell] + episode % 2
+        # Look one turn further ahead from each pair of last outcomes. `worth` has two halves: the
+        # worth of each pair as it was a turn ago, and as it is now.
+        old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
+        for last in range(4):
+            # Where a cell has seen little, lean on the coarser one, and that on a first guess.
+            guess, after = (0.0, after_s, after_t, after_p)[last], old + 4 * last
+            usual = (defections[16 + last] + doubt * guess) / (seen[16 + last] + doubt)
+            # A defection that has seldom been tried here may teach us something.
+            lesson = curiosity / (seen[4 * last + 2] + seen[4 * last + 3] + 1)
+            r, s = R + worth[after], S + worth[after + 1]
+            t, p = T + worth[after + 2] + lesson, P + worth[after + 3]
+            for pair in range(last, 16, 4):
+                chance = (defections[pair] + doubt * usual) / (seen[pair] + doubt)
+                if_c, if_d = r + chance * (s - r), t + chance * (p - t)
+                worth[new + pair] = foresight * (max(if_c, if_d) - caution * abs(if_d - if_c))
+                gain = if_d - if_c if pair == episode % 16 else gain
+        # Early on the plan sees only a few turns ahead, and so too little of what defecting costs.
+        return gain - goodwill / (turn + 10)
 
     @staticmethod
     def update_streak_gain(
-        turn, we_defected, they_defected, R, S, T, P, tally: list, outlook: list, fade=0.95,
-        caution=0.8, patience=0.96, anger=0.55, malice=0.271
+        turn, we_defected, they_defected, R, S, T, P, runs: list, values: list, anger=0.6,
+        sulk=0.35, trust=2.0, fade=0.95, horizon=0.96, patience=15.0
     ) -> float:
-        """What defecting now would gain in the long run, by how they lately answered our streaks."""
-        # A state is our last move, the length of its streak (1, 2, 3 or more), and their last move.
-        was, we, they = int(tally[40]), int(we_defected), int(they_defected)
-        for cell in (was, 12 + was // 6 * 2 + was % 2):
-            tally[cell] = fade * tally[cell] + 1
-            tally[20 + cell] = fade * tally[20 + cell] + they
-        now = 6 * we + they + (min(was % 6 // 2 * 2 + 2, 4) if was // 6 == we else 0)
-        tally[40] = now
-        old, new, gain = turn % 2 * 12, 12 - turn % 2 * 12, 0.0
-        for last in range(4):
-            prior = anger * (last // 2) + malice * (last % 2)
-            usual = (tally[32 + last] + caution * prior) / (tally[12 + last] + caution)
-            for run in range(3):
-                state, longer = last // 2 * 6 + 2 * run + last % 2, min(2 * run + 2, 4)
-                c, d = (old + longer, old + 6) if last < 2 else (old, old + 6 + longer)
-                chance = (tally[20 + state] + caution * usual) / (tally[state] + caution)
-                if_c = (1 - chance) * (R + outlook[c]) + chance * (S + outlook[c + 1])
-                if_d = (1 - chance) * (T + outlook[d]) + chance * (P + outlook[d + 1])
-                outlook[new + state] = patience * max(if_c, if_d)
-                gain = if_d - if_c if state == now else gain
-        return gain
-
-    @staticmethod
-    def update_raid_due(
-        they_defected, we_defected, provoked, our_c_streak, raid: list, backoff=1.0,
-        tries=1.6, pardon=0.15
-    ) -> bool:
-        """Our next defection is due, at the closest spacing that they have not punished."""
-        # raid: the Cs to leave between our Ds, and recent punishments of Ds that met a C.
-        if provoked and raid[2] > 0:
-            if they_defected:
-                raid[1] += 1
-                if raid[4] == 0:
-                    raid[0] += backoff
-                raid[4] = 1
-            else:
-                raid[1] = max(0.0, raid[1] - pardon)
-                raid[3] += 1
-        if not we_defected:
-            raid[4] = 0
-        raid[2] = 1 if we_defected and not they_defected else 0
-        return raid[3] > 0 and raid[1] < tries and not they_defected and our_c_streak >= raid[0]
-
-    @staticmethod
-    def update_sway(
-        turn, episode, answers: list, lasting=0.98, belief=0.952, expected=0.701
-    ) -> float:
-        """Our D raises their chance of defecting by {}, their own last move being the same."""
-        if turn > 1:
-            cell = episode // 4 % 4
-            answers[cell] = lasting * answers[cell] + 1
-            answers[4 + cell] = lasting * answers[4 + cell] + episode % 2
-        effect, evidence = belief * expected, belief + 0.001
-        for last in range(2):
-            after_c, after_d = answers[last], answers[2 + last]
-            if after_c > 0 and after_d > 0:
-                share = after_c * after_d / (after_c + after_d)
-                effect += share * (answers[6 + last] / after_d - answers[4 + last] / after_c)
-                evidence += share
-        return effect / evidence
+        """Defecting now would gain {}, given how they answer runs of our moves."""
+        # A state is our run (0-2: one to three or more C; 3-5: the same of D) and their last move.
+        state = int(runs[64]) if turn > 1 else 4
+        runs[state] = fade * runs[state] + 1
+        runs[16 + state] = fade * runs[16 + state] + they_defected
+        run = min(5, max(3, state // 2 + 1)) if we_defected else (min(2, state // 2 + 1) if state < 6 else 0)
+        now = 2 * run + int(they_defected)
+        runs[64] = now
+        old, new, gain = turn % 2 * 16, 16 - turn % 2 * 16, 0.0
+        for side in range(4):
+            # Each longer run leans on what the shorter one has shown.
+            chance = (0.0, sulk, anger, anger + sulk * (1 - anger))[side]
+            for length in range(3):
+                cell = side // 2 * 6 + 2 * length + side % 2
+                chance = (runs[16 + cell] + trust * chance) / (runs[cell] + trust)
+                step = 2 * min(2, length + 1)
+                c, d = (old + step, old + 6) if side < 2 else (old, old + 6 + step)
+                if_c = (1 - chance) * (R + values[c]) + chance * (S + values[c + 1])
+                if_d = (1 - chance) * (T + values[d]) + chance * (P + values[d + 1])
+                values[new + cell] = horizon * max(if_c, if_d)
+                gain = if_d - if_c if cell == now else gain
+        return gain - patience / (turn + 10)
 
     @staticmethod
     def update_share_room(
-        turn, we_defected, they_defected, our_defections, bounds: list, strikes=2.5
+        turn, our_defections, we_defected, they_defected, provoked, they_had_defected,
+        quota: list, first_quota=0.5, quota_margin=0.95, quota_growth=0.02
     ) -> float:
-        """After one more D, our share of defections stays {} under the limit that they enforce."""
-        # bounds: 1 - the lowest share punished, the highest share tolerated, and surprises.
-        if turn > 1:
-            share = (our_defections - int(we_defected)) / (turn - 1)
-            if not they_defected:
-                bounds[1] = max(bounds[1], share)
-            elif 1 - share > bounds[0]:
-                bounds[0] = 1 - share
-                bounds[2] += 1
-        limit = 1 - bounds[0]
-        if bounds[2] == 0 or bounds[2] > strikes or bounds[1] >= limit:
-            return -1.0
-        return limit - (our_defections + 1) / (turn + 1)
+        """We have room for {} more defections below the share that last made them strike."""
+        if turn <= 1:
+            quota[0] = first_quota
+        share = (our_defections - we_defected) / max(1, turn - 1)
+        if provoked and they_defected and not they_had_defected:
+            quota[0] = quota_margin * share
+        elif provoked and not they_defected:
+            quota[0] = max(quota[0], share + quota_growth / max(1, our_defections))
+        return quota[0] * (turn + 1) - our_defections - 1
+
+    @staticmethod
+    def update_leverage(
+        turn, episode, they_defected, past: list, weight: list, first_pull=0.7,
+        learning=0.4, settling=0.06
+    ) -> float:
+        """One defection of ours draws {} defections from them in all."""
+        # Regress their move on a constant, our last four moves and their last two.
+        past[0] = 1.0
+        error = they_defected - first_pull * past[1]
+        for i in range(7):
+            error -= weight[i] * past[i]
+        for i in range(7):
+            weight[i] += learning / (2 + settling * turn) * max(-1.0, min(1.0, error)) * past[i]
+        for i in range(6, 1, -1):
+            past[i] = past[i - 1]
+        past[1], past[5] = episode % 4 // 2 - 0.5, they_defected - 0.5
+        pull = first_pull + weight[1] + weight[2] + weight[3] + weight[4]
+        return pull / max(0.2, 1 - weight[5] - weight[6])
 
     def strategy(self, opponent):
         """The first rule that fits decides."""
@@ -120,73 +129,70 @@ class Evolvo(axl.Player):
         we_defected = ours[-1] == D
         they_defected = theirs[-1] == D
         provoked = ours[-2:-1] == [D]
+        they_had_defected = theirs[-2:-1] == [D]
         R, P, S, T = map(float, self.match_attributes["game"].RPST())
         self.our_defections += we_defected
         self.their_defections += they_defected
-        self.our_c_streak = self.our_c_streak + 1 if not we_defected else 0
-        self.conflict_age += self.conflict_age > 0 or we_defected or they_defected
-        self.their_lead += they_defected - we_defected
-        self.their_temper += 0.15 * (they_defected - self.their_temper)
+        self.provocations += provoked
+        self.betrayals += they_defected and not provoked
+        self.their_d_streak = self.their_d_streak + 1 if they_defected else 0
+        self.peace = self.peace + 1 if not we_defected and not they_defected else 0
+        betrayal_rate = self.betrayals / (turn - self.provocations)
+        payoff = (P if they_defected else T) if we_defected else S if they_defected else R
+        self.mean_payoff += (payoff - self.mean_payoff) / turn
+        self.recent_surplus += 0.1 * (payoff - R - self.recent_surplus)
         self.episode = self.episode % 16 * 4 + 2 * we_defected + they_defected
+        planned_gain = self.update_planned_gain(turn, self.episode, R, S, T, P, *self.planned_gain_memory)
         streak_gain = self.update_streak_gain(turn, we_defected, they_defected, R, S, T, P, *self.streak_gain_memory)
-        raid_due = self.update_raid_due(they_defected, we_defected, provoked, self.our_c_streak, *self.raid_due_memory)
-        sway = self.update_sway(turn, self.episode, *self.sway_memory)
-        share_room = self.update_share_room(turn, we_defected, they_defected, self.our_defections, *self.share_room_memory)
+        share_room = self.update_share_room(turn, self.our_defections, we_defected, they_defected, provoked, they_had_defected, *self.share_room_memory)
+        leverage = self.update_leverage(turn, self.episode, they_defected, *self.leverage_memory)
 
-        # Cooperate if we have cooperated for at most 3 turns running, After one more D, our
-        # share of defections stays at least -0.2 under the limit that they enforce., and After
-        # one more D, our share of defections stays at most 0.06 under the limit that they
-        # enforce..
-        if self.our_c_streak <= 3 and share_room >= -0.2 and share_room <= 0.06:
-            return C
-        # Defect if After one more D, our share of defections stays at least 0.01 under the
-        # limit that they enforce..
-        if share_room >= 0.01:
-            return D
-        # Defect if the first defection was at least 41 turns ago, and streak_gain is at least
-        # 0.33.
-        if self.conflict_age >= 41 and streak_gain >= 0.33:
-            return D
         # Defect if this is the last turn.
         if turns_left <= 1:
             return D
-        # Defect if they just defected, we cooperated the turn before last, and they have
-        # defected at most 3 times.
-        if they_defected and not provoked and self.their_defections <= 3:
+        # Defect if they have defected at most 25 times, we have earned at most 2.08 points a
+        # turn, our plan says that defecting now loses at least 0.12 points, and we have room
+        # for at most -3.03 more defections below the share that last made them strike.
+        if self.their_defections <= 25 and self.mean_payoff <= 2.08 and planned_gain <= -0.12 and share_room <= -3.03:
             return D
-        # Cooperate if streak_gain is at most -0.39.
-        if streak_gain <= -0.39:
+        # Cooperate if both just cooperated, we have room for at most 0.55 more defections below
+        # the share that last made them strike, and one defection of ours draws at least 0.32
+        # defections from them in all.
+        if self.peace >= 1 and share_room <= 0.55 and leverage >= 0.32:
             return C
-        # Cooperate if they have defected at least 22 times, and Our D raises their chance of
-        # defecting by at least -0.12, their own last move being the same..
-        if self.their_defections >= 22 and sway >= -0.12:
+        # Cooperate if our plan says that defecting now loses at least 0.89 points, and
+        # defecting now would gain at most -1.56, given how they answer runs of our moves.
+        if planned_gain <= -0.89 and streak_gain <= -1.56:
             return C
-        # Defect if at least 16 turns have been played, not raid_due, and Our D raises their
-        # chance of defecting by at most 0.49, their own last move being the same..
-        if turn >= 16 and not raid_due and sway <= 0.49:
+        # Defect if they have defected at most 11 times, we have lately earned at most 0.99
+        # points a turn less than peace would pay, we have room for at least 1.03 more
+        # defections below the share that last made them strike, and one defection of ours draws
+        # at most 0.3 defections from them in all.
+        if self.their_defections <= 11 and self.recent_surplus >= -0.99 and share_room >= 1.03 and leverage <= 0.3:
             return D
-        # Cooperate if streak_gain is 1.01 to 1.24.
-        if streak_gain >= 1.01 and streak_gain <= 1.24:
-            return C
-        # Cooperate if they have defected at most 11 times, streak_gain is at least 1.13, and
-        # Our D raises their chance of defecting by at least 0.35, their own last move being the
-        # same..
-        if self.their_defections <= 11 and streak_gain >= 1.13 and sway >= 0.35:
-            return C
-        # Cooperate if they have defected at least 3 times more than we have, and streak_gain is
-        # at most 0.5.
-        if self.their_lead >= 3 and streak_gain <= 0.5:
-            return C
-        # Defect if raid_due.
-        if raid_due:
+        # Defect if they have replied to at most 3 defections of ours, they have answered at
+        # least 76% of our cooperation with defection, and we have lately earned at most 0.65
+        # points a turn less than peace would pay.
+        if self.provocations <= 3 and betrayal_rate >= 0.76 and self.recent_surplus >= -0.65:
             return D
-        # Cooperate if at least 48% of their recent moves were defections, and streak_gain is at
-        # most 0.28.
-        if self.their_temper >= 0.48 and streak_gain <= 0.28:
+        # Cooperate if defecting now would gain at most -1.16, given how they answer runs of our
+        # moves, and we have room for at most 0.11 more defections below the share that last
+        # made them strike.
+        if streak_gain <= -1.16 and share_room <= 0.11:
             return C
-        # Defect if streak_gain is at least 1.06, and Our D raises their chance of defecting by
-        # at least 0.26, their own last move being the same..
-        if streak_gain >= 1.06 and sway >= 0.26:
+        # Defect if they have replied to at most 8 defections of ours, they just cooperated, we
+        # have room for at least -1.85 more defections below the share that last made them
+        # strike, and we have room for at most -1 more defections below the share that last made
+        # them strike.
+        if self.provocations <= 8 and self.their_d_streak <= 0 and share_room >= -1.85 and share_room <= -1.0:
+            return D
+        # Cooperate if our plan says that defecting now gains at most 0.16 points, and defecting
+        # now would gain at least -1.49, given how they answer runs of our moves.
+        if planned_gain <= 0.16 and streak_gain >= -1.49:
+            return C
+        # Defect if defecting now would gain at least -0.15, given how they answer runs of our
+        # moves.
+        if streak_gain >= -0.15:
             return D
         # Otherwise, repeat their last move.
         return theirs[-1]
