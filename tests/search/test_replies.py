@@ -234,6 +234,11 @@ def test_a_file_without_markers_evolves_whole():
     assert player(child(fence(METHOD.format("self.limit")), parent)).strategy(0) == 2
 
 
+def test_a_method_alone_goes_into_a_class_that_lies_wholly_inside_the_block():
+    parent = IMPORTS + START.lstrip() + CLASS + BLOCK + END.lstrip()
+    assert player(child(fence(METHOD.format("self.limit")), parent)).strategy(0) == 2
+
+
 MODULE = """\
 # A search.
 import math
