@@ -1,7 +1,7 @@
 # The keys that people change. docs/reference/config.md has them all.
 # Paths are relative to this file.
 max_iterations: 24
-max_tokens: 200000  # of all calls to a model together; about 20 replies
+max_tokens: 100000  # of all calls to a model together; about 10 replies
 random_seed: 42  # the same seed gives the same run
 mutator: auto  # the model if its key is set, else the built-in mutator
 
