@@ -118,7 +118,8 @@ def test_a_statistic_that_never_returns_is_stopped():
         fit(brief(), endless, 0, config=CONFIG | {"evaluator": {"timeout": 0.4}})
 
 
-def test_an_annotation_is_never_run(tmp_path):
+def test_an_annotation_is_never_run(monkeypatch):
+    monkeypatch.setattr(mutator, "_FITTING_ROUNDS", 1)
     proposal = "def a(turn: 1 / 0) -> 1 / 0:\n    return turn"
     assert "1 / 0" not in fit(brief(), proposal, 0, config=CONFIG).code
 

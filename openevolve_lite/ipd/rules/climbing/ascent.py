@@ -99,10 +99,8 @@ def ascend(ascent: Ascent, sampler: Callable[..., Any] | None = None) -> Result:
             latest, other = sorted(both, key=lambda it: -it.score)
             rival, offered = other.rules, (*other.rules.rules, *offered)
         if number + 1 == free_rounds and not has_room(latest.rules):
-            seed, shorter = (
-                rng.getrandbits(32),
-                _shortened(latest.rules, latest.loss_with, has_room),
-            )
+            seed = rng.getrandbits(32)
+            shorter = _shortened(latest.rules, latest.loss_with, has_room)
             latest = max((climb(it, seed, free_rounds) for it in shorter), key=lambda it: it.score)
         # The rival's rules are on offer, and need the numbers that were tuned for them.
         result.rules = latest.rules.with_spare_numbers_of(rival)
