@@ -71,13 +71,11 @@ class Review:
         played = self._played = play(parent, self._matches)
         self.outcomes = played.outcomes.reshape(shape)
         self.scores = self._scores(np.arange(len(self._matches)), played)
-        self.moves = self.moves_in(self.outcomes)
+        # Our moves before noise.
+        meant = (self.outcomes ^ self.flips) >> 1
+        self.moves: Moves = np.where(self.outcomes == ENDED, FREE, meant).astype(np.uint8)
         # By opponent and match, the turns before either player's first defection.
         self.peace: Ints = (self.outcomes == 0).cumprod(-1).sum(-1)
-
-    def moves_in(self, outcomes: Moves) -> Moves:
-        """Our moves behind these outcomes, before noise."""
-        return np.where(outcomes == ENDED, FREE, (outcomes ^ self.flips) >> 1).astype(np.uint8)
 
     @property
     def closing_defections(self) -> Ints:

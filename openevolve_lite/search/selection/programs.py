@@ -57,10 +57,13 @@ class Program:
     def shared_trials(self, other: "Program") -> list[int]:
         return [each for each in self.scores if each in other.scores]
 
+    def _leads(self, other: "Program") -> list[float]:
+        return [self.scores[each] - other.scores[each] for each in self.shared_trials(other)]
+
     def lead_over(self, other: "Program") -> float:
         """The mean difference on shared trials. Both met the same luck there, so most cancels."""
-        if shared := self.shared_trials(other):
-            return fmean([self.scores[each] - other.scores[each] for each in shared])
+        if leads := self._leads(other):
+            return fmean(leads)
         return self.mean - other.mean
 
     def beats(self, other: "Program", line_price: float = 0, wary: bool = False) -> bool:
@@ -69,14 +72,14 @@ class Program:
         `wary` leaves out its best trial. A gain that was fitted to one trial's random matches, or
         that came from luck in a few of them, is gone without it.
         """
-        leads = sorted(self.scores[each] - other.scores[each] for each in self.shared_trials(other))
+        leads = sorted(self._leads(other))
         lead = fmean(leads[:-1]) if wary and leads[1:] else self.lead_over(other)
         lead -= line_price * (self.lines - other.lines)
         return lead > TIE or (lead >= -TIE and len(self.code) < len(other.code))
 
     def keeps_up_with(self, other: "Program", line_price: float) -> bool:
         """Whether it is ahead, or behind by no more than luck explains: two standard errors."""
-        leads = [self.scores[each] - other.scores[each] for each in self.shared_trials(other)]
+        leads = self._leads(other)
         luck = 2 * stdev(leads) / math.sqrt(len(leads)) if leads[1:] else 0
         return self.lead_over(other) + luck - line_price * (self.lines - other.lines) > TIE
 
